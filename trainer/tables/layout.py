@@ -1,0 +1,197 @@
+"""Where the table lies among a file's rows: titles, then a header or none, records, perhaps totals."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..errors import InputError
+from .cells import DASHES, fold, is_gap, is_number, number, quoted, tidy
+from .dates import is_date
+from .limits import check_size
+
+HEAD_ROWS = 200  # how far into a file the header is sought
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]  # one for each field of a record
+    start: int  # how many rows lie above the first record
+    padded: bool = False  # the header is short, so the last field must stay empty
+
+
+def is_blank(row: Row) -> bool:
+    return not "".join(row).strip()
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of fields. A tie goes to the wider, since titles and footers are short."""
+    counts = Counter(len(row) for row in rows)
+    return max(counts, key=lambda width: (counts[width], width), default=0)
+
+
+def find_layout(source: str, head: Sequence[Row], columns: Sequence[str] | None) -> Layout:
+    """Tell the header from titles and records by how well each row fits the columns below it."""
+    rows = {index: row for index, row in enumerate(head) if not is_blank(row)}
+    if not rows:
+        raise InputError(f"{source} is empty. Export the table again.")
+    width = usual_width([row for row in rows.values() if len(row) > 1] or list(rows.values()))
+    check_size(source, 0, width)
+    full = [row for row in rows.values() if len(row) == width]
+    used = [column for column in range(width) if any(row[column].strip() for row in full)]
+    fit = _Fit.of(full)
+
+    def is_title(row: Row) -> bool:
+        return len(row) < width - 1 or _filled(row) <= min(2, len(used) / 2)
+
+    def is_record(row: Row) -> bool:
+        return fit.score(row) > 0 and not row[0].strip().endswith(":") and not fit.is_axis(row)
+
+    wide = [index for index, row in rows.items() if not is_title(row)] or list(rows)
+    first = next((index for index in wide if is_record(rows[index])), len(head))
+    above = [index for index in wide if index < first]
+    headers = [index for index in above if fit.score(rows[index]) < 0 or fit.is_axis(rows[index])]
+    if fit.sorts:
+        header = max(headers, key=lambda index: _filled(rows[index]), default=None)
+    elif columns is not None and not fit.repeating:
+        header = above[0] if _same(rows[above[0]], columns) else None
+    else:
+        header = above[0] if above and (above[0] in headers or not fit.repeating) else None
+    if columns is not None:
+        header = next((index for index in above if _same(rows[index], columns)), header)
+
+    if header is None:
+        start = min(
+            [wide[0], *(index for index, row in rows.items() if len(row) == width and is_record(row))]
+        )
+        return Layout(_given_names(source, columns, start, width, used), start)
+    if columns is not None and not _same(rows[header], columns):
+        raise InputError(
+            f"{source}, row {header + 1}: this looks like a header, and its names differ from --columns. "
+            "Leave out --columns, or delete the row."
+        )
+    below = [index for index in rows if index > header]
+    if not below:
+        raise InputError(f"{source} has a header but no rows. Export the table again with its records.")
+    if fit.is_second_header(rows[below[0]], [rows[index] for index in below[1:]]):
+        raise InputError(
+            f"{source}, row {below[0] + 1}: this looks like units or a second header. "
+            "Keep one row of names above the records."
+        )
+    return _header_layout(source, header, rows[header], {index: rows[index] for index in below})
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """What the columns hold, and so whether a row belongs among the records."""
+
+    sorts: dict[int, str]  # the columns of numbers or dates
+    repeating: dict[int, Counter[str]]  # in a table with none of those, the columns of categories
+
+    @staticmethod
+    def of(rows: Sequence[Row]) -> "_Fit":
+        sorts, repeating = {}, {}
+        for column, cells in enumerate(zip(*rows, strict=True)):
+            seen = Counter([sort for cell in cells[1:] or cells if (sort := _sort(cell))][-20:])
+            for sort in ("date", "number"):
+                if seen[sort] and seen[sort] * 2 >= seen.total():
+                    sorts[column] = sort
+            counts = Counter(map(fold, cells))
+            if len(counts) < len(cells):
+                repeating[column] = counts
+        return _Fit(sorts, {} if sorts else repeating)
+
+    def score(self, row: Row) -> int:
+        """Cells that are like their column, less those that are not."""
+        if not self.sorts:
+            counts = [
+                seen[fold(cell)] for c, cell in enumerate(row) if cell and (seen := self.repeating.get(c))
+            ]
+            return sum(1 if count > 1 else -1 for count in counts)
+        return sum(1 if _sort(cell) == sort else -1 for cell, sort in self._cells(row))
+
+    def is_axis(self, row: Row) -> bool:
+        """Whether `row` is a header such as `400,410,420,label`, with evenly spaced numbers for names."""
+        values = [value for cell in row if (value := number(cell, ".")) is not None]
+        steps = {round(after - before, 6) for before, after in pairwise(values)}
+        worded = any(_sort(cell) == "text" for cell, _ in self._cells(row))
+        return worded and len(values) >= 3 and len(steps) == 1 and min(steps) > 0
+
+    def is_second_header(self, row: Row, later: Sequence[Row]) -> bool:
+        cells = [cell for cell, _ in self._cells(row)]
+        recurring = {cell for other in later for cell in other}  # a code for "not measured" recurs
+        return len(set(cells)) > 1 and all(_sort(cell) == "text" and cell not in recurring for cell in cells)
+
+    def _cells(self, row: Row) -> list[tuple[str, str]]:
+        return [(row[c], sort) for c, sort in self.sorts.items() if c < len(row) and _sort(row[c])]
+
+
+def _sort(cell: str) -> str | None:
+    if is_gap(cell) or cell.strip() in DASHES:
+        return None
+    return "number" if is_number(cell.lstrip(" <>=≤≥")) else "date" if is_date(cell) else "text"
+
+
+def _filled(row: Row) -> int:
+    """Cells with something in them. The first always counts, as row numbers have no name."""
+    return 1 + sum(bool(cell.strip()) for cell in row[1:])
+
+
+def _same(row: Row, columns: Sequence[str]) -> bool:
+    return [fold(cell) for cell in row if cell.strip()] == [fold(name) for name in columns if name.strip()]
+
+
+def _given_names(
+    source: str, columns: Sequence[str] | None, start: int, width: int, used: list[int]
+) -> list[str]:
+    if columns is None:
+        raise InputError(
+            f"{source} has no header: row {start + 1} looks like a record. "
+            f"Name its {used[-1] + 1} columns with --columns, or add a row of names that are not numbers."
+        )
+    if not used[-1] < len(columns) <= width:
+        raise InputError(
+            f"{source} has {used[-1] + 1} columns, but --columns names {len(columns)}. Give one name for each."
+        )
+    return [tidy(name) for name in columns] + [""] * (width - len(columns))
+
+
+def _header_layout(source: str, header: int, row: Row, records: dict[int, Row]) -> Layout:
+    names = [tidy(cell) for cell in row]
+    width = Counter(map(len, records.values())).most_common(1)[0][0]
+    full = [record for record in records.values() if len(record) == width]
+    if len(names) >= width and not any(names[width:]):
+        return Layout(names[:width], header + 1)
+    if len(names) < width and all(is_blank(record[len(names) :]) for record in full):
+        return Layout(names + [""] * (width - len(names)), header + 1, padded=True)
+    if len(names) == width - 1 and _are_row_numbers([record[0] for record in full]):
+        return Layout(["", *names], header + 1)
+    index = next(index for index, record in records.items() if len(record) == width)
+    raise ragged(source, index + 1, width, len(names))
+
+
+def _are_row_numbers(cells: list[str]) -> bool:
+    if not all(re.fullmatch(r"\s*[0-9]{1,18}\s*", cell) for cell in cells):
+        return False
+    values = list(map(int, cells))
+    # A few measurements can be distinct by chance, so a short column must also be in order.
+    return len(set(values)) == len(values) and (len(values) >= 50 or values == sorted(values))
+
+
+def ragged(source: str, row: int, found: int, expected: int) -> InputError:
+    advice = "Quote any cell that holds the separator" if found > expected else "Complete the row"
+    return InputError(
+        f"{source}, row {row}: {found} field{'s' * (found != 1)} where {expected} are expected, "
+        f"so values could land in the wrong columns. {advice}, or delete it if it is not a record."
+    )
+
+
+def check_names(source: str, names: Sequence[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            one, two, *_ = (position for position, other in enumerate(names, 1) if other == name)
+            cause = f"are both named {quoted(name)}" if name else "have no name"
+            raise InputError(f"{source}: columns {one} and {two} {cause}. Give each its own name.")

@@ -1,0 +1,100 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from ..errors import InputError
+from .cells import cell_text, decimal_marks, fold, quoted
+from .grid import named_columns
+from .layout import HEAD_ROWS, find_layout
+from .limits import MAX_FILE_BYTES, MAX_SHEET_CELLS
+from .table import Table
+
+_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(raw: bytes) -> bool:
+    return raw.startswith((_ZIP, _OLE))
+
+
+def read_workbook(
+    source: str,
+    raw: bytes,
+    digest: str,
+    columns: Sequence[str] | None,
+    decimal: str | None,
+    sheet: str | None,
+) -> Table:
+    try:
+        if raw.startswith(_ZIP):
+            _check_unpacked_size(source, raw)
+        page = _choose_sheet(source, CalamineWorkbook.from_filelike(io.BytesIO(raw)), sheet)
+        grid = np.array(page.to_python(skip_empty_area=False), dtype=object, ndmin=2)
+    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+        raise InputError(
+            f"{source} cannot be read as a workbook ({error}). Save it again as xlsx or CSV, with no password."
+        ) from error
+    margin = page.start[1] if page.start else 0
+    head = [[cell_text(cell) for cell in row] for row in grid[:HEAD_ROWS, margin:]]
+    layout = find_layout(source, head, columns)
+    for (top, left), (bottom, right) in page.merged_cell_ranges or ():
+        if left == right and layout.start <= top < len(grid) and left < grid.shape[1]:
+            grid[top : bottom + 1, left] = grid[top, left]  # one patient's ID beside several visits
+
+    grid = grid[layout.start :, margin:]
+    keep = np.flatnonzero([any(cell_text(cell).strip() for cell in row) for row in grid])
+    rows = keep + (layout.start + 1)
+    marks = decimal_marks({cell for cell in grid[:HEAD_ROWS].flat if isinstance(cell, str)})
+    decimal = decimal or (marks.pop() if len(marks) == 1 else None)
+    cells = [_column(column) for column in grid[keep].T]
+    return Table(source, True, rows, named_columns(source, layout, cells, rows), decimal, digest)
+
+
+def _column(cells: Sequence[object]) -> pd.Series:
+    values = [None if c == "" else c if type(c) in (float, int) else cell_text(c) for c in cells]
+    return pd.Series(values, dtype=object if str in map(type, values) else float)
+
+
+def _choose_sheet(source: str, book: CalamineWorkbook, sheet: str | None) -> CalamineSheet:
+    if sheet is not None:
+        for name in book.sheet_names:
+            if fold(name) == fold(sheet):
+                return book.get_sheet_by_name(name)
+        known = ", ".join(map(quoted, book.sheet_names))
+        raise InputError(f"{source} has no sheet {quoted(sheet)}. Give --sheet one of {known}.")
+    visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
+    pages = [page for page in map(book.get_sheet_by_name, visible) if page.height]
+    # A few lines in one column are notes.
+    pages = [page for page in pages if page.width > 1 or page.height > 10] or pages
+    if not pages:
+        raise InputError(f"{source} is empty. Export the table again.")
+    if len(pages) > 1:
+        known = ", ".join(quoted(page.name) for page in pages)
+        raise InputError(f"{source} has several sheets: {known}. Choose one with --sheet.")
+    return pages[0]
+
+
+def _check_unpacked_size(source: str, raw: bytes) -> None:
+    """calamine allocates a sheet's whole rectangle, so one stray cell far away would abort the process."""
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
+            raise InputError(
+                f"{source} unpacks to more than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MiB. Save it as CSV."
+            )
+        for name in archive.namelist():
+            with archive.open(name) as part:
+                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
+            if corner:
+                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                if width * int(corner[2]) > MAX_SHEET_CELLS:
+                    raise InputError(
+                        f"{source} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, and the limit "
+                        f"is {MAX_SHEET_CELLS:,} cells. Delete the rows and columns beyond the table."
+                    )
