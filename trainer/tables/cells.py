@@ -95,8 +95,10 @@ def number_name(text: str, decimal: str) -> str | None:
     if _INTEGER.fullmatch(folded := fold(text)):
         return str(int(folded))
     value = number(text, decimal)
-    if value is None or not math.isfinite(value):
-        return None
+    return float_name(value) if value is not None and math.isfinite(value) else None
+
+
+def float_name(value: float) -> str:
     return str(int(value)) if value.is_integer() else repr(value)
 
 

@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 
-_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
+_CLOCK = r"\d{1,2}:[0-5]\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DAY = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
     rf"|\d\d?[- ]?{_MONTH}[- ]?(\d\d){{1,2}}|{_MONTH} \d\d?,? \d{{4}}"
 )
-_DATE = re.compile(rf"({_DAY})([ t]{_CLOCK} ?(z|utc|[+-]\d\d(:?\d\d)?)?)?|{_CLOCK}", re.IGNORECASE)
+_TITRE = r"1:\d\d$"  # 1:40 is a dilution more often than a time
+_DATE = re.compile(
+    rf"({_DAY})([ t]{_CLOCK} ?(z|utc|[+-]\d\d(:?\d\d)?)?)?|(?!{_TITRE}){_CLOCK}", re.IGNORECASE
+)
 
 # Points always mean that the day comes first.
 _DAY_FORMATS = [
@@ -35,7 +38,8 @@ def is_date(text: str) -> bool:
 
 def microseconds(texts: list[str], refuse: Callable[[int, str], InputError]) -> NDArray[np.int64]:
     """Each text as a time since 1970. `refuse` words the error for the text at a position."""
-    cells = pd.Index(texts, dtype=object)
+    # pandas would read these two words from the clock.
+    cells = pd.Index(["" if text in ("now", "today") else text for text in texts], dtype=object)
     iso = _parse(cells, "ISO8601")
     pending = np.flatnonzero(np.isnat(iso))
     if not len(pending):

@@ -22,20 +22,31 @@ from .limits import check_size
 from .table import Table
 
 _GAP_SPELLINGS = sorted({*GAPS, *map(str.upper, GAPS), "NaN"})
-_DIGITS_TO_ZERO = bytes.maketrans(b"123456789.", b"0000000000")
+# Before 3.1, pandas' default conversion loses the last digits of a long decimal.
+_EXACT = {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
+# A table holds too few words to tell more code pages apart: with more, even valid UTF-8 is mistaken.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
+_MAX_MESS = 0.5  # the library's default suits prose, which has less punctuation
+_SEPARATOR_SAMPLE = 4 * 2**20  # bytes
 
 
 def to_utf8(source: str, raw: bytes, encoding: str | None) -> bytes:
     """The file as UTF-8 with LF line ends."""
     advice = "Save it as CSV UTF-8 or xlsx, or give its encoding with --encoding."
     try:
-        text = raw.decode(encoding) if encoding else charset_normalizer.from_bytes(raw).best()
+        text = (
+            raw.decode(encoding)
+            if encoding
+            else charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MAX_MESS).best()
+        )
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{source} cannot be read as {encoding} ({error}). {advice}") from error
     if text is None:
-        raise InputError(f"{source} does not look like text. {advice}")
+        raise InputError(f"{source} is not text, or its encoding is unclear. {advice}")
     data = str(text).removeprefix("\ufeff").encode()
-    return data.replace(b"\0", b"").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\0", b"")  # the padding of fixed-width exports
 
 
 def read_delimited(
@@ -100,16 +111,13 @@ class _Body:
         return np.fromiter(positions(), np.int64)
 
     def values(self, decimal: str | None) -> pd.DataFrame:
-        # pandas' quick conversion is exact up to 15 digits; the exact one takes twice as long.
-        digits = _DIGITS_TO_ZERO if decimal != "," else bytes.maketrans(b"123456789,", b"0000000000")
-        long = b"0" * 17 in self.data.translate(digits)
         return self.read(
             # While the mark is in doubt, no character is one, and such columns stay text.
             decimal=decimal or ("." if self.separator == "," else "\x01"),
-            float_precision="round_trip" if long else None,
             na_values=_GAP_SPELLINGS,
             keep_default_na=False,
             usecols=range(len(self.names)),
+            **_EXACT,
         )
 
     def read(self, **options: Any) -> pd.DataFrame:
@@ -176,20 +184,18 @@ def _records(source: str, data: bytes, separator: str) -> Iterator[list[str]]:
 
 def _find_separator(data: bytes) -> str:
     """The separator that splits most rows alike. The comma loses a tie, as it is also a decimal mark."""
-    lines = [line[:100_000] for line in islice(_lines(data), HEAD_ROWS)]
+    sample = data[:_SEPARATOR_SAMPLE].decode(errors="ignore")
+    lines = [re.sub(r'"[^"]*"', "x", line) for line in sample.split("\n", HEAD_ROWS)[:HEAD_ROWS]]
 
-    def split(separator: str) -> list[list[str]]:
-        return [next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines]
-
-    def score(separator: str) -> int:
-        rows = [row for row in split(separator) if len(row) > 1]
+    def score(separator: str | None) -> int:
+        rows = [row for line in lines if len(row := line.split(separator)) > 1]
         width = usual_width(rows)
         return sum(len(row) in (width, width - 1) for row in rows)
 
     best = max("\t;|,", key=score)
-    if score(best) * 2 < score(" "):
-        cells = [cell for row in split(" ") for cell in row if cell]
-        if sum(map(is_number, cells)) * 2 > len(cells):
+    if score(best) * 2 < score(None):
+        cells = " ".join(lines).split()
+        if sum(map(is_number, cells)) * 3 > len(cells):  # words with spaces are one column
             return " "
     return best if score(best) else ","
 

@@ -28,7 +28,7 @@ def named_columns(
     if layout.padded and not layout.names[kept[-1]] and kept[-1]:
         row = rows[cells[kept[-1]].notna().to_numpy().argmax()]
         raise InputError(f"{source}, row {row}: more values than the header has names. Name every column.")
-    check_names(source, [name if at in kept else f"\0{at}" for at, name in enumerate(layout.names)])
+    check_names(source, {position + 1: layout.names[position] for position in kept})
     _check_last_row(source, [cells[position] for position in kept], rows)
     return {layout.names[position]: cells[position] for position in kept}
 
@@ -43,5 +43,5 @@ def _check_last_row(source: str, columns: Sequence[pd.Series], rows: NDArray[np.
     apart = len(filled) == 1 and len(columns) > 2 and rows[-1] > rows[-2] + 1
     if apart or (_SUMMARY.fullmatch(fold(cell)) and (column == cell).sum() == 1):
         raise InputError(
-            f"{source}, row {rows[-1]}: {quoted(cell)} looks like totals or a note, not a record. Delete the row."
+            f"{source}, row {rows[-1]}: {quoted(cell)} looks like totals or a note. Delete the row."
         )

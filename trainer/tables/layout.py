@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise, takewhile
 
 from ..errors import InputError
 from .cells import DASHES, fold, is_gap, is_number, number, quoted, tidy
@@ -12,6 +12,8 @@ from .dates import is_date
 from .limits import check_size
 
 HEAD_ROWS = 200  # how far into a file the header is sought
+_SORT_SAMPLE = 20  # cells of each column, from the bottom of those rows
+_MISTYPED = re.compile(r"[0-9][0-9.,]*[OolI][0-9.,]*")  # 12O
 
 Row = Sequence[str]
 
@@ -47,41 +49,52 @@ def find_layout(source: str, head: Sequence[Row], columns: Sequence[str] | None)
     def is_title(row: Row) -> bool:
         return len(row) < width - 1 or _filled(row) <= min(2, len(used) / 2)
 
-    def is_record(row: Row) -> bool:
-        return fit.score(row) > 0 and not row[0].strip().endswith(":") and not fit.is_axis(row)
-
-    wide = [index for index, row in rows.items() if not is_title(row)] or list(rows)
-    first = next((index for index in wide if is_record(rows[index])), len(head))
-    above = [index for index in wide if index < first]
-    headers = [index for index in above if fit.score(rows[index]) < 0 or fit.is_axis(rows[index])]
-    if fit.sorts:
-        header = max(headers, key=lambda index: _filled(rows[index]), default=None)
-    elif columns is not None and not fit.repeating:
-        header = above[0] if _same(rows[above[0]], columns) else None
-    else:
-        header = above[0] if above and (above[0] in headers or not fit.repeating) else None
-    if columns is not None:
-        header = next((index for index in above if _same(rows[index], columns)), header)
-
+    wide = {index: row for index, row in rows.items() if not is_title(row)} or rows
+    header = _find_header(wide, fit, columns)
     if header is None:
-        start = min(
-            [wide[0], *(index for index, row in rows.items() if len(row) == width and is_record(row))]
-        )
+        # Sparse rows that adjoin the first full one are records too.
+        start = min(wide)
+        while len(row := rows.get(start - 1, ())) == width and fit.score(row) >= 0:
+            start -= 1
+        if columns is None and 0 < len(above := rows.get(start - 1, ())) < width:
+            raise ragged(source, start + 1, width, len(above))
         return Layout(_given_names(source, columns, start, width, used), start)
     if columns is not None and not _same(rows[header], columns):
         raise InputError(
             f"{source}, row {header + 1}: this looks like a header, and its names differ from --columns. "
             "Leave out --columns, or delete the row."
         )
-    below = [index for index in rows if index > header]
+    below = {index: row for index, row in rows.items() if index > header}
+    start = header + 1
+    if start in below and not "".join(below[start]).strip(" -"):  # an underline, or units that are all "-"
+        del below[start]
+        start += 1
     if not below:
         raise InputError(f"{source} has a header but no rows. Export the table again with its records.")
-    if fit.is_second_header(rows[below[0]], [rows[index] for index in below[1:]]):
+    second, *later = below.values()
+    if fit.is_second_header(second, later):
         raise InputError(
-            f"{source}, row {below[0] + 1}: this looks like units or a second header. "
+            f"{source}, row {min(below) + 1}: this looks like units or a second header. "
             "Keep one row of names above the records."
         )
-    return _header_layout(source, header, rows[header], {index: rows[index] for index in below})
+    return _header_layout(source, rows[header], start, below)
+
+
+def _find_header(rows: dict[int, Row], fit: "_Fit", columns: Sequence[str] | None) -> int | None:
+    above = list(takewhile(lambda index: not fit.is_record(rows[index]), rows))
+    if columns is not None and (same := [index for index in above if _same(rows[index], columns)]):
+        return same[0]
+    unlike = [index for index in above if fit.score(rows[index]) < 0 or fit.is_axis(rows[index])]
+    if fit.sorts:
+        # Export details, group names and units are sparser or less wordy than names, or stand apart.
+        def rank(index: int) -> tuple[int, int, int]:
+            words = sum(_sort(cell) == "text" for cell in rows[index])
+            return _filled(rows[index]), words, index - above.index(index)
+
+        return max(unlike, key=rank, default=None)
+    if not above or (columns is not None and above[0] not in unlike):
+        return None
+    return above[0]
 
 
 @dataclass(frozen=True)
@@ -93,16 +106,18 @@ class _Fit:
 
     @staticmethod
     def of(rows: Sequence[Row]) -> "_Fit":
-        sorts, repeating = {}, {}
-        for column, cells in enumerate(zip(*rows, strict=True)):
-            seen = Counter([sort for cell in cells[1:] or cells if (sort := _sort(cell))][-20:])
+        sorts = {}
+        columns = list(zip(*rows, strict=True))
+        for column, cells in enumerate(columns):
+            seen = Counter(islice(filter(None, map(_sort, reversed(cells[1:] or cells))), _SORT_SAMPLE))
             for sort in ("date", "number"):
                 if seen[sort] and seen[sort] * 2 >= seen.total():
                     sorts[column] = sort
-            counts = Counter(map(fold, cells))
-            if len(counts) < len(cells):
-                repeating[column] = counts
-        return _Fit(sorts, {} if sorts else repeating)
+        counts = [] if sorts else [Counter(map(fold, cells)) for cells in columns]
+        return _Fit(sorts, {column: seen for column, seen in enumerate(counts) if len(seen) < len(rows)})
+
+    def is_record(self, row: Row) -> bool:
+        return self.score(row) > 0 and not row[0].strip().endswith(":") and not self.is_axis(row)
 
     def score(self, row: Row) -> int:
         """Cells that are like their column, less those that are not."""
@@ -123,7 +138,8 @@ class _Fit:
     def is_second_header(self, row: Row, later: Sequence[Row]) -> bool:
         cells = [cell for cell, _ in self._cells(row)]
         recurring = {cell for other in later for cell in other}  # a code for "not measured" recurs
-        return len(set(cells)) > 1 and all(_sort(cell) == "text" and cell not in recurring for cell in cells)
+        words = [cell for cell in cells if _sort(cell) == "text" and cell not in recurring]
+        return len(self.sorts) > 1 and 0 < len(words) == len(cells)
 
     def _cells(self, row: Row) -> list[tuple[str, str]]:
         return [(row[c], sort) for c, sort in self.sorts.items() if c < len(row) and _sort(row[c])]
@@ -132,7 +148,9 @@ class _Fit:
 def _sort(cell: str) -> str | None:
     if is_gap(cell) or cell.strip() in DASHES:
         return None
-    return "number" if is_number(cell.lstrip(" <>=≤≥")) else "date" if is_date(cell) else "text"
+    if is_number(cell.lstrip(" <>=≤≥")) or _MISTYPED.fullmatch(cell):
+        return "number"
+    return "date" if is_date(cell) else "text"
 
 
 def _filled(row: Row) -> int:
@@ -150,25 +168,25 @@ def _given_names(
     if columns is None:
         raise InputError(
             f"{source} has no header: row {start + 1} looks like a record. "
-            f"Name its {used[-1] + 1} columns with --columns, or add a row of names that are not numbers."
+            f"Name its {used[-1] + 1} columns with --columns, or put a name above each that is not a number."
         )
     if not used[-1] < len(columns) <= width:
         raise InputError(
-            f"{source} has {used[-1] + 1} columns, but --columns names {len(columns)}. Give one name for each."
+            f"{source} has {used[-1] + 1} columns, but --columns names {len(columns)}. Name each once."
         )
     return [tidy(name) for name in columns] + [""] * (width - len(columns))
 
 
-def _header_layout(source: str, header: int, row: Row, records: dict[int, Row]) -> Layout:
+def _header_layout(source: str, row: Row, start: int, records: dict[int, Row]) -> Layout:
     names = [tidy(cell) for cell in row]
     width = Counter(map(len, records.values())).most_common(1)[0][0]
     full = [record for record in records.values() if len(record) == width]
     if len(names) >= width and not any(names[width:]):
-        return Layout(names[:width], header + 1)
+        return Layout(names[:width], start)
     if len(names) < width and all(is_blank(record[len(names) :]) for record in full):
-        return Layout(names + [""] * (width - len(names)), header + 1, padded=True)
+        return Layout(names + [""] * (width - len(names)), start, padded=True)
     if len(names) == width - 1 and _are_row_numbers([record[0] for record in full]):
-        return Layout(["", *names], header + 1)
+        return Layout(["", *names], start)
     index = next(index for index, record in records.items() if len(record) == width)
     raise ragged(source, index + 1, width, len(names))
 
@@ -189,9 +207,12 @@ def ragged(source: str, row: int, found: int, expected: int) -> InputError:
     )
 
 
-def check_names(source: str, names: Sequence[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            one, two, *_ = (position for position, other in enumerate(names, 1) if other == name)
+def check_names(source: str, names: Mapping[int, str]) -> None:
+    """Refuse two columns of one name. `names` is keyed by the column's number."""
+    seen: dict[str, int] = {}
+    for position, name in names.items():
+        if seen.setdefault(name, position) != position:
             cause = f"are both named {quoted(name)}" if name else "have no name"
-            raise InputError(f"{source}: columns {one} and {two} {cause}. Give each its own name.")
+            raise InputError(
+                f"{source}: columns {seen[name]} and {position} {cause}. Give each its own name."
+            )

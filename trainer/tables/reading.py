@@ -58,7 +58,7 @@ def as_table(data: Any) -> Table:
     if frame.empty:
         raise InputError(f"The data has no {'columns' if len(frame) else 'rows'}. Pass at least one.")
     names = [str(name) if named else f"x{name}" for name in frame.columns]
-    check_names(_MEMORY, names)
+    check_names(_MEMORY, dict(enumerate(names, 1)))
     columns = {name: column for name, (_, column) in zip(names, frame.items(), strict=True)}
     return Table(_MEMORY, named, np.arange(1, len(frame) + 1), columns)
 

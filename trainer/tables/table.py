@@ -18,6 +18,7 @@ from .cells import (
     category_key,
     cell_text,
     decimal_marks,
+    float_name,
     fold,
     is_gap,
     number,
@@ -121,15 +122,17 @@ class Table:
         """Codes, -1 for a gap, into the sorted names: numbers by value, then text."""
         name = self.find(name)
         column = self._columns[name]
-        if self._spellings and self.kind(name) == "number" and _may_have_lost_digits(column):
+        if self._spellings and _may_have_lost_digits(column):
             column = self._spellings(name, self.rows)
         absent = set(map(category_key, missing))
         if column.dtype.kind in "iu" and not absent:
             codes, integers = pd.factorize(column, sort=True)
             return codes, list(map(str, integers.tolist()))
+        if column.dtype == np.float64:
+            codes, floats = pd.factorize(self.numbers(name, missing), sort=True)
+            return codes, list(map(float_name, floats.tolist()))
 
         codes, cells = _distinct(column)
-        absent |= DASHES if self.kind(name) == "number" and not _has_plus(cells) else set()
         decimal = self._decimal_of(cells) or "."
         counts = np.bincount(codes + 1, minlength=len(cells) + 1)[1:].tolist()
         keys: list[str | None] = []
@@ -145,6 +148,8 @@ class Table:
                 values[key] = float(key) if "." in key or "e" in key else int(key)
             else:
                 spellings.setdefault(key, Counter())[key if key in ("true", "false") else tidy(text)] += count
+        if values and spellings.keys() <= DASHES:
+            spellings.clear()
         order = sorted(values, key=values.__getitem__) + sorted(spellings)
         code_of: dict[str | None, int] = {key: code for code, key in enumerate(order)}
         names = [key if key in values else _commonest(spellings[key]) for key in order]
@@ -242,11 +247,9 @@ def _distinct(column: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
 
 def _may_have_lost_digits(column: pd.Series) -> bool:
     """One gap turns a column of long IDs into floats, which would merge neighbours."""
-    return column.dtype == object or (column.dtype.kind == "f" and bool((column.abs() >= 2**53).any()))
-
-
-def _has_plus(cells: list[Any]) -> bool:
-    return any(isinstance(cell, str) and cell.strip().endswith("+") for cell in cells)
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column).startswith("mixed")
+    return column.dtype.kind == "f" and bool((column.abs() >= 2**53).any())
 
 
 def _commonest(spellings: Counter[str]) -> str:

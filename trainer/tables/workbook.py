@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -39,7 +40,8 @@ def read_workbook(
         grid = np.array(page.to_python(skip_empty_area=False), dtype=object, ndmin=2)
     except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
         raise InputError(
-            f"{source} cannot be read as a workbook ({error}). Save it again as xlsx or CSV, with no password."
+            f"{source} cannot be read as a workbook ({error}). "
+            "Save it again as xlsx or CSV, with no password."
         ) from error
     margin = page.start[1] if page.start else 0
     head = [[cell_text(cell) for cell in row] for row in grid[:HEAD_ROWS, margin:]]
@@ -63,14 +65,15 @@ def _column(cells: Sequence[object]) -> pd.Series:
 
 
 def _choose_sheet(source: str, book: CalamineWorkbook, sheet: str | None) -> CalamineSheet:
+    load = partial(book.get_sheet_by_name, load_merged_cells=True)
     if sheet is not None:
         for name in book.sheet_names:
             if fold(name) == fold(sheet):
-                return book.get_sheet_by_name(name)
+                return load(name)
         known = ", ".join(map(quoted, book.sheet_names))
         raise InputError(f"{source} has no sheet {quoted(sheet)}. Give --sheet one of {known}.")
     visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
-    pages = [page for page in map(book.get_sheet_by_name, visible) if page.height]
+    pages = [page for page in map(load, visible) if page.height]
     # A few lines in one column are notes.
     pages = [page for page in pages if page.width > 1 or page.height > 10] or pages
     if not pages:
@@ -86,7 +89,8 @@ def _check_unpacked_size(source: str, raw: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
         if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
             raise InputError(
-                f"{source} unpacks to more than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MiB. Save it as CSV."
+                f"{source} unpacks to more than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MiB. "
+                "Save it as CSV."
             )
         for name in archive.namelist():
             with archive.open(name) as part:
@@ -95,6 +99,7 @@ def _check_unpacked_size(source: str, raw: bytes) -> None:
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
                 if width * int(corner[2]) > MAX_SHEET_CELLS:
                     raise InputError(
-                        f"{source} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, and the limit "
-                        f"is {MAX_SHEET_CELLS:,} cells. Delete the rows and columns beyond the table."
+                        f"{source} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, "
+                        f"and the limit is {MAX_SHEET_CELLS:,} cells. "
+                        "Delete the rows and columns beyond the table."
                     )
