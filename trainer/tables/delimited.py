@@ -193,7 +193,8 @@ def _find_separator(data: bytes) -> str:
         return sum(len(row) in (width, width - 1) for row in rows)
 
     best = max("\t;|,", key=score)
-    if score(best) * 2 < score(None):
+    # Spaces separate only if most lines have them, and not just a title or a name.
+    if max(score(best) * 2, sum(map(bool, lines)) / 2) < score(None):
         cells = " ".join(lines).split()
         if sum(map(is_number, cells)) * 3 > len(cells):  # words with spaces are one column
             return " "
