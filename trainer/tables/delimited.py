@@ -129,7 +129,7 @@ class _Body:
                 sep=self.separator,
                 index_col=False,
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=self.data.find(b" ", self.offset) >= 0,  # slows the parser by half
                 **options,
             )
         return frame
