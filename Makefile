@@ -17,7 +17,7 @@ lint: $(VENV)/installed
 	"$(BIN)/ruff" format --check .
 	mkdir -p $(VENV)/namespace && ln -sfn "$(CURDIR)" $(VENV)/namespace/firmfit
 	cd $(VENV)/namespace && "$(BIN)/mypy" --config-file firmfit/pyproject.toml $(PACKAGES:%=-p %)
-	cd $(VENV)/namespace && "$(BIN)/lint-imports" --config firmfit/pyproject.toml
+	cd $(VENV)/namespace && "$(BIN)/lint-imports" firmfit/pyproject.toml
 
 benchmarks: $(VENV)/installed
 	"$(BIN)/python" -m pip install --quiet --editable ".[benchmarks]"
