@@ -1,0 +1,58 @@
+"""The commented schema file that `firmfit schema` writes for the user to edit."""
+
+from .columns import is_row_number, read_column, why_left_out
+from .errors import InputError
+from .ranges import learn_feature
+from .schema import ColumnSchema, section, toml_text
+from .tables import Table, as_table
+
+_INTRODUCTION = """\
+# A firmfit schema: pass it to train with --schema. As written, it changes nothing.
+# Remove the "#" before a line to declare it. Every line and every column is optional.
+#
+#   kind          "number", "category" or "ignore"
+#   unit          shown in the C header
+#   range         lowest and highest valid value. Rows outside are evaluated, but not fitted.
+#   resolution    the step of the device's integer field: a power of ten
+#   missing       values that mean "not measured", such as 0 for a blood pressure
+#   required      if true, the device gives no result without a valid value
+#   out_of_range  "clamp" to the nearer end of the range, or treat as "missing"
+#   target, acceptable   an expert's levels for the OWOD methods
+
+format_version = 1
+"""
+
+
+def draft_schema(data: object) -> str:
+    table = as_table(data)
+    return "\n".join(
+        [_INTRODUCTION, *("\n".join([section(name), *_lines(table, name), ""]) for name in table.names)]
+    )
+
+
+def _lines(table: Table, name: str) -> list[str]:
+    try:
+        reason = why_left_out(table, name)
+        if not reason:
+            column, values = read_column(table, name, ColumnSchema())
+            reason = "row numbers" if not column.categories and is_row_number(name, values) else None
+            reason = "only rare categories" if column.categories == {} else reason
+        if reason:
+            return [f'# kind = "ignore"  # left out by default: {reason}']
+        input = learn_feature(column, values).input
+    except InputError:
+        # The cell is a patient's, so the file does not quote it. train will.
+        return ["# Some cells here are not numbers. Correct them, or list them:", "# missing = []"]
+    shared = ["# missing = []", "# required = false"]
+    if input.categories:
+        return [f'# kind = "category"  # {", ".join(map(toml_text, input.categories))}', *shared]
+    return [
+        '# kind = "number"',
+        '# unit = ""',
+        f"# range = [{input.bounds[0]:.12g}, {input.bounds[1]:.12g}]",
+        f"# resolution = {input.spell(1)}",
+        *shared,
+        '# out_of_range = "clamp"',
+        "# target =",
+        "# acceptable =",
+    ]

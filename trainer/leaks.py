@@ -1,0 +1,123 @@
+"""Signs that a table flatters whatever is fitted to it, or needs a schema."""
+
+import math
+
+import numpy as np
+from scipy.special import chdtrc, xlogy
+
+from .dataset import Dataset, Sample
+from .folds import limited
+from .frozen import Bools, Floats
+from .metrics import auc
+from .ranges import Feature, learn_feature
+from .ranking import encode_categories
+from .schema import section
+
+_ALMOST_PERFECT = 0.98
+_CHANCE = 0.001  # of a false alarm of each kind, per table
+_ROWS = 100_000
+
+
+def own_auc(feature: Feature, positive: Bools) -> float:
+    """How well one column orders the classes by itself, in whichever direction."""
+    values = feature.values
+    area = auc(
+        positive,
+        encode_categories(feature, positive)[values.astype(np.int64)] if feature.categories else values,
+    )
+    return max(area, 1 - area)
+
+
+def _differ(first: Bools, second: Bools, tests: int) -> bool:
+    """Whether two sets of labels differ in prevalence by more than chance (a G-test), and enough to matter."""
+    counts = np.array([[part.sum(), (~part).sum()] for part in (first, second)], dtype=np.float64)
+    if not counts.sum(axis=0).all() or not counts.sum(axis=1).all():
+        return False
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    (a, b), (c, d) = counts + 0.5
+    is_large = abs(math.log(a * d / (b * c))) > math.log(3)
+    return is_large and chdtrc(1, max(0, 2 * xlogy(counts, counts / expected).sum())) < _CHANCE / tests
+
+
+def _filled_value(values: Floats, positive: Bools, tests: int) -> str | None:
+    """The commonest value, if its labels are unlike those of its neighbours on both sides."""
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    distinct, firsts, counts = np.unique(values[order], return_index=True, return_counts=True)
+    if len(distinct) < 10 or counts.max() < max(10, 3 * np.median(counts)):
+        return None
+    first, count, labels = firsts[counts.argmax()], counts.max(), positive[order]
+    own = labels[first : first + count]
+    sides = [
+        side
+        for side in (labels[max(0, first - count) : first], labels[first + count :][:count])
+        if len(side) > 4
+    ]
+    if not sides or len({side.mean() > own.mean() for side in sides}) > 1:
+        return None
+    if not _differ(own, np.concatenate(sides), tests) or (len(sides) == 1 and 0.02 < own.mean() < 0.98):
+        return None
+    return (
+        f"{count:,} rows share one value, and {own.mean():.0%} of them are positive, against "
+        f"{np.concatenate(sides).mean():.0%} at nearby values. Was it filled in by class?"
+    )
+
+
+def find_leaks(whole: Dataset) -> list[str]:
+    data, found, serial = limited(whole, _ROWS), [], []
+    positive, tests = data.positive, len(data.columns)
+    for column, values in zip(data.columns, data.values, strict=True):
+        gaps, feature = np.isnan(values), learn_feature(column, values)
+        if _differ(positive[gaps], positive[~gaps], tests):
+            found.append(
+                f'"{column.name}": being missing predicts the label. {positive[gaps].mean():.0%} of the '
+                f"{gaps.sum():,} rows without it are positive, against {positive[~gaps].mean():.0%} of the rest."
+            )
+        if not column.categories and (problem := _filled_value(values, positive, tests)):
+            found.append(f'"{column.name}": {problem}')
+        if len(data) >= 20 and (area := own_auc(feature, positive)) >= _ALMOST_PERFECT:
+            found.append(
+                f'"{column.name}" alone predicts the label almost perfectly (AUC {area:.3f}). '
+                "Is it known before the outcome?"
+            )
+        if not column.categories and len(data) >= 100 and feature.values.var():
+            serial.append(np.diff(feature.values).var() / feature.values.var())
+    if copies := len(whole) - int(whole.copies.max()) - 1:
+        found.append(f"{copies:,} rows are duplicates of others. Identical rows stay within one fold.")
+    # Independent rows give a ratio of 2.
+    if (
+        len(serial) > 1
+        and np.sort(serial)[len(serial) // 2] < 0.5
+        and not data.ordered
+        and data.subjects is None
+    ):
+        found.append(
+            "Neighbouring rows are alike, as in a recording. Shuffled folds flatter it: use --ordered."
+        )
+    return found
+
+
+def _has_suspicious_zeros(values: Floats) -> bool:
+    """Zero stands far below values that otherwise lie close together."""
+    if np.fmin.reduce(values) != 0:
+        return False
+    lowest = np.unique(values[np.isfinite(values)])[1:12]
+    return len(lowest) >= 8 and bool(lowest[0] >= 5 * np.median(np.diff(lowest)))
+
+
+def suggest_schema(data: Dataset, sample: Sample) -> list[str]:
+    """For each column with spikes or suspicious zeros: a comment, and the schema's lines that would fix it."""
+    suggestions = []
+    for feature, values in zip(sample.features, data.values, strict=True):
+        reasons, lines = [], []
+        if feature.spikes:
+            low, high = feature.fences if math.isfinite(feature.fences[0]) else feature.input.bounds
+            unit = 10.0 ** math.floor(math.log10(high - low) - 1)
+            ends = max(math.floor(low / unit) * unit, feature.input.bounds[0]), math.ceil(high / unit) * unit
+            reasons.append(f"{feature.spikes:,} spikes were clamped before fitting")
+            lines += [f"range = [{ends[0]:.12g}, {ends[1]:.12g}]", 'out_of_range = "missing"']
+        if not feature.categories and _has_suspicious_zeros(values):
+            reasons.append(f'{np.count_nonzero(values == 0):,} zeros may mean "not measured"')
+            lines.append("missing = [0]")
+        if lines:
+            suggestions.append("\n".join([f"{section(feature.column.name)}  # {'; '.join(reasons)}", *lines]))
+    return suggestions

@@ -1,0 +1,52 @@
+"""One fitted curve per feature."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..dataset import Sample
+from ..errors import InputError
+from ..frozen import Bools
+from ..ranges import Feature
+from .bases import Basis, category_basis
+from .method import Fit, round_off
+from .stepwise import stepwise
+
+# `spread` is the prior standard deviation of a feature's effect, in logits: the lower, the more shrinkage.
+VARIANTS = [
+    {"segments": 1, "spread": 2.0},
+    {"segments": 2, "spread": 1.0},
+    {"segments": 3, "spread": 1.0},
+    {"segments": 5, "spread": 0.5},
+]
+_TAIL = 0.02  # the share of rows beyond each outer knot
+_BEND = 1.3  # the prior size of a segment's departure from the line, relative to the line
+_CATEGORY = 1.5
+
+
+def _basis(feature: Feature, segments: int, spread: float) -> Basis:
+    if feature.categories:
+        return category_basis(feature, spread * _CATEGORY)
+    values = feature.values
+    knots = np.unique(np.quantile(values, np.linspace(_TAIL, 1 - _TAIL, segments + 1)))
+    if len(knots) > 1:
+        knots = np.unique(round_off(feature, knots, float(np.diff(knots).min())))
+    if segments == 1 or len(knots) == 1:
+        knots = np.unique(feature.input.bounds)  # with no flat ends, the device needs no compare
+    ramps = Basis(feature, np.eye(len(knots) - 1), knots).design(values)
+    # The prior favours two straight lines: one in the feature's values, and one in their ranks.
+    prior = np.eye(len(ramps)) * (_BEND**2 if len(ramps) > 1 else 0)
+    for rises in np.diff(knots) / np.ptp(knots), np.ones(len(ramps)):
+        variance = (rises @ ramps).var()
+        prior += np.outer(rises, rises) / (2 * variance if variance > 1e-14 else 1e6)
+    return Basis(feature, np.linalg.inv(prior * spread**2).astype(np.float64), knots)
+
+
+def path(sample: Sample, sizes: Sequence[int], segments: int, spread: float) -> Iterator[Fit]:
+    if not (1 <= segments <= 64 and spread > 0):
+        raise InputError("A curve has 1 to 64 segments, and its spread is above zero.")
+
+    def basis(feature: Feature, _: Bools) -> Basis:
+        return _basis(feature, segments, spread)
+
+    return stepwise(sample, sizes, basis)

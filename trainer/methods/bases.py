@@ -1,0 +1,52 @@
+"""The columns that one feature brings to a logistic fit, and the term that their coefficients make."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..frozen import Floats
+from ..ranges import Feature
+from ..scorers.curve import Curve
+from ..scorers.lookup import Lookup
+
+
+@dataclass(frozen=True)
+class Basis:
+    """For a number, a ramp from 0 to 1 between each pair of knots. For a category, an indicator each."""
+
+    feature: Feature
+    penalty: Floats
+    knots: Floats | None = None
+    signs: Floats | None = None  # where given, each ramp may only rise (+1) or only fall (-1)
+    target: float | None = None
+
+    @property
+    def width(self) -> int:
+        return len(self.penalty)
+
+    def design(self, values: Floats) -> Floats:
+        if self.knots is None:
+            return np.asarray(values == np.arange(self.width)[:, np.newaxis], dtype=np.float64)
+        ramps = values - self.knots[:-1, np.newaxis]
+        ramps /= np.diff(self.knots)[:, np.newaxis]
+        ramps.clip(0, 1, out=ramps)
+        return ramps if self.signs is None else ramps * self.signs[:, np.newaxis]
+
+    def term(self, coefficients: Floats, means: Floats) -> tuple[Curve | Lookup, float]:
+        """The term, and what it leaves to the bias. It is zero at its target, or else on average."""
+        level = float(coefficients @ means)
+        if self.knots is None:
+            values = (coefficients - level).tolist()
+            return Lookup(values=values, unknown=0, missing=values[int(self.feature.fill)]), level
+        heights = np.cumsum([0, *(coefficients if self.signs is None else coefficients * self.signs)])
+        level = level if self.target is None else float(heights.max())
+        missing = np.interp(self.feature.fill, self.knots, heights) - level
+        curve = Curve(
+            knots=self.knots.tolist(), values=(heights - level).tolist(), missing=missing, target=self.target
+        )
+        return curve, level
+
+
+def category_basis(feature: Feature, spread: float) -> Basis:
+    """`spread` is the prior standard deviation of each category's value, in logits."""
+    return Basis(feature, np.eye(feature.categories) / spread**2)

@@ -1,0 +1,36 @@
+"""What every method takes and gives."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..frozen import Floats
+from ..ranges import Feature
+from ..scorers import Scorer
+
+Options = Mapping[str, int | float | str]
+
+
+@dataclass(frozen=True)
+class Fit:
+    columns: list[int]  # the sample's features that the scorer takes, in its order
+    scorer: Scorer
+    threshold: float | None = None  # None leaves it to the out-of-fold scores
+
+
+@dataclass(frozen=True)
+class Method:
+    """`path(sample, sizes, **variant)` yields a fit for each number of features, which rise."""
+
+    path: Callable[..., Iterator[Fit]]
+    variants: Sequence[Options] = ({},)
+    fewest_features: int = 1
+
+
+def round_off(feature: Feature, values: Floats, spread: float) -> Floats:
+    """Values rounded to about a hundredth of `spread`: on the input's grid, readable, and no patient's own."""
+    exponent = max(feature.input.exponent, math.floor(math.log10(spread / 30)) if spread > 0 else -300)
+    rounded: Floats = np.round(values, -exponent)
+    return rounded

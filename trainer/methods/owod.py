@@ -1,0 +1,76 @@
+"""The optimized weighted objective distance, as Noonpan et al. 2025 publish it."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..dataset import Sample
+from ..errors import InputError
+from ..frozen import Bools, Floats
+from ..ranking import Ranked, best_border, best_ranked
+from ..scorers import Spread
+from ..scorers.distance import Distance, entropy
+from ..scorers.lookup import Lookup
+from .method import Fit, round_off
+
+VARIANTS = [{"bins": bins, "k": k} for bins in (5, 10, 20) for k in (1, 2, 3)]
+CUTOFFS = ("fitted", "five-percent")
+
+
+def positives_in_best_bin(values: Floats, positive: Bools, edges: Floats) -> Floats:
+    """Eq. 2: the bin where the positives' histogram most exceeds the negatives'. `edges` are the inner ones."""
+    bins = np.searchsorted(edges, values, side="right")
+    given, others = (
+        np.bincount(bins[side], minlength=len(edges) + 1) / side.sum() for side in (positive, ~positive)
+    )
+    inside: Floats = values[positive & (bins == np.argmax(np.where(given > 0, given - others, -np.inf)))]
+    return inside
+
+
+def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
+    feature, values, rules = ranked.feature, ranked.numbers, ranked.feature.column.rules
+    target, spread = rules.target, float(values.std())
+    if target is None:
+        inside = positives_in_best_bin(
+            values, positive, np.linspace(values.min(), values.max(), bins + 1)[1:-1]
+        )
+        distinct, counts = np.unique(inside, return_counts=True)
+        target = float(distinct[counts.argmax()])
+        if counts.max() == 1:
+            target = float(np.median(inside))
+            target = (
+                target if feature.categories else float(round_off(feature, np.array(target), spread / 10))
+            )
+    acceptable = float(values.mean()) + k * spread if rules.acceptable is None else rules.acceptable
+    if ranked.encoding is not None:
+        return Distance(target=target, acceptable=acceptable, fill=ranked.encoding[int(feature.fill)])
+    fill = float(round_off(feature, np.array(feature.fill), spread / 10))
+    return Distance(target=target, acceptable=acceptable, fill=fill)
+
+
+def _lookup(entries: Floats) -> Lookup:
+    return Lookup(values=entries[:-2].tolist(), unknown=entries[-2], missing=entries[-1])
+
+
+def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str = "fitted") -> Iterator[Fit]:
+    if cutoff not in CUTOFFS:
+        raise InputError(f'The cut-off is "fitted" or "five-percent", not "{cutoff}".')
+    ranked = best_ranked(sample, sizes)
+    distances = [_distance(entry, sample.positive, bins, k) for entry in ranked]
+    terms: list[Distance | Lookup] = list(distances)
+    entropies = {}
+    for index, (entry, distance) in enumerate(zip(ranked, distances, strict=True)):
+        if entry.encoding is not None:
+            encoded = np.append(entry.encoding, np.nan)
+            terms[index], entropies[index] = _lookup(distance(encoded)), _lookup(entropy(distance.u(encoded)))
+    for size in sizes:
+        on_numbers = Spread(terms=distances[:size], cutoff=0)
+        if cutoff == "five-percent":
+            level = float(on_numbers.owod([np.array([0.95 * term.target]) for term in distances[:size]])[0])
+        else:
+            level = best_border(
+                on_numbers.owod([entry.numbers for entry in ranked[:size]]), sample.positive
+            ).midpoint
+        kept = {index: lookup for index, lookup in entropies.items() if index < size}
+        scorer = Spread(terms=terms[:size], cutoff=min(level, 1), entropies=kept)
+        yield Fit([entry.index for entry in ranked[:size]], scorer, 0.0)

@@ -1,0 +1,106 @@
+"""Cross-validating a grid of settings: methods, their variants, and numbers of features."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .dataset import Dataset, Sample
+from .errors import InputError
+from .folds import folds
+from .frozen import Bools, Floats
+from .methods import METHODS
+from .methods.method import Fit, Options
+from .metrics import fold_auc
+from .model import MAX_INPUTS
+
+AUTO = "auto"
+_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)
+_ALL_UP_TO = 150  # features; beyond this, keeping them all is not tried unless asked for
+# The published OWOD trails the others by 0.15 AUC on public data, so `auto` spends no time on it.
+_AUTO_METHODS = ("additive", "owod-fitted", "rank")
+
+
+@dataclass(frozen=True)
+class Setting:
+    method: str
+    options: tuple[tuple[str, int | float | str], ...]
+    features: int
+
+    def fit(self, sample: Sample) -> Fit:
+        return next(METHODS[self.method].path(sample, [self.features], **dict(self.options)))
+
+    @property
+    def cost(self) -> float:
+        """Roughly the kernel's size: per feature, its checks and its segments."""
+        segments = {"rank": 1, "owod": 1, "owod-fitted": 2}.get(self.method) or int(
+            dict(self.options)["segments"]
+        )
+        return self.features * (1 + segments + (segments > 1))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A setting with its out-of-fold results. Margins are scores less the fold's own threshold, if any."""
+
+    setting: Setting
+    margins: Floats
+    positive: Bools
+    auc: float
+
+
+def grid(
+    method: str, columns: int, features: int | None = None, fixed: Options | None = None
+) -> list[Setting]:
+    """Every setting to try. `features` and the `fixed` options are not searched."""
+    if method != AUTO and method not in METHODS:
+        raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
+    if features is not None and not 1 <= min(features, columns) <= MAX_INPUTS:
+        raise InputError(f"A model has 1 to {MAX_INPUTS:,} features, not {features:,}.")
+    settings = []
+    for name in _AUTO_METHODS if method == AUTO else [method]:
+        sizes = [size for size in _SIZES if METHODS[name].fewest_features <= size < columns]
+        sizes = [min(features, columns)] if features else sizes + [columns] * (columns <= _ALL_UP_TO)
+        for variant in METHODS[name].variants:
+            options = tuple({**variant, **(fixed or {})}.items())
+            settings += [Setting(name, options, size) for size in sizes]
+    return list(dict.fromkeys(settings))
+
+
+def families(settings: Sequence[Setting]) -> list[list[Setting]]:
+    """Settings that differ in size alone, smallest first."""
+    groups: dict[object, list[Setting]] = {}
+    for setting in sorted(settings, key=lambda setting: setting.features):
+        groups.setdefault((setting.method, setting.options), []).append(setting)
+    return list(groups.values())
+
+
+def _fits(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting, Fit]]:
+    for family in families(settings):
+        sizes = [setting.features for setting in family]
+        yield from zip(
+            family, METHODS[family[0].method].path(sample, sizes, **dict(family[0].options)), strict=True
+        )
+
+
+def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate]:
+    """Empty when there are too few rows. Cleaning, too, is learnt inside each training fold."""
+    splits = folds(data)
+    margins: dict[Setting, list[Floats]] = {setting: [] for setting in settings}
+    for train, test in splits:
+        sample = data.take(train).clean()
+        held = [
+            feature.input.screen(values[test])[0]
+            for feature, values in zip(sample.features, data.values, strict=True)
+        ]
+        for setting, fit in _fits(sample, settings):
+            margins[setting].append(
+                fit.scorer.score([held[column] for column in fit.columns]) - (fit.threshold or 0)
+            )
+    if not splits:
+        return []
+    truths = [data.positive[test] for _, test in splits]
+    return [
+        Candidate(s, np.concatenate(m), np.concatenate(truths), fold_auc(truths, m))
+        for s, m in margins.items()
+    ]

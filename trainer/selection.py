@@ -1,0 +1,76 @@
+"""Choosing a setting by cross-validation, and fitting it with its threshold and calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from .assembly import FloatModel
+from .dataset import Dataset, Sample
+from .folds import limited
+from .frozen import Floats
+from .operating import balanced_threshold, calibrate, recall_threshold
+from .search import Candidate, Setting, cross_validate
+
+_EQUAL_AUC = 0.001
+
+
+@dataclass(frozen=True)
+class Selected:
+    setting: Setting
+    columns: list[int]  # of the dataset
+    model: FloatModel
+    usual_threshold: float  # what the threshold would be without a demand on recall
+
+    def margins(self, data: Dataset) -> Floats:
+        """Scores less the threshold."""
+        return self.model.score([data.values[column] for column in self.columns]) - self.model.threshold
+
+
+@dataclass(frozen=True)
+class Selection:
+    data: Dataset
+    settings: Sequence[Setting]
+    min_recall: float | None = None
+
+    @cached_property
+    def sample(self) -> Sample:
+        return self.data.clean()
+
+    @cached_property
+    def candidates(self) -> dict[Setting, Candidate]:
+        return {
+            candidate.setting: candidate for candidate in cross_validate(limited(self.data), self.settings)
+        }
+
+    def best(self, among: Sequence[Setting] | None = None) -> Setting:
+        """The smallest of the most accurate. Without cross-validation, the simplest with the most features."""
+        among = among or self.settings
+        if not self.candidates:
+            return max(among, key=lambda setting: setting.features)
+        aucs = {setting: self.candidates[setting].auc for setting in among}
+        enough = max(aucs.values()) - _EQUAL_AUC
+        return min(
+            (s for s in among if aucs[s] >= enough), key=lambda setting: (setting.cost, -aucs[setting])
+        )
+
+    def fit(self, setting: Setting) -> Selected:
+        fit = setting.fit(self.sample)
+        features, own = [self.sample.features[column] for column in fit.columns], fit.threshold or 0
+        if candidate := self.candidates.get(setting):
+            scores, positive = candidate.margins + own, candidate.positive
+        else:
+            scores, positive = (
+                fit.scorer.score([feature.values for feature in features]),
+                self.sample.positive,
+            )
+        usual = balanced_threshold(scores, positive) if fit.threshold is None else own
+        model = FloatModel(
+            inputs=[feature.input for feature in features],
+            scorer=fit.scorer,
+            threshold=usual
+            if self.min_recall is None
+            else recall_threshold(scores, positive, self.min_recall),
+            calibration=calibrate(scores, positive),
+            fixed_grids={feature.input.name for feature in features if feature.column.has_fixed_grid},
+        )
+        return Selected(setting, fit.columns, model, usual)
