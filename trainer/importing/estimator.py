@@ -1,0 +1,183 @@
+"""Exporting a fitted estimator, and checking the export against it."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..assembly import FloatModel, assemble
+from ..calibration import Calibration
+from ..errors import CheckError, InputError
+from ..estimators import FirmfitClassifier
+from ..frozen import Floats
+from ..inputs import read_inputs
+from ..labels import Label, labels_of_classes
+from ..model import Model, Origin
+from ..operating import calibrate
+from ..schema import Schema
+from ..scorers import IntegerSumOfTrees, Scorer
+from ..scorers.trees import leaf_positions
+from ..tables import as_table
+from . import ensembles, linear
+from .forests import forest_scorer
+from .probing import Prober, make_prober
+from .steps import Findings, Lineage, trace
+from .wrappers import Source, unwrap
+
+_TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
+
+
+def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
+    source = unwrap(estimator)
+    X = X if isinstance(X, pd.DataFrame | np.ndarray) else np.array(X)
+    if not len(X):
+        raise InputError("X has no rows. Give the rows that the estimator was fitted on, or rows like them.")
+    if isinstance(source.classifier, FirmfitClassifier):
+        return _from_ours(source, X, name, schema)
+    _check_supported(source)
+    if isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
+        given = as_table(X)
+        X = X.iloc[:, [given.names.index(given.find(column)) for column in estimator.feature_names_in_]]
+        X = X.set_axis(estimator.feature_names_in_, axis=1)
+    table, found = as_table(X), Findings()
+    wanted, answers = _score(source, X), np.asarray(estimator.predict(X))
+    lineage = [Lineage(index) for index in range(len(table.names))]
+    for step_name, step in source.steps:
+        lineage = trace(step_name, step, lineage, found)
+    lineage = ensembles.trace_own_encoder(source.classifier, lineage, found)
+    rules = (schema or Schema()).rules_for(table)
+    prober = make_prober(source, X, sorted({column.source for column in lineage}), found, rules)
+    scorer: Scorer | None
+    used, scorer = (
+        linear.linear_scorer(prober, found)
+        if linear.is_linear(source.classifier)
+        else forest_scorer(prober, lineage)
+    )
+    if not used or scorer is None:
+        raise InputError(
+            f"{source.name} gives the same score whatever its input, so there is nothing to export."
+        )
+    columns = [prober.columns[index] for index in used]
+    if scorer.shape == "trees":
+        typical = [np.array([column.typical]) for column in columns]
+        bias = _score(source, prober.rows(dict(zip(used, typical, strict=True)))) - scorer.score(typical)
+        scorer = scorer.model_copy(update={"bias": round(float(bias[0]), 10)})
+    own = _own_calibration(source, X, wanted)
+    positive = source.classifier.classes_[1]
+    fitted = FloatModel(
+        [column.input for column in columns],
+        scorer,
+        _threshold(source, own),
+        own or (None if y is None else calibrate(wanted, np.asarray(y) == positive)),
+        {column.input.name for column in columns if column.fixed_grid},
+    )
+    values = [column.values for column in columns]
+    labels = labels_of_classes(source.classifier.classes_, getattr(y, "name", None))
+    origin = Origin(method=f"scikit-learn {type(source.classifier).__name__}")
+    model = assemble(fitted, values, name=name, labels=labels, columns=table.names, origin=origin)
+    _check(model, prober, used, wanted, answers == positive)
+    return model
+
+
+def _from_ours(source: Source, X: Any, name: str, schema: Schema | None) -> Model:
+    ours = source.classifier
+    if schema or any(step not in (None, "passthrough") for _, step in source.steps):
+        raise InputError(
+            f"{type(ours).__name__} takes raw columns, with text and gaps, and its own schema. "
+            "Fit it without other steps, and give the schema to it."
+        )
+    fitted = ours.float_model_
+    if source.cut:
+        fitted = replace(fitted, threshold=fitted.threshold + _threshold(source, None))
+    origin = Origin(method=ours.setting_.method, settings=dict(ours.setting_.options))
+    values = read_inputs(fitted.inputs, ours.source_columns_, X)
+    return assemble(
+        fitted, values, name=name, labels=ours.labels_, columns=ours.source_columns_, origin=origin
+    )
+
+
+def _check_supported(source: Source) -> None:
+    classifier = source.classifier
+    step = f'The step "{source.name}" ({type(classifier).__name__})'
+    if not (linear.is_linear(classifier) or ensembles.is_ensemble(classifier)):
+        raise InputError(
+            f"{step} is not supported. The supported classifiers are {linear.SUPPORTED}, {ensembles.SUPPORTED}."
+        )
+    if getattr(classifier, "n_outputs_", 1) != 1 or len(classifier.classes_) != 2:
+        raise InputError(
+            f"{step} has {len(classifier.classes_)} classes or outputs. Only two classes are supported."
+        )
+
+
+def _score(source: Source, X: Any) -> Floats:
+    """The decision function, or for a forest the sum of its trees' probabilities."""
+    classifier, features = source.classifier, source.transform(X)
+    votes = ensembles.votes(classifier)
+    score = (
+        votes * classifier.predict_proba(features)[:, 1] if votes else classifier.decision_function(features)
+    )
+    return np.asarray(score, dtype=np.float64)
+
+
+def _own_calibration(source: Source, X: Any, scores: Floats) -> Calibration | None:
+    """The form that reproduces the classifier's own probabilities, if there is one."""
+    if votes := ensembles.votes(source.classifier):
+        return Calibration(link="linear", slope=1 / votes, offset=0)
+    if not hasattr(source.classifier, "predict_proba"):
+        return None
+    wanted = source.classifier.predict_proba(source.transform(X))[:, 1]
+    forms = (
+        Calibration(slope=1, offset=0),
+        Calibration(slope=2, offset=0),
+        Calibration(link="linear", slope=0.5, offset=0.5),
+    )
+    return next((form for form in forms if np.allclose(form(scores), wanted, rtol=0, atol=1e-5)), None)
+
+
+def _threshold(source: Source, calibration: Calibration | None) -> float:
+    cut = source.cut
+    if cut is None:
+        return ensembles.votes(source.classifier) / 2
+    upper = cut.label is None or cut.label == source.classifier.classes_[1]
+    tie = -_TIE if upper else _TIE
+    if not cut.on_probability:
+        return (cut.level if upper else -cut.level) + tie
+    level = cut.level if upper else 1 - cut.level
+    if calibration is None or not 0 < level < 1 + (calibration.link == "linear") * _TIE:
+        raise InputError(
+            f"A threshold of {cut.level:g} on the probabilities of {source.name} cannot be exported."
+        )
+    linked = level if calibration.link == "linear" else math.log(level / (1 - level))
+    return (linked - calibration.offset) / calibration.slope + tie
+
+
+def _check(model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any) -> None:
+    """On the rows given, and on both sides of every threshold or at every range end and category."""
+    single = any(dtype == np.float32 for dtype in pd.DataFrame(prober.X[:1]).dtypes)
+    noise = (1e-4 if single else 1e-8) * (1 + float(np.abs(wanted).max()))  # of the source's own arithmetic
+    results = model.results_of([prober.columns[index].values for index in used])
+    turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
+    wrong = (np.abs(results.score - wanted) > noise) | (turned & (np.abs(wanted - model.threshold) > noise))
+    if wrong.any():
+        raise CheckError(
+            f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, first on row "
+            f"{wrong.argmax() + 1}. Does a range or missing code in the schema, or a spelling of a gap, differ "
+            "from what it was fitted on?"
+        )
+    integer, inputs = model.integer.scorer, model.inputs
+    if isinstance(integer, IntegerSumOfTrees):
+        positions = np.unique([at for tree in integer.trees for at in leaf_positions(inputs, tree)], axis=0).T
+    else:
+        random = np.random.default_rng(0)
+        ends = [range(-1, i.span + 2) if i.categories else [-1, 0, i.span // 3, i.span] for i in inputs]
+        positions = np.array([random.choice(choices, 2000) for choices in ends])
+    values = [input.decode(at) for input, at in zip(inputs, positions, strict=True)]
+    wanted = _score(prober.source, prober.rows(dict(zip(used, values, strict=True))))
+    errors = np.abs(np.ldexp(integer.score(list(positions)), -integer.bits) - wanted)
+    if errors.max() > model.certificate.error + noise * (1 + np.abs(wanted).max()):
+        raise CheckError(
+            f"The export is {errors.max():.3g} away from {prober.source.name} at a threshold or a range end, "
+            f"beyond its bound of {model.certificate.error:.3g}."
+        )

@@ -1,0 +1,172 @@
+"""Models from bare parameters that any other tool has fitted.
+
+`X` gives the inputs' ranges, resolutions and typical values. Two rows, with the lowest and the highest
+value of each column, are enough. `labels` is the negative label and then the positive one.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ..assembly import FloatModel, assemble
+from ..calibration import Calibration
+from ..columns import Column, code_categories, number_column
+from ..errors import InputError
+from ..labels import Name, labels_of_classes
+from ..model import Model, Origin
+from ..ranges import Feature, covering_input, learn_feature
+from ..schema import ColumnSchema, Schema
+from ..scorers import Scorer, Spread, SumOfCurves
+from ..scorers.curve import Curve
+from ..scorers.distance import Distance
+from ..scorers.lookup import Lookup
+from ..tables import as_table
+
+_LOGIT = Calibration(slope=1, offset=0)
+
+
+def from_coefficients(
+    X: object,
+    coefficients: Mapping[str, float | Mapping[Name, float]],
+    intercept: float,
+    *,
+    threshold: float = 0,
+    logistic: bool = False,
+    labels: Sequence[Name] = (0, 1),
+    name: str = "model",
+    schema: Schema | None = None,
+) -> Model:
+    """score = intercept + coefficient * value, in raw units. A mapping gives each category its own term.
+
+    A gap takes the median or the commonest category, and an unknown category adds nothing.
+    With `logistic`, the score is a logit, and so gives a probability.
+    """
+    tables = {column: own for column, own in coefficients.items() if isinstance(own, Mapping)}
+    features, terms = _features(X, list(coefficients), schema, tables), []
+    for feature, own in zip(features, coefficients.values(), strict=True):
+        terms.append(_lookup(feature, own) if isinstance(own, Mapping) else _line(feature, own))
+    scorer = SumOfCurves(bias=intercept, terms=terms)
+    return _model(X, features, scorer, threshold, _LOGIT if logistic else None, labels, name, "coefficients")
+
+
+def from_owod(
+    X: object,
+    targets: Mapping[str, float],
+    acceptable: Mapping[str, float],
+    cutoff: float,
+    *,
+    labels: Sequence[Name] = (0, 1),
+    name: str = "model",
+    schema: Schema | None = None,
+) -> Model:
+    """The published OWOD, which is positive below `cutoff`."""
+    features = _features(X, _same_columns(targets, acceptable), schema)
+    terms = [
+        Distance(target=targets[column], acceptable=acceptable[column], fill=feature.fill)
+        for column, feature in zip(targets, features, strict=True)
+    ]
+    return _model(X, features, Spread(terms=terms, cutoff=cutoff), 0, None, labels, name, "owod")
+
+
+def from_owod_weights(
+    X: object,
+    targets: Mapping[str, float],
+    acceptable: Mapping[str, float],
+    weights: Mapping[str, float | tuple[float, float]],
+    bias: float,
+    *,
+    threshold: float = 0,
+    logistic: bool = False,
+    labels: Sequence[Name] = (0, 1),
+    name: str = "model",
+    schema: Schema | None = None,
+) -> Model:
+    """score = bias - weight * min(1, |value - target| / |acceptable - target|).
+
+    A pair of weights is for below the target and above it.
+    """
+    features, terms = _features(X, _same_columns(targets, acceptable, weights), schema), []
+    for column, feature in zip(targets, features, strict=True):
+        target, reach = targets[column], abs(acceptable[column] - targets[column])
+        if not reach:
+            raise InputError(f'The acceptable level of "{column}" equals its target.')
+        below, above = np.broadcast_to(weights[column], 2)
+        knots, values = [target - reach, target, target + reach], [-below, 0, -above]
+        terms.append(
+            Curve(knots=knots, values=values, missing=np.interp(feature.fill, knots, values), target=target)
+        )
+    scorer = SumOfCurves(bias=bias, terms=terms)
+    return _model(X, features, scorer, threshold, _LOGIT if logistic else None, labels, name, "owod-fitted")
+
+
+def _same_columns(*parameters: Mapping[str, object]) -> list[str]:
+    if any(set(other) != set(parameters[0]) for other in parameters):
+        raise InputError("Targets, acceptable levels and weights must name the same columns.")
+    return list(parameters[0])
+
+
+def _category_names(categories: Mapping[Name, float]) -> dict[str, float]:
+    codes, names = as_table(pd.DataFrame({"": pd.Series(list(categories), dtype=object)})).categories("")
+    if sorted(codes) != list(range(len(categories))):
+        raise InputError(
+            f"The categories {list(categories)} must differ by more than case, and none may be a gap."
+        )
+    return {names[code]: term for code, term in zip(codes, categories.values(), strict=True)}
+
+
+def _features(
+    X: object,
+    names: list[str],
+    schema: Schema | None,
+    tables: Mapping[str, Mapping[Name, float]] | None = None,
+) -> list[Feature]:
+    table, features = as_table(X), []
+    rules = (schema or Schema()).rules_for(table)
+    for name in names:
+        own = rules.get(table.find(name), ColumnSchema())
+        if tables and name in tables:
+            column = Column(
+                table.find(name),
+                own,
+                code_categories(sorted(_category_names(tables[name])), own.missing_numbers),
+            )
+            values = covering_input(column, np.empty(0)).read(table)
+        else:
+            column, values = number_column(table, table.find(name), own)
+        features.append(
+            Feature(column, covering_input(column, values), values, learn_feature(column, values).fill)
+        )
+    return features
+
+
+def _line(feature: Feature, slope: float) -> Curve:
+    knots = feature.input.bounds
+    return Curve(knots=knots, values=[slope * knot for knot in knots], missing=slope * feature.fill)
+
+
+def _lookup(feature: Feature, categories: Mapping[Name, float]) -> Lookup:
+    terms = _category_names(categories)
+    values = [terms[category] for category in feature.input.categories or ()]
+    return Lookup(values=values, unknown=0, missing=values[int(feature.fill)])
+
+
+def _model(
+    X: object,
+    features: list[Feature],
+    scorer: Scorer,
+    threshold: float,
+    calibration: Calibration | None,
+    labels: Sequence[Name],
+    name: str,
+    method: str,
+) -> Model:
+    fixed = {feature.input.name for feature in features if feature.column.has_fixed_grid}
+    return assemble(
+        FloatModel([feature.input for feature in features], scorer, threshold, calibration, fixed),
+        [feature.values for feature in features],
+        name=name,
+        labels=labels_of_classes(labels),
+        columns=as_table(X).names,
+        origin=Origin(method=f"imported {method}"),
+    )

@@ -1,0 +1,118 @@
+"""Raw rows for a pipeline, made from the values of firmfit's inputs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..columns import Column, code_categories, number_column
+from ..errors import InputError
+from ..frozen import Floats
+from ..inputs import Input
+from ..ranges import covering_input
+from ..schema import ColumnSchema
+from ..tables import Table, as_table
+from ..tables.limits import MAX_CATEGORIES
+from .steps import Findings
+from .wrappers import Source
+
+
+@dataclass(frozen=True)
+class RawColumn:
+    """An input, and the cells that stand for its values in the source's own table."""
+
+    input: Input
+    fixed_grid: bool
+    values: Floats  # of the rows given
+    typical: float
+    cells: list[Any]  # per category; then for an unknown one, if it is categorical; and last for a gap
+
+    def spell(self, values: Floats, dtype: Any) -> Any:
+        gaps = np.isnan(values)
+        if self.input.categories:
+            cells = np.array(self.cells, dtype=object)[np.where(gaps, -1, values).astype(int)]
+            return cells.astype(np.float64) if dtype.kind in "iuf" else cells
+        numbers = values.astype(np.float32 if dtype == np.float32 else np.float64)
+        gap = self.cells[-1] if isinstance(self.cells[-1], int | float | np.number) else np.nan
+        if self.input.missing_codes:  # a probe must not hit the code by chance
+            numbers = np.where(numbers == gap, np.nextafter(numbers, np.inf), numbers)
+        return np.where(gaps, gap, numbers).astype(numbers.dtype)
+
+
+@dataclass(frozen=True)
+class Prober:
+    source: Source
+    X: Any
+    columns: dict[int, RawColumn]  # by raw index, for those that reach the classifier
+
+    def rows(self, values: Mapping[int, Floats]) -> Any:
+        """Rows in the form of X. Inputs that are not among `values` take a typical value."""
+        count = len(next(iter(values.values())))
+        frame = pd.DataFrame(self.X[:1]).iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
+        for index, column in self.columns.items():
+            own = values.get(index, np.full(count, column.typical))
+            frame.isetitem(index, column.spell(own, frame.dtypes.iloc[index]))
+        if isinstance(self.X, pd.DataFrame):
+            return frame
+        return frame.to_numpy(object if self.X.dtype.kind in "OUS" else None)
+
+
+def make_prober(
+    source: Source, X: Any, used: list[int], found: Findings, rules: Mapping[str, ColumnSchema]
+) -> Prober:
+    """Where the source cannot take a gap, the typical value stands in; for an unknown category, the gap."""
+    table = as_table(X)
+    columns = {i: _raw_column(table, i, found, rules.get(table.names[i], ColumnSchema())) for i in used}
+    prober = Prober(source, X, columns)
+    for index, column in columns.items():
+        cells = list(column.cells)
+        if not _takes(prober, index, np.nan):
+            cells[-1] = cells[int(column.typical)] if column.input.categories else column.typical
+        if column.input.categories and not _takes(prober, index, column.input.span + 1):
+            cells[-2] = cells[-1]
+        columns[index] = replace(column, cells=cells)
+    return prober
+
+
+def _takes(prober: Prober, index: int, value: float) -> bool:
+    try:
+        prober.source.whole.predict(prober.rows({index: np.array([value], dtype=np.float64)}))
+    except (ValueError, TypeError):
+        return False
+    return True
+
+
+def _raw_column(table: Table, index: int, found: Findings, rules: ColumnSchema) -> RawColumn:
+    name, gap = table.names[index], found.missing_codes.get(index, np.nan)
+    if not pd.isna(gap):
+        rules = rules.model_copy(update={"missing": (*rules.missing, gap)})
+    if index not in found.categories:
+        if table.kind(name) == "text":  # booleans, which the source takes as 0 and 1
+            return _category_column(table, name, [False, True], gap, rules)
+        column, values = number_column(table, name, rules)
+        typical = float(np.nanmedian(values)) if np.isfinite(values).any() else 0.0
+        return RawColumn(covering_input(column, values), column.has_fixed_grid, values, typical, [gap])
+    return _category_column(table, name, found.categories[index], gap, rules)
+
+
+def _category_column(table: Table, name: str, known: list[Any], gap: Any, rules: ColumnSchema) -> RawColumn:
+    listed = as_table(pd.DataFrame({name: pd.Series(known, dtype=object)}))
+    codes, names = listed.categories(name, [str(code) for code in rules.missing])
+    if len(set(codes[codes >= 0])) < np.count_nonzero(codes >= 0) or not 0 < len(names) <= MAX_CATEGORIES:
+        raise InputError(
+            f'Column "{name}" must have 1 to {MAX_CATEGORIES} categories that differ by more than case or '
+            "spacing. Clean it, and fit again."
+        )
+    if (codes < 0).any() and pd.isna(gap):
+        gap = known[int(np.argmin(codes))]  # such as "?", which the source took for a category
+    categories = code_categories(names, rules.missing_numbers)
+    cells = [known[codes.tolist().index(names.index(category))] for category in categories]
+    unknown = "\0unknown" if any(isinstance(cell, str) for cell in cells) else float(max(cells)) + 0.5
+    input = covering_input(Column(name, rules, categories), np.empty(0))
+    values = input.read(table)
+    seen = values[values <= input.span].astype(int)
+    return RawColumn(
+        input, True, values, float(np.bincount(seen, minlength=1).argmax()), [*cells, unknown, gap]
+    )
