@@ -1,0 +1,5 @@
+"""A model in, C out."""
+
+from .packages import generate
+
+__all__ = ["generate"]

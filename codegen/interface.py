@@ -1,0 +1,109 @@
+"""The input struct: its fields, their order in memory, and the ID that stands for them."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from ..trainer.frozen import Ints
+from ..trainer.inputs import Input
+from ..trainer.model import Model, digest32
+from .identifiers import Names, model_prefix, name_inputs
+from .literals import signed
+
+
+@dataclass(frozen=True)
+class Field:
+    index: int
+    input: Input
+    names: Names
+    offset: int
+    prefix: str
+
+    @property
+    def name(self) -> str:
+        return self.names.field
+
+    @property
+    def bits(self) -> int:
+        return 8 * _size(self.input)
+
+    def constant(self, suffix: str) -> str:
+        return f"{self.prefix}_{self.name}_{suffix}".upper()
+
+    def literal(self, value: int) -> str:
+        return f"{value}u" if self.input.type == "uint16" else signed(value)
+
+    @property
+    def sparse(self) -> bool:
+        """Whether category codes leave gaps, so that a position is not a subtraction away."""
+        return self.input.span != self.input.high - self.input.low
+
+    @property
+    def example(self) -> int:
+        return self.input.low if self.input.categories else (self.input.low + self.input.high) // 2
+
+    @property
+    def description(self) -> str:
+        input, parts = self.input, []
+        if input.categories:
+            constants = [f"{self.prefix.upper()}_{name}" for name in self.names.categories.values()]
+            parts.append("one of " + ", ".join(constants or input.categories))
+        else:
+            step = input.spell(1) if input.exponent else ""
+            parts.append(f"in steps of {step} {input.unit}".strip() if step else input.unit)
+            parts.append(f"valid {input.spell(input.low)} to {input.spell(input.high)}")
+            if step:
+                parts[-1] += f": pass {self.example} for {input.spell(self.example)}"
+            if input.out_of_range == "missing":
+                parts.append("any other value counts as missing")
+        if input.missing_codes:
+            parts.append(f"{' or '.join(map(str, input.missing_codes))} means not measured")
+        if input.required:
+            parts.append("required")
+        return "; ".join(part for part in parts if part)
+
+
+@dataclass(frozen=True)
+class Interface:
+    prefix: str
+    fields: list[Field]  # in the model's order
+
+    @property
+    def members(self) -> list[Field]:
+        """The fields in memory order: wide ones first, so that no CPU pads between them."""
+        return sorted(self.fields, key=lambda field: field.offset)
+
+    @property
+    def record_bytes(self) -> int:
+        return sum(_size(field.input) for field in self.fields)
+
+    @property
+    def id(self) -> int:
+        return digest32(
+            [
+                [f.name, f.index, f.input.name, f.input.type, f.input.unit, f.input.exponent,
+                 f.input.categories, sorted(f.input.missing_codes)]
+                for f in self.members
+            ]
+        )  # fmt: skip
+
+    def pack(self, records: Ints) -> bytes:
+        """Records as the little-endian bytes of the struct."""
+        layout = [(field.name, np.dtype(field.input.type).newbyteorder("<")) for field in self.members]
+        packed = np.empty(len(records), dtype=layout)
+        for field in self.fields:
+            packed[field.name] = records[:, field.index]
+        return packed.tobytes()
+
+
+def _size(input: Input) -> int:
+    return np.dtype(input.type).itemsize
+
+
+def interface_of(model: Model) -> Interface:
+    prefix, inputs = model_prefix(model.name), model.inputs
+    order = sorted(range(len(inputs)), key=lambda index: -_size(inputs[index]))
+    offsets = dict(zip(order, accumulate((_size(inputs[i]) for i in order), initial=0), strict=False))
+    names = name_inputs(inputs)
+    return Interface(prefix, [Field(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))])
