@@ -1,0 +1,72 @@
+"""The command line. Commands import what they need when they run, which keeps --help quick."""
+
+import io
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from ...trainer.errors import FirmfitError, InputError
+from ...trainer.version import VERSION
+from . import building, demo, learning, scoring, testing
+from .options import with_groups
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+for _command in (
+    demo.demo,
+    learning.schema,
+    learning.rank,
+    learning.train,
+    learning.compare,
+    scoring.evaluate,
+    scoring.predict,
+    building.generate,
+    building.build,
+    building.flash,
+    building.emulate,
+    testing.verify,
+    testing.stream,
+    testing.profile,
+    building.doctor,
+):
+    app.command()(with_groups(_command))
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"firmfit {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _firmfit(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn a table of labelled records into integer-only C, and show that the device computes what Python does.
+
+    Start with: firmfit demo
+
+    Exit status: 0 success, 1 a comparison or budget failed, 2 bad input, 3 a tool or the link failed.
+    """
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a console that lacks a character must not end the run
+    try:
+        app(prog_name="firmfit")
+    except (FirmfitError, OSError) as error:
+        from ..reports.blocks import printable
+
+        status = error.status if isinstance(error, FirmfitError) else InputError.status
+        print(f"Error: {printable(error)}", file=sys.stderr)
+        if "--json" in sys.argv:
+            print(json.dumps({"error": str(error), "status": status}))
+        sys.exit(status)

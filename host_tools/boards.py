@@ -1,0 +1,128 @@
+"""The boards that firmfit builds for. Each is a row here and a folder under firmware/boards."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from ..firmware import FOLDER
+from ..trainer.errors import InputError
+
+DEFAULT_BOARD = "microbit"
+
+
+@dataclass(frozen=True)
+class Counter:
+    """What the firmware's counter means on a given target."""
+
+    unit: Literal["instructions", "cycles"]
+    source: str
+    ticks_each: float = 1
+
+
+@dataclass(frozen=True)
+class Emulation:
+    counter: Counter
+    command: tuple[str, ...] = ()  # QEMU's program and the options that choose its machine
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    cpu: str
+    gcc: str
+    gcc_flags: tuple[str, ...]
+    zig_flags: tuple[str, ...] | None  # None where Zig cannot link
+    emulators: dict[str, Emulation] = field(default_factory=dict)  # the preferred one first
+    platformio: tuple[str, str] | None = None  # platform and board
+
+    @property
+    def folder(self) -> Path:
+        return FOLDER / "boards" / self.name
+
+    @property
+    def counts_instructions(self) -> bool:
+        return any(emulation.counter.unit == "instructions" for emulation in self.emulators.values())
+
+    @property
+    def memory_map(self) -> Path | None:
+        """Present for the boards that start from our own reset code, without a C library."""
+        path = self.folder / "memory.ld"
+        return path if path.exists() else None
+
+
+def _qemu(
+    program: str, machine: str, counter: str, shift: int = 0, hertz: float = 1e9, *more: str
+) -> Emulation:
+    """With -icount, each instruction takes 2^shift ns of the machine's time, so a timer counts them."""
+    return Emulation(
+        Counter("instructions", f"{counter} under QEMU's -icount", 2**shift * hertz / 1e9),
+        (f"qemu-system-{program}", "-M", machine, "-icount", f"shift={shift}", *more),
+    )
+
+
+_M4_GCC = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
+_M4_ZIG = ("-target", "thumb-freestanding-eabihf", "-mcpu=cortex_m4+vfp4d16sp")
+_RENODE = Emulation(Counter("instructions", "Renode's DWT, which advances once per instruction"))
+
+BOARDS = {
+    board.name: board
+    for board in [
+        Board(
+            "microbit",
+            "Cortex-M0",
+            "arm-none-eabi-gcc",
+            ("-mcpu=cortex-m0", "-mthumb"),
+            ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m0"),
+            {
+                "unicorn": Emulation(Counter("instructions", "Unicorn's instruction hook")),
+                "qemu": _qemu("arm", "microbit", "TIMER0", 10, 16e6),
+            },
+            ("nordicnrf51", "bbcmicrobit"),
+        ),
+        Board(
+            "nrf52840dk",
+            "Cortex-M4",
+            "arm-none-eabi-gcc",
+            _M4_GCC,
+            _M4_ZIG,
+            {"renode": _RENODE},
+            ("nordicnrf52", "nrf52840_dk"),
+        ),
+        Board(
+            "stm32f4",
+            "Cortex-M4",
+            "arm-none-eabi-gcc",
+            _M4_GCC,
+            _M4_ZIG,
+            # QEMU's first serial port is USART1, and the firmware uses USART2.
+            {"qemu": _qemu("arm", "netduinoplus2", "TIM2", 0, 1e9, "-serial", "null"), "renode": _RENODE},
+            ("ststm32", "disco_f407vg"),
+        ),
+        Board(
+            "hifive1",
+            "RV32IMAC",
+            "riscv64-unknown-elf-gcc",
+            ("-march=rv32imac", "-mabi=ilp32", "-misa-spec=2.2"),
+            ("-target", "riscv32-freestanding-none", "-mcpu=sifive_e31"),
+            {"qemu": _qemu("riscv32", "sifive_e", "mcycle")},
+        ),
+        Board(
+            "uno",
+            "8-bit AVR",
+            "avr-gcc",
+            ("-mmcu=atmega328p",),
+            None,
+            {"simavr": Emulation(Counter("cycles", "Timer1 in simavr, which is cycle-accurate"))},
+            ("atmelavr", "uno"),
+        ),
+        Board("native", "this computer", "gcc", (), ()),
+    ]
+}
+
+
+def find_board(name: str | None) -> Board:
+    if name is None:
+        return BOARDS[DEFAULT_BOARD]
+    if name.lower() not in BOARDS:
+        raise InputError(f'There is no board "{name}". The boards are {", ".join(BOARDS)}.')
+    return BOARDS[name.lower()]

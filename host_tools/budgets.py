@@ -1,0 +1,102 @@
+"""Holding candidates to a budget, by compiling and measuring them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..trainer.errors import InputError, ToolError
+from ..trainer.model import Model, Optimize
+from ..trainer.progress import Progress
+from .boards import find_board
+from .building import recipe_for
+from .footprint import predict_footprint
+from .profiling import profile
+
+
+@dataclass(frozen=True)
+class Cost:
+    optimize: Optimize
+    flash_bytes: int
+    instructions_max: int | None  # None when there was no need to count
+
+
+def measure_cost(
+    model: Model, board: str | None, cc: str | None, optimize: Optimize, count: bool
+) -> Cost | None:
+    """None if the model is too large to be linked for the board at all."""
+    try:
+        flash = predict_footprint(model, recipe_for(model, board, cc, optimize)).flash
+        counted = profile(model, board=board, cc=cc, optimize=optimize).instructions_max if count else None
+    except ToolError as error:
+        if "will not fit in region" in str(error) or "overflowed" in str(error):
+            return None
+        raise
+    return Cost(optimize, flash, counted)
+
+
+def measure_costs(
+    models: Mapping[str, Model], board: str | None, cc: str | None, optimize: Optimize, progress: Progress
+) -> dict[str, Cost]:
+    """The cost of each model that fits the board."""
+    costs = {}
+    for done, (name, model) in enumerate(models.items()):
+        progress("Measuring", done, len(models))
+        costs[name] = measure_cost(model, board, cc, optimize, count=find_board(board).counts_instructions)
+    return {name: cost for name, cost in costs.items() if cost}
+
+
+@dataclass
+class Budget:
+    """Pass `admit` to `train`. Both limits are on predict alone: its flash, and its worst record in range."""
+
+    max_flash: int | None = None
+    max_instructions: int | None = None
+    board: str | None = None
+    cc: str | None = None
+    optimize: Optimize | None = None  # None takes the faster kernel whenever it fits
+    costs: dict[int, list[Cost]] = field(default_factory=dict, init=False)  # by fingerprint
+
+    def __post_init__(self) -> None:
+        board = find_board(self.board)
+        if self.max_instructions is not None and not board.counts_instructions:
+            raise InputError(
+                f"Instructions cannot be counted on {board.name}. Use --max-flash, or another board."
+            )
+
+    def admit(self, model: Model) -> Model | None:
+        modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
+        for optimize in modes:
+            cost = measure_cost(model, self.board, self.cc, optimize, count=False)
+            small = cost is not None and (self.max_flash is None or cost.flash_bytes <= self.max_flash)
+            if small and self.max_instructions is not None:
+                cost = measure_cost(model, self.board, self.cc, optimize, count=True)
+            if cost is None:
+                continue
+            self.costs.setdefault(model.fingerprint, []).append(cost)
+            if (
+                small
+                and self.max_instructions is not None
+                and (cost.instructions_max or 0) > self.max_instructions
+            ):
+                return None  # the table-driven kernel is slower still
+            if small:
+                return model.model_copy(update={"optimize": optimize})
+        return None
+
+    def cost_of(self, model: Model) -> Cost:
+        return next(cost for cost in self.costs[model.fingerprint] if cost.optimize == model.optimize)
+
+    def shortfall(self) -> str:
+        """What the smallest of the candidates that were refused would need."""
+        costs, board = [cost for each in self.costs.values() for cost in each], find_board(self.board).name
+        if not costs:
+            return f"No model fits the flash of {board} at all."
+        counted = [cost for cost in costs if cost.instructions_max is not None]
+        least = (
+            min(counted, key=lambda c: c.instructions_max or 0)
+            if counted
+            else min(costs, key=lambda c: c.flash_bytes)
+        )
+        needs = f"{least.flash_bytes:,} bytes of flash" + (
+            f" and {least.instructions_max:,} instructions" if counted else ""
+        )
+        return f"No model fits the budget on {board}. The smallest one needs {needs}."

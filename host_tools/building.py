@@ -1,0 +1,122 @@
+"""Building firmware: a model's header, the link and a board's port."""
+
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..codegen.header import header
+from ..codegen.identifiers import model_prefix
+from ..codegen.packages import binding
+from ..firmware import FOLDER
+from ..trainer.errors import InputError
+from ..trainer.files import PathLike, read_file, write_file
+from ..trainer.model import Model, Optimize
+from .boards import Board, find_board
+from .compilers import Compiler, find_compiler
+from .programs import run
+
+_MAX_HEADER_BYTES = 256 * 2**20
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How C is compiled for a board. Firmware and measurements of size share it, so they agree."""
+
+    board: Board
+    compiler: Compiler
+    optimize: Optimize = "speed"
+
+    def link(self, files: Mapping[str, bytes], arguments: Sequence[str] = ()) -> Path:
+        flags = ["-std=c99", "-O2" if self.optimize == "speed" else "-Os", "-g"]
+        if self.board.emulators:
+            flags += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
+        if memory := self.board.memory_map:
+            files = {**files, "board.ld": memory.read_bytes() + (FOLDER / "start/sections.ld").read_bytes()}
+            flags += ["-ffreestanding", "-T", "board.ld"]
+            arguments = arguments if self.compiler.is_zig else ["-nostdlib", *arguments, "-lgcc"]
+        doing = f"Compiling for {self.board.name} with {self.compiler.name}"
+        return self.compiler.link(files, [*flags, *arguments], doing)
+
+    def firmware(self, files: Mapping[str, bytes], arguments: Sequence[str] = ()) -> Path:
+        """Link `files`, which hold main(), with the board's start-up code and port."""
+        paths = [
+            *(FOLDER / "start").glob("*.h"),
+            FOLDER / "link/firmfit_link.h",
+            self.board.folder / "board.c",
+        ]
+        paths += [FOLDER / "start/reset.c"] if self.board.memory_map else []
+        flags = [
+            f"-DFIRMFIT_BOARD={self.board.name}",
+            *(["-DFIRMFIT_PAINT_STACK"] if self.board.emulators else []),
+        ]
+        return self.link(
+            {path.name: path.read_bytes() for path in sorted(paths)} | dict(files), [*flags, *arguments]
+        )
+
+
+@dataclass(frozen=True)
+class Firmware:
+    recipe: Recipe
+    elf: Path
+
+
+def recipe_for(model: Model, board: str | None, cc: str | None, optimize: Optimize | None) -> Recipe:
+    found = find_board(board)
+    return Recipe(found, find_compiler(found, cc), optimize or model.optimize)
+
+
+def model_header(model: Model, optimize: Optimize, shipped: PathLike | None = None) -> dict[str, bytes]:
+    """NAME.h: freshly generated, or the `shipped` file."""
+    prefix = model_prefix(model.name)
+    if shipped is None:
+        return {f"{prefix}.h": header(model, optimize).encode()}
+    text = read_file(shipped, _MAX_HEADER_BYTES)
+    if not re.search(rf"\b{prefix}_predict\b".encode(), text):
+        raise InputError(
+            f'{shipped} is not a header of the model "{model.name}": it has no {prefix}_predict.'
+        )
+    return {f"{prefix}.h": text}
+
+
+def link_sources(model: Model) -> dict[str, bytes]:
+    """The files that put the link into any firmware, beside the model's header."""
+    link = {path.name: path.read_bytes() for path in sorted((FOLDER / "link").glob("firmfit_link.*"))}
+    return link | {"firmfit_model.h": binding(model)}
+
+
+def build(
+    model: Model,
+    board: str | None = None,
+    *,
+    cc: str | None = None,
+    optimize: Optimize | None = None,
+    header: PathLike | None = None,
+) -> Firmware:
+    """The verification firmware of a model, from the cache when nothing has changed."""
+    recipe = recipe_for(model, board, cc, optimize)
+    files = model_header(model, recipe.optimize, header) | link_sources(model)
+    return Firmware(recipe, recipe.firmware(files | {"main.c": (FOLDER / "start/main.c").read_bytes()}))
+
+
+def save_firmware(firmware: Firmware, folder: PathLike, stem: str) -> list[Path]:
+    """Write the ELF file, and for a microcontroller its HEX and BIN images."""
+    images = {
+        firmware.elf.suffix[1:]
+        if firmware.recipe.board.name == "native"
+        else "elf": firmware.elf.read_bytes()
+    }
+    if firmware.recipe.board.emulators:
+        compiler = firmware.recipe.compiler
+        with tempfile.TemporaryDirectory() as scratch:
+            for suffix, format in {"hex": "hex" if compiler.is_zig else "ihex", "bin": "binary"}.items():
+                image = Path(scratch, suffix)
+                run(
+                    [*compiler.objcopy, "-O", format, str(firmware.elf), str(image)],
+                    f"Making the {suffix} file",
+                )
+                images[suffix] = image.read_bytes()
+    paths = [write_file(Path(folder, f"{stem}.{suffix}"), content) for suffix, content in images.items()]
+    paths[0].chmod(firmware.elf.stat().st_mode)
+    return paths

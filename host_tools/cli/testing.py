@@ -1,0 +1,154 @@
+"""Commands that talk to a device."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from ...trainer.errors import CheckError
+from ...trainer.files import write_file
+from .options import (
+    AllowResets,
+    Connecting,
+    DataFile,
+    Json,
+    MaxFlash,
+    MaxInstructions,
+    ModelFile,
+    OptionalData,
+    Reading,
+    Report,
+    Seed,
+    check_outputs,
+    emit,
+    load_model,
+)
+
+_INTERRUPTED = 130
+
+
+def verify(
+    model_file: ModelFile,
+    connecting: Connecting,
+    reading: Reading,
+    data: OptionalData = None,
+    exhaustive: Annotated[
+        bool, Option("--exhaustive", help="Also sweep every value of every 16-bit input.")
+    ] = False,
+    allow_resets: AllowResets = False,
+    save_failures: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the failing records as CSV that replays.")
+    ] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    report: Report = None,
+    as_json: Json = False,
+) -> None:
+    """Check that a device answers exactly as the Python reference does.
+
+    Example: firmfit verify heart.json patients.csv --board stm32f4 --junit verify.xml
+    """
+    from .. import verifying
+    from ..reports.pages import html_page, junit_xml
+    from ..reports.terminal import progress_display
+    from ..reports.verifying import verification_blocks
+
+    check_outputs([save_failures, junit, report], [model_file, data, connecting.header, connecting.elf])
+    model, table = load_model(model_file), None if data is None else reading.table(data)
+    with progress_display() as progress:
+        found = verifying.verify(
+            model,
+            table,
+            exhaustive=exhaustive,
+            allow_resets=allow_resets,
+            progress=progress,
+            **connecting.target,
+        )
+    blocks = verification_blocks(found)
+    if save_failures and found.mismatches:
+        verifying.save_failures(model, found, save_failures)
+    if junit:
+        write_file(junit, junit_xml(found))
+    if report:
+        facts = {} if table is None else {"data": table.source, "SHA-256": table.digest}
+        write_file(report, html_page(f"Verification of {model.name}", blocks, facts))
+    emit(as_json, found.as_dict(), blocks)
+    raise Exit(found.status)
+
+
+def stream(
+    model_file: ModelFile,
+    data: DataFile,
+    connecting: Connecting,
+    reading: Reading,
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="Records per second. Default: as fast as it goes.")
+    ] = None,
+    time: Annotated[
+        str | None, Option(metavar="COL", help="Pace by this column of seconds or timestamps.")
+    ] = None,
+    noise: Annotated[
+        float, Option(metavar="SHARE", help="Noise, as a share of each column's standard deviation.")
+    ] = 0,
+    dropouts: Annotated[float, Option(metavar="CHANCE", help="The chance that a value goes missing.")] = 0,
+    spikes: Annotated[float, Option(metavar="CHANCE", help="The chance that a value jumps far.")] = 0,
+    seed: Seed = 0,
+    log: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each result as CSV as it arrives.")
+    ] = None,
+    allow_resets: AllowResets = False,
+    as_json: Json = False,
+) -> None:
+    """Play a table to a device as a sensor would, and watch its answers.
+
+    Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
+    """
+    from .. import streaming
+    from ..reports.live import reading_display, summary_blocks
+
+    check_outputs([log], [model_file, data, connecting.header, connecting.elf])
+    model, table = load_model(model_file), reading.table(data)
+    disturbances = streaming.Disturbances(noise, dropouts, spikes, seed)
+    with reading_display(model, log, stderr=as_json) as on_reading:
+        summary = streaming.stream(
+            model,
+            table,
+            rate=rate,
+            time_column=time,
+            disturbances=disturbances,
+            on_reading=on_reading,
+            **connecting.target,
+        )
+    emit(
+        as_json,
+        {name: value for name, value in asdict(summary).items() if name != "setup"},
+        summary_blocks(summary),
+    )
+    if summary.mismatches or (summary.resets and not allow_resets):
+        raise Exit(CheckError.status)
+    raise Exit(_INTERRUPTED if summary.interrupted else 0)
+
+
+def profile(
+    model_file: ModelFile,
+    connecting: Connecting,
+    reading: Reading,
+    data: OptionalData = None,
+    max_flash: MaxFlash = None,
+    max_instructions: MaxInstructions = None,
+    as_json: Json = False,
+) -> None:
+    """Measure one prediction's flash, RAM, stack, and instructions or cycles.
+
+    Example: firmfit profile heart.json --board microbit --max-flash 512
+    """
+    from .. import profiling
+    from ..reports.blocks import Paragraph
+    from ..reports.verifying import profile_blocks
+
+    model = load_model(model_file)
+    found = profiling.profile(model, None if data is None else reading.table(data), **connecting.target)
+    broken = found.over_budget(max_flash, max_instructions)
+    blocks = [*profile_blocks(model.name, found), *(Paragraph(f"FAILED: {line}", "bad") for line in broken)]
+    emit(as_json, found.as_dict() | {"over_budget": broken}, blocks)
+    raise Exit(CheckError.status if broken else 0)

@@ -1,0 +1,84 @@
+"""Choosing a C compiler for a board, and running it through a cache."""
+
+import hashlib
+import os
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from ..trainer.errors import InputError, ToolError
+from .boards import Board
+from .programs import find_program, run
+
+_CACHE_ENTRIES = 500
+
+
+@dataclass(frozen=True)
+class Compiler:
+    name: str  # with its version
+    command: tuple[str, ...]  # with the board's flags
+    objcopy: tuple[str, ...]
+    is_zig: bool = False
+
+    def link(self, files: Mapping[str, bytes], arguments: Sequence[str], doing: str) -> Path:
+        """Compile the C among `files` to one executable. Equal inputs give the same cached file."""
+        key = hashlib.sha256(repr((self, arguments, sorted(files.items()))).encode()).hexdigest()[:32]
+        folder = Path(os.environ.get("FIRMFIT_CACHE") or user_cache_path("firmfit")).absolute() / "builds"
+        product = folder / f"{key}.{'exe' if sys.platform == 'win32' else 'elf'}"
+        try:
+            if not product.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                with tempfile.TemporaryDirectory(dir=folder.parent, prefix="building-") as scratch:
+                    for name, content in files.items():
+                        Path(scratch, name).write_bytes(content)
+                    sources = [name for name in files if name.endswith(".c")]
+                    run([*self.command, *sources, *arguments, "-o", product.name], doing, Path(scratch))
+                    Path(scratch, product.name).replace(product)
+                _prune(folder)
+            product.touch()
+        except OSError as error:
+            raise ToolError(
+                f"Cannot use {folder}: {error.strerror}. Name another in FIRMFIT_CACHE."
+            ) from error
+        return product
+
+
+def _prune(folder: Path) -> None:
+    entries = list(folder.iterdir())
+    if len(entries) > 2 * _CACHE_ENTRIES:
+        try:
+            for stale in sorted(entries, key=os.path.getmtime)[:-_CACHE_ENTRIES]:
+                stale.unlink()
+        except FileNotFoundError:
+            pass  # another run is pruning too
+
+
+@cache
+def _describe(program: str) -> str:
+    banner = run([program, "--version"], f"Asking {program} for its version").partition("\n")[0]
+    number = re.search(r"\d+\.\d+\.\d+", re.sub(r"\(.*?\)", "", banner))
+    return f"{Path(program).name} {number[0] if number else banner}"
+
+
+def find_compiler(board: Board, cc: str | None = None) -> Compiler:
+    """`cc` is "gcc", "zig" or a program that takes GCC's options. The default is the board's GCC, else Zig."""
+    if cc == "zig" or (cc is None and board.zig_flags is not None and not shutil.which(board.gcc)):
+        if board.zig_flags is None:
+            raise InputError(f"Zig cannot link for {board.name}. Use {board.gcc}.")
+        zig = (sys.executable, "-P", "-m", "ziglang")
+        command = (*zig, "cc", *board.zig_flags, "-fno-sanitize=undefined")
+        return Compiler(f"zig cc {version('ziglang')}", command, (*zig, "objcopy"), is_zig=True)
+    program = find_program(board.gcc) if cc in (None, "gcc") else shutil.which(str(cc))
+    if program is None:
+        raise ToolError(f'The compiler "{cc}" was not found. Give --cc gcc, zig or the path of a compiler.')
+    path = Path(program).absolute()
+    objcopy = path.with_name(re.sub(r"(gcc|clang|cc)[^c]*$", "objcopy", path.stem))
+    return Compiler(_describe(str(path)), (str(path), *board.gcc_flags), (str(objcopy),))

@@ -1,0 +1,112 @@
+"""The command line of each emulator."""
+
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...firmware import FOLDER
+from ...trainer.errors import InputError, ToolError
+from ..boards import BOARDS, Board
+from ..compilers import find_compiler
+from ..programs import MissingToolError, find_program
+
+PYTHON_MODULE = (sys.executable, "-P", "-m")
+
+
+@dataclass(frozen=True)
+class Launch:
+    """Runs in a scratch folder that holds firmware.elf and copies of `files`."""
+
+    command: list[str]
+    files: dict[str, Path] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+def _unicorn(board: Board, counting: bool) -> Launch:
+    return Launch([*PYTHON_MODULE, f"{__package__}.{board.name}", "firmware.elf", *(["count"] * counting)])
+
+
+def _qemu(board: Board, _: bool) -> Launch:
+    program, *machine = board.emulators["qemu"].command
+    quiet = ["-display", "none", "-monitor", "none", "-nic", "none"]
+    uart = ["-serial", "tcp:127.0.0.1:{uart},nodelay=on"]
+    return Launch([find_program(program), *machine, *quiet, *uart, "-kernel", "firmware.elf"])
+
+
+def _renode(board: Board, _: bool) -> Launch:
+    program = Path(find_program("renode"))
+    # conda-forge's launcher relies on variables that only an activated environment has.
+    prefix = program.resolve().parents[1]
+    dotnet = prefix / "lib" / "dotnet"
+    environment = {"CONDA_PREFIX": str(prefix), "DOTNET_ROOT": str(dotnet)} if dotnet.is_dir() else {}
+    script = [
+        "mach create",
+        "machine LoadPlatformDescription @board.repl",
+        "logLevel 3",
+        'macro reset "sysbus LoadELF @firmware.elf"',
+        "runMacro $reset",
+        "include @uart.py",
+        "start",
+        "firmfit_connect {uart}",
+    ]
+    return Launch(
+        [
+            str(program),
+            "--disable-gui",
+            "--console",
+            "--plain",
+            "--config",
+            "config",
+            "-e",
+            "; ".join(script),
+        ],
+        {"board.repl": board.folder / "renode.repl", "uart.py": FOLDER / "emulators/renode_uart.txt"},
+        environment,
+    )
+
+
+def _simavr(*_: object) -> Launch:
+    prefixes = [Path(prefix) for prefix in (sys.prefix, "/usr/local", "/opt/homebrew", "/usr")]
+    prefix = next((prefix for prefix in prefixes if (prefix / "include/simavr/sim_avr.h").exists()), None)
+    if prefix is None:
+        raise MissingToolError("simavr")
+    flags = ["-O2", f"-I{prefix}/include/simavr", f"-L{prefix}/lib", "-lsimavr", "-lelf"]
+    source = {"simavr_uart.c": (FOLDER / "emulators/simavr_uart.c").read_bytes()}
+    runner = find_compiler(BOARDS["native"]).link(source, flags, "Compiling the simavr runner")
+    return Launch([str(runner), "firmware.elf"])
+
+
+EMULATORS: dict[str, Callable[[Board, bool], Launch]] = {
+    "unicorn": _unicorn,
+    "qemu": _qemu,
+    "renode": _renode,
+    "simavr": _simavr,
+}
+
+
+def choose_emulator(board: Board, name: str | None) -> str | None:
+    """The named emulator, or the first of the board's that is installed. The native board needs none."""
+    if name is not None and name.lower() not in board.emulators:
+        choices = " or ".join(board.emulators) or "no emulator"
+        raise InputError(f'The board {board.name} runs in {choices}, not in "{name}".')
+    problems: list[ToolError] = []
+    for candidate in [name.lower()] if name else board.emulators:
+        try:
+            EMULATORS[candidate](board, False)
+        except ToolError as problem:
+            problems.append(problem)
+        else:
+            return candidate
+    if problems:
+        raise problems[0]
+    return None
+
+
+def prepare(board: Board, emulator: str | None, elf: Path, folder: Path, counting: bool) -> Launch:
+    launch = EMULATORS[emulator](board, counting) if emulator else Launch([str(elf.absolute())])
+    for name, source in {"firmware.elf": elf, **launch.files}.items():
+        shutil.copyfile(source, folder / name)
+    return Launch(launch.command, environment={**os.environ, **launch.environment})

@@ -1,0 +1,85 @@
+"""Starting and stopping an emulator."""
+
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+
+from ...trainer.errors import InputError, ToolError
+from ..boards import Board
+from .commands import PYTHON_MODULE, choose_emulator, prepare
+
+_START_SECONDS = 90
+_MACHINES = {"Cortex-M0": "ARM", "Cortex-M4": "ARM", "RV32IMAC": "RISC-V", "8-bit AVR": "Atmel AVR"}
+
+
+@dataclass(frozen=True)
+class Emulator:
+    name: str | None  # None for the native board, which is simply a program
+    url: str
+    _bridge: "subprocess.Popen[bytes]"
+    _log: Path
+
+    def check(self) -> None:
+        """Raise the emulator's last words, if it has ended."""
+        if self._bridge.poll() is not None:
+            said = self._log.read_text("utf-8", "replace").strip().splitlines()
+            lines = [line for line in said if not line.startswith("   at ")][-8:]  # no .NET stack frames
+            raise ToolError("\n".join([f"{self.name or 'The firmware'} ended unexpectedly.", *lines]))
+
+    def wait(self) -> None:
+        self._bridge.wait()
+        self.check()
+
+
+def _check_elf(elf: Path, board: Board) -> None:
+    try:
+        with elf.open("rb") as stream:
+            machine = ELFFile(stream).get_machine_arch() if board.emulators else ""
+    except OSError as error:
+        raise InputError(f"Cannot read {elf}: {error.strerror}.") from error
+    except ELFError as error:
+        raise InputError(f"{elf} is not an ELF file.") from error
+    if not machine.startswith(_MACHINES.get(board.cpu, "")):
+        raise InputError(f"{elf} is built for {machine}, and {board.name} is {board.cpu}. Check --board.")
+
+
+@contextmanager
+def emulate(
+    elf: Path, board: Board, emulator: str | None = None, *, listen: int = 0, counting: bool = False
+) -> Iterator[Emulator]:
+    """Boot `elf`, with its UART on the loopback port `listen`, or on any free one."""
+    name = choose_emulator(board, emulator)
+    _check_elf(elf, board)
+    with tempfile.TemporaryDirectory(prefix="firmfit-", ignore_cleanup_errors=True) as scratch:
+        launch, log = prepare(board, name, elf, Path(scratch), counting), Path(scratch, "log")
+        with (
+            log.open("wb") as errors,
+            subprocess.Popen(
+                [*PYTHON_MODULE, f"{__package__}.bridge", str(listen), *launch.command],
+                cwd=scratch,
+                env=launch.environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                start_new_session=True,  # Ctrl-C is for this process, which then ends the others
+            ) as bridge,
+        ):
+            assert bridge.stdin
+            assert bridge.stdout
+            deadline = threading.Timer(_START_SECONDS, bridge.stdin.close)
+            deadline.start()
+            try:
+                port = bridge.stdout.readline().decode().strip()
+            finally:
+                deadline.cancel()
+            running = Emulator(name, f"socket://127.0.0.1:{port}", bridge, log)
+            if not port:
+                running.wait()
+            yield running

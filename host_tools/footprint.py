@@ -1,0 +1,46 @@
+"""The flash and RAM that one function takes, with all that it pulls in."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+from ..codegen.identifiers import model_prefix
+from ..trainer.errors import InputError
+from ..trainer.files import PathLike
+from ..trainer.model import Model
+from .building import Recipe, model_header
+
+
+@dataclass(frozen=True)
+class Footprint:
+    flash: int
+    ram: int
+
+
+def elf_footprint(elf: Path) -> Footprint:
+    with elf.open("rb") as stream:
+        sections = [s.header for s in ELFFile(stream).iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
+    return Footprint(
+        flash=sum(section.sh_size for section in sections if section.sh_type != "SHT_NOBITS"),
+        ram=sum(section.sh_size for section in sections if section.sh_flags & SH_FLAGS.SHF_WRITE),
+    )
+
+
+def link_alone(
+    recipe: Recipe, headers: Mapping[str, bytes], function: str, arguments: Sequence[str] = ()
+) -> Path:
+    """A program that starts at `function` and has no start-up code, so all that is left belongs to it."""
+    if not recipe.board.emulators:
+        raise InputError(f'Sizes are measured for a microcontroller, not for "{recipe.board.name}".')
+    source = "".join(f'#include "{name}"\n' for name in headers)
+    source += f'extern __typeof__({function}) firmfit_reset __attribute__((alias("{function}")));\n'
+    flags = ["-Wl,-e,firmfit_reset", *([] if recipe.board.memory_map else ["-nostartfiles"])]
+    return recipe.link({**headers, "alone.c": source.encode()}, [*flags, *arguments])
+
+
+def predict_footprint(model: Model, recipe: Recipe, header: PathLike | None = None) -> Footprint:
+    headers = model_header(model, recipe.optimize, header)
+    return elf_footprint(link_alone(recipe, headers, f"{model_prefix(model.name)}_predict"))

@@ -1,0 +1,77 @@
+"""The link's bytes. docs/protocol.md describes them, and firmware/link is the other side."""
+
+import binascii
+import struct
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
+
+from cobs import cobs
+
+PROTOCOL = 1
+CONTINUES = 0x40  # the payload goes on with a record that the frame before began
+REPLY = 0x80
+ANSWER_BYTES = 6  # per record
+REQUEST_OVERHEAD = 11  # two delimiters, the COBS code, four bytes of head and the CRC
+REPLY_OVERHEAD = 9
+SMALLEST_BUFFER = 40
+HELLO_LAYOUT = struct.Struct("<BBIi16s")
+
+
+class Operation(IntEnum):
+    HELLO = 1
+    SELF_TEST = 2
+    PROBABILITY = 3
+    PREDICT = 4
+    TERM = 5
+    TERMS_SUM = 6
+    COUNT = 7
+    STACK = 8
+    NOT_GREETED = 0x3E
+    REFUSED = 0x3F
+
+
+@dataclass(frozen=True)
+class Reply:
+    operation: int
+    sequence: int
+    payload: bytes
+
+
+@dataclass(frozen=True)
+class Hello:
+    protocol: int
+    buffer: int
+    fingerprint: int
+    threshold: int
+    board: str
+
+    @classmethod
+    def parse(cls, payload: bytes) -> Self:
+        # Another protocol version may send another length. Its first byte is still the version.
+        protocol, buffer, fingerprint, threshold, board = HELLO_LAYOUT.unpack_from(
+            payload + bytes(HELLO_LAYOUT.size)
+        )
+        name = "".join(chr(byte) for byte in board if 32 <= byte < 127)
+        return cls(protocol, buffer, fingerprint, threshold, name)
+
+
+def frame(body: bytes) -> bytes:
+    """The leading delimiter ends any half frame that the other side holds."""
+    encoded: bytes = cobs.encode(body + struct.pack("<I", binascii.crc32(body)))
+    return b"\0" + encoded + b"\0"
+
+
+def request(operation: int, sequence: int, argument: int = 0, payload: bytes = b"") -> bytes:
+    return frame(struct.pack("<BBH", operation, sequence, argument) + payload)
+
+
+def parse_reply(chunk: bytes) -> Reply | None:
+    """The reply in the bytes between two delimiters, or None if they are anything else."""
+    try:
+        body = cobs.decode(chunk)
+    except cobs.DecodeError:
+        return None
+    if len(body) < 6 or struct.pack("<I", binascii.crc32(body[:-4])) != body[-4:] or not body[0] & REPLY:
+        return None
+    return Reply(body[0] & ~REPLY, body[1], body[2:-4])

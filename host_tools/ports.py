@@ -1,0 +1,74 @@
+"""Opening serial ports, and saying why one would not open."""
+
+import errno
+import threading
+
+import serial
+from serial.tools.list_ports import comports
+
+from ..trainer.errors import InputError, ToolError
+
+DEFAULT_BAUD = 115_200
+READ_SECONDS = 0.01  # fixed, because changing a timeout reconfigures the port
+
+
+def describe_ports() -> list[str]:
+    return sorted(f"{port.device} ({port.description})" for port in comports())
+
+
+def _existing() -> str:
+    ports = describe_ports()
+    return (
+        f"The serial ports here are: {', '.join(ports)}." if ports else "This computer shows no serial port."
+    )
+
+
+def resolve_port(port: str) -> str:
+    if not port.strip():
+        raise InputError(f"--port is empty. Is it a variable that is not set? {_existing()}")
+    if port != "auto":
+        return port
+    usb = [found.device for found in comports() if found.vid is not None]
+    if len(usb) != 1:
+        raise ToolError(
+            f"--port auto needs exactly one USB serial device, and found {len(usb)}. {_existing()}"
+        )
+    return usb[0]
+
+
+def is_hardware(port: str) -> bool:
+    """Whether this is a USB serial device, and so no emulator behind a socket or a pty."""
+    return any(found.device == port and found.vid is not None for found in comports(include_links=True))
+
+
+def open_port(url: str, baud: int) -> serial.Serial:
+    try:
+        port = serial.serial_for_url(url, baud, timeout=READ_SECONDS, exclusive=True, do_not_open=True)
+        if not url.lower().startswith("rfc2217"):  # pyserial's RFC 2217 client refuses a write timeout
+            port.write_timeout = 5
+        port.open()
+    except ValueError as error:
+        raise InputError(f"Cannot use the port {url}: {error}.") from error
+    except OSError as error:
+        # On Windows, pyserial gives the cause as text alone, and a busy port denies access.
+        if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
+            cause = "it is busy. Close the serial monitor or other program that holds it"
+        elif error.errno in (errno.EACCES, errno.EPERM):
+            cause = "access is forbidden. On Linux, join the group that owns it, often dialout"
+        elif error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
+            cause = "there is no such port. Check the cable and the name"
+        elif isinstance(error.__context__, ConnectionRefusedError):
+            cause = "nothing listens there. Is the emulator running?"
+        else:
+            cause = str(error)
+        raise ToolError(
+            f"Cannot open {url}: {cause.rstrip('.')}{'' if cause.endswith('?') else '.'} {_existing()}"
+        ) from error
+    return port
+
+
+def close_port(port: serial.Serial) -> None:
+    """pyserial sleeps for 0.3 s after it has closed a socket. Nothing here needs to wait for that."""
+    closing = threading.Thread(target=port.close, daemon=True)
+    closing.start()
+    closing.join(0.02 if str(port.port).startswith("socket://") else None)

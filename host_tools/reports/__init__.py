@@ -1,0 +1,1 @@
+"""What commands show. Each result becomes one list of blocks, which goes to a terminal or to HTML."""

@@ -1,0 +1,59 @@
+"""The parts of a report. All their text is plain, whoever wrote it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    tone: str = "plain"  # or "good", "warning", "bad", "code"
+
+
+@dataclass(frozen=True)
+class Grid:
+    head: Sequence[str]
+    rows: Sequence[Sequence[object]]
+    text_columns: int = 1  # the columns after these hold numbers
+    in_terminal: bool = True
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`draw` is given matplotlib axes. Only HTML calls it."""
+
+    caption: str
+    draw: Callable[[Any], None]
+    small: bool = False
+
+
+Block = Heading | Paragraph | Grid | Plot
+
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "precision": "precision",
+    "recall": "recall (sensitivity)",
+    "specificity": "specificity",
+    "f1": "F1",
+    "auc": "AUC",
+}
+SHORT_METRIC_NAMES = METRIC_NAMES | {"recall": "sensitivity"}
+
+
+def share(metrics: Mapping[str, float], name: str) -> str:
+    return f"{metrics[name]:.3f}" if name in metrics else "-"
+
+
+def warnings(texts: Sequence[str]) -> list[Block]:
+    return [Paragraph(f"Warning: {text}", "warning") for text in texts]
+
+
+def printable(text: object) -> str:
+    """Without the control characters that would steer a terminal or break XML."""
+    return "".join(c if c.isprintable() or c == "\n" else "\N{REPLACEMENT CHARACTER}" for c in str(text))

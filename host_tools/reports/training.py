@@ -1,0 +1,145 @@
+"""The reports of rank and train."""
+
+from collections.abc import Sequence
+
+from ...codegen.header import bound_text
+from ...codegen.interface import interface_of
+from ...trainer.dataset import Dataset
+from ...trainer.inputs import Input
+from ...trainer.model import Model
+from ...trainer.ranking import Ranked
+from ...trainer.scorers import Spread, SumOfCurves
+from ...trainer.scorers.curve import Curve
+from ...trainer.scorers.distance import Distance
+from ...trainer.scorers.lookup import Lookup
+from ...trainer.training import Training
+from .blocks import METRIC_NAMES, Block, Grid, Heading, Paragraph, share, warnings
+
+
+def dataset_blocks(data: Dataset) -> list[Block]:
+    labels, positives = data.labels, int(data.positive.sum())
+    sides = [" or ".join(f'"{name}"' for name in names) for names in (labels.positives, labels.negatives)]
+    left_out = ", ".join(f'"{name}" ({reason})' for name, reason in data.left_out.items())
+    return [
+        Paragraph(
+            f"{len(data):,} rows: {positives:,} positive ({sides[0]}), {len(data) - positives:,} negative ({sides[1]})."
+        ),
+        *([Paragraph(f"Columns left out: {left_out}.")] if left_out else []),
+        *map(Paragraph, data.notes),
+    ]
+
+
+def ranking_rows(ranked: Sequence[Ranked]) -> list[dict[str, object]]:
+    """A categorical column has no border and no direction."""
+    return [
+        {
+            "name": entry.feature.column.name,
+            "kind": _kind(entry.feature.input),
+            "rank": entry.border.rank,
+            "border": None if entry.feature.categories else entry.border.value,
+            "direction": None if entry.feature.categories else entry.border.direction,
+        }
+        for entry in ranked
+    ]
+
+
+def ranking_grid(ranked: Sequence[Ranked]) -> Grid:
+    rows = [
+        (row["name"], row["kind"], f"{row['rank']:.4f}")
+        + (("", "") if row["border"] is None else (f"{row['border']:.10g}", f"{row['direction']:+}"))
+        for row in ranking_rows(ranked)
+    ]
+    return Grid(["feature", "kind", "rank", "border", "direction"], rows, text_columns=2)
+
+
+def _kind(input: Input) -> str:
+    return "category" if input.categories else "number"
+
+
+def input_rows(training: Training) -> list[dict[str, object]]:
+    fields = zip(interface_of(training.model).fields, training.input_aucs, strict=True)
+    return [{"name": f.input.name, "kind": _kind(f.input), "field": f.name, "auc": auc} for f, auc in fields]
+
+
+def _describe(input: Input, term: Curve | Lookup | Distance) -> str:
+    unit = f" {input.unit}" if input.unit else ""
+    if isinstance(term, Distance):
+        return f"target {term.target:.5g}{unit}, acceptable level {term.acceptable:.5g}{unit}"
+    if isinstance(term, Lookup):
+        return ", ".join(
+            f"{name}: {value:+.3g}" for name, value in zip(input.categories or (), term.values, strict=True)
+        )
+    if term.target is not None:
+        (low, *_, high), (below, *_, above) = term.knots, term.values
+        sides = f"{below:+.3g} at {low:.5g} or less; {above:+.3g} at {high:.5g} or more"
+        return f"0 at the target {term.target:.5g}{unit}; {sides}"
+    if len(term.knots) == 2 and (slope := term.slopes[0]) and term.knots[1] >= input.bounds[1]:
+        return (
+            f"0 at {term.knots[0] - term.values[0] / slope:.3g}{unit}, and {slope:+.3g} for each 1{unit} more"
+        )
+    points = ", ".join(
+        f"{knot:.6g}: {value:+.3g}" for knot, value in zip(term.knots, term.values, strict=True)
+    )
+    return f"{points}{f' ({input.unit})' if unit else ''}"
+
+
+def model_blocks(model: Model) -> list[Block]:
+    """The fitted model in a form that a clinician can read."""
+    scorer, positive = model.scorer, f'"{model.labels.names[1]}"'
+    if isinstance(scorer, SumOfCurves):
+        rule = (
+            f"Start from {scorer.bias:.3g} and add each input's points. "
+            f"A total above {model.threshold:.3g} means {positive}.\n"
+            "Points run in a straight line between the listed values, and stay level beyond them."
+        )
+    elif isinstance(scorer, Spread):
+        rule = "Each input's weighted distance from its target gives the OWOD."
+        rule += f" Below {scorer.cutoff:.3f}, it means {positive}."
+        if model.threshold:
+            rule += f" The demand on recall moves the score's threshold from 0 to {model.threshold:.3g}."
+    else:
+        return [
+            Paragraph(f"{len(scorer.trees):,} trees. A total above {model.threshold:.3g} means {positive}.")
+        ]
+    rows = [
+        (input.name, _describe(input, term)) for input, term in zip(model.inputs, scorer.terms, strict=True)
+    ]
+    return [Paragraph(rule), Grid(["", ""], rows, text_columns=2)]
+
+
+def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
+    columns = {
+        "model": training.metrics,
+        "without --min-recall": training.usual_metrics,
+        "majority class": training.baseline,
+    }
+    columns = {title: metrics for title, metrics in columns.items() if metrics}
+    rows = [
+        (text, *(share(metrics, name) for metrics in columns.values())) for name, text in METRIC_NAMES.items()
+    ]
+    scope = f" on {training.evaluated_rows:,} rows" if training.evaluated_rows < len(data) else ""
+    title = f"Cross-validated{scope}{' in blocks of time' * data.ordered}, with every choice made inside each fold"
+    return [Heading(title), Grid(["", *columns], rows)] if training.metrics else []
+
+
+def training_blocks(training: Training, data: Dataset) -> list[Block]:
+    model = training.model
+    inputs = [(row["name"], row["kind"], row["field"], f"{row['auc']:.3f}") for row in input_rows(training)]
+    blocks = [
+        *dataset_blocks(data),
+        Heading(
+            f"Inputs that the device must know at prediction time ({len(inputs)} of {len(data.columns)})"
+        ),
+        Grid(["input", "kind", "C field", "its own AUC"], inputs, text_columns=3),
+        Heading(f"The model ({model.origin.method})"),
+        *model_blocks(model),
+        Paragraph(
+            f"The integer score is proven to be within E = {bound_text(model.certificate.error)} of this one."
+        ),
+        *_metric_blocks(training, data),
+        *warnings(model.origin.warnings),
+    ]
+    if training.suggestions:
+        blocks += [Heading("These lines in a --schema file would handle suspicious values")]
+        blocks += [Paragraph("\n".join(training.suggestions), "code")]
+    return blocks

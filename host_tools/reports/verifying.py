@@ -1,0 +1,106 @@
+"""The reports of verify and profile."""
+
+from ...codegen.header import bound_text
+from ...trainer.inputs import Flag
+from ...trainer.labels import Label
+from ..profiling import Profile
+from ..verification import Answer, Verification
+from .blocks import Block, Grid, Paragraph
+
+_FAULTS = {
+    "link": "the link",
+    "protocol": "another protocol version",
+    "model": "another model",
+    "firmware": "the firmware",
+    "reset": "a reset",
+    "quantisation": "quantisation",
+}
+
+
+def flags_text(flags: int) -> str:
+    return "+".join(str(flag.name).lower() for flag in Flag if flags & flag) or "none"
+
+
+def label_text(label: int) -> str:
+    return Label(label).name.lower().replace("_", " ") if label in set(Label) else f"label {label}"
+
+
+def _answer(answer: Answer) -> str:
+    return f"score {answer.score}, {label_text(answer.label)}, flags {flags_text(answer.flags)}"
+
+
+def mismatch_lines(found: Verification) -> list[str]:
+    lines = []
+    for example in found.examples:
+        values = ", ".join(f"{name} = {value}" for name, value in (example.values or {}).items())
+        lines += [
+            f"{example.record}{f' ({values})' if values else ''}",
+            f"  device:    {_answer(example.device)}",
+            f"  reference: {_answer(example.reference)}",
+            f"  at fault:  {', '.join(example.inputs_at_fault) or 'no single input: the bias or the threshold'}",
+        ]
+    return lines
+
+
+def _rates(metrics: dict[str, float]) -> str:
+    names = {"auc": "AUC", "recall": "sensitivity", "specificity": "specificity"}
+    return ", ".join(f"{text} {metrics[name]:.3f}" for name, text in names.items() if name in metrics)
+
+
+def verification_blocks(found: Verification) -> list[Block]:
+    labels = [
+        f"cross-validated {_rates(found.metrics)}" if found.metrics else "not cross-validated by firmfit"
+    ]
+    labels += [f"on these rows {_rates(found.data_metrics)}"] if found.data_metrics else []
+    bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
+    bound += (
+        [f"labels differ on {found.rows_labelled_otherwise:,} of {found.rows:,} rows"] if found.rows else []
+    )
+    device = [
+        f"{found.records - found.mismatches:,} of {found.planned:,} records equal bit for bit "
+        f"({found.rows:,} rows, {found.vectors:,} test vectors)",
+        f"{found.link.retries:,} retries, {found.link.resets:,} resets, {found.seconds:.1f} s",
+    ]
+    links = {
+        "labels and float model": labels,
+        "float and integer model": bound,
+        "integer model and device": device,
+    }
+    blocks: list[Block] = [
+        Paragraph(f"{found.model} (fingerprint {found.fingerprint}) on {found.setup}"),
+        Grid(["", ""], [(name, "\n".join(lines)) for name, lines in links.items()], text_columns=2),
+    ]
+    blocks += [Paragraph("\n".join(mismatch_lines(found)), "code")] if found.examples else []
+    blocks += [
+        Paragraph(f"FAILED, because of {_FAULTS[fault]}. {message}", "bad")
+        for fault, message in found.problems
+    ]
+    return blocks + [Paragraph("PASSED", "good")] * found.passed
+
+
+def profile_blocks(name: str, found: Profile) -> list[Block]:
+    def row(title: str, value: float | None, source: str, unit: str = "") -> tuple[str, str, str]:
+        return (
+            (title, "unavailable", "")
+            if value is None
+            else (title, f"{value:,}{unit}", found.sources[source])
+        )
+
+    rows = [
+        row(title, getattr(found, f"{title.lower()}_bytes"), title.lower(), " bytes")
+        for title in ("flash", "RAM", "stack")
+    ]
+    for unit in "instructions", "cycles":
+        kinds = {
+            "mean": f"mean of {found.records} records",
+            "max": "worst in range",
+            "max_flagged": "worst seen with flags",
+        }
+        counted = [
+            row(f"{unit}, {text}", getattr(found, f"{unit}_{kind}"), unit) for kind, text in kinds.items()
+        ]
+        rows += counted if unit in found.sources else [row(unit, None, unit)]
+    return [
+        Paragraph(f"One prediction of {name} on {found.setup}"),
+        Grid(["", "", "source"], rows, text_columns=3),
+    ]

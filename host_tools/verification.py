@@ -1,0 +1,86 @@
+"""What a run of `verify` found."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from ..trainer.frozen import Ints
+from .link import LinkCounts
+from .targets import Setup
+
+Fault = Literal["link", "protocol", "model", "firmware", "reset", "quantisation"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    score: int
+    label: int
+    flags: int
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A test vector carries its values. A user's record is known by its row alone, since logs get shared."""
+
+    record: str
+    device: Answer
+    reference: Answer
+    inputs_at_fault: list[str]
+    values: dict[str, str] | None
+
+
+@dataclass
+class Verification:
+    model: str
+    fingerprint: str
+    bound: float  # E
+    rounding_bound: float
+    metrics: dict[str, float]  # cross-validated when the model was trained
+    setup: Setup = field(default_factory=Setup)
+    link: LinkCounts = field(default_factory=LinkCounts)
+    planned: int = 0
+    vectors: int = 0  # this and the next count what the device has answered
+    rows: int = 0
+    mismatches: int = 0
+    examples: list[Mismatch] = field(default_factory=list)
+    largest_error: float = 0.0
+    rows_labelled_otherwise: int = 0  # by the float model, on the unrounded values
+    data_metrics: dict[str, float] = field(default_factory=dict)
+    problems: list[tuple[Fault, str]] = field(default_factory=list)
+    seconds: float = 0.0
+    failed_records: list[Ints] = field(default_factory=list, repr=False)
+
+    @property
+    def records(self) -> int:
+        return self.vectors + self.rows
+
+    @property
+    def passed(self) -> bool:
+        return not self.problems and self.records == self.planned > 0
+
+    @property
+    def fault(self) -> Fault | None:
+        return self.problems[0][0] if self.problems else None
+
+    @property
+    def status(self) -> int:
+        """The command's exit status."""
+        return 0 if self.passed else 3 if self.fault in ("link", "protocol") else 1
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything but users' values, ready for JSON."""
+        content = {
+            name: value
+            for name, value in vars(self).items()
+            if name not in ("failed_records", "setup", "link")
+        }
+        setup = {name: value for name, value in vars(self.setup).items() if name != "counter"}
+        return {
+            "passed": self.passed,
+            "fault": self.fault,
+            "records": self.records,
+            **content,
+            **setup,
+            **asdict(self.link),
+            "examples": [asdict(example) for example in self.examples],
+            "problems": [{"fault": fault, "message": message} for fault, message in self.problems],
+        }

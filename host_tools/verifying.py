@@ -1,0 +1,221 @@
+"""Comparing a device with the Python reference, and the reference with the float model."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..codegen.vectors import sweep_field, vectors
+from ..trainer.errors import InputError, ToolError
+from ..trainer.files import PathLike, write_file
+from ..trainer.frozen import INT32_MAX, Ints
+from ..trainer.inputs import Input
+from ..trainer.labels import Label
+from ..trainer.metrics import measure
+from ..trainer.model import Model, Results
+from ..trainer.progress import Progress, silent
+from .device import Device, OtherModelError, OtherProtocolError
+from .targets import Target, open_device
+from .verification import Answer, Mismatch, Verification
+
+_BLOCK = 2048
+_EXAMPLES = 5
+_TREE_EXPLANATIONS = 32  # they hold no parameter of their own, and each costs two predictions per input
+
+
+@dataclass(frozen=True)
+class _Batch:
+    records: Ints
+    rows: Ints | None = None  # the user's row numbers; None for test vectors
+
+
+def verify(
+    model: Model,
+    data: object = None,
+    *,
+    exhaustive: bool = False,
+    allow_resets: bool = False,
+    progress: Progress = silent,
+    **target: Any,
+) -> Verification:
+    """Run the model's test vectors, and the rows of `data`, on the device that the `Target` keywords choose.
+
+    A failure of the firmware or the link is in the result. Only bad input raises.
+    """
+    started, where = time.monotonic(), Target(**target)
+    certificate = model.certificate
+    found = Verification(
+        model.name, f"{model.fingerprint:08X}", certificate.error, certificate.rounding, model.origin.metrics
+    )
+    own = vectors(model)
+    batches = [_Batch(own), *([] if data is None else [_read(model, data, found)])]
+    swept = [index for index, input in enumerate(model.inputs) if exhaustive and input.type != "int32"]
+    found.planned = sum(len(batch.records) for batch in batches) + 2**16 * len(swept)
+    try:
+        with open_device(model, where, found.setup) as device:
+            found.link = device.link.counts
+            for batch in _blocks(model, batches, swept):
+                _compare(device, batch, found)
+                progress("Verifying", found.records, found.planned)
+            _check_other_functions(device, own, found)
+    except OtherModelError as error:
+        found.problems.append(("model", str(error)))
+    except OtherProtocolError as error:
+        found.problems.append(("protocol", str(error)))
+    except ToolError as error:
+        found.problems.append(("link", str(error)))
+    if found.mismatches:
+        message = (
+            f"The firmware differs from the reference on {found.mismatches:,} of {found.records:,} records."
+        )
+        found.problems.insert(0, ("firmware", message))
+    if found.link.resets and not allow_resets:
+        message = f"The device reset {found.link.resets} time(s). If that is expected, pass --allow-resets."
+        found.problems.append(("reset", message))
+    if found.largest_error > found.bound:
+        found.problems.append(("quantisation", "The integer score is further than E from the float score."))
+    found.seconds = time.monotonic() - started
+    return found
+
+
+def save_failures(model: Model, found: Verification, path: PathLike) -> None:
+    """Write the records that the device got wrong as a table that `verify` reads back to the same bits."""
+    from ..trainer.tables import csv_text
+
+    records = np.concatenate([np.empty((0, len(model.inputs)), dtype=np.int64), *found.failed_records])
+    columns = zip(model.inputs, records.T.tolist(), strict=True)
+    # NA rather than nothing, or a record with every input missing would be a blank row.
+    write_file(
+        path, csv_text({i.name: [_spell(i, value, "NA") for value in column] for i, column in columns})
+    )
+
+
+def _spell(input: Input, value: int, missing: str) -> str:
+    if value == input.marker:
+        return missing
+    names = {code: name for name, code in (input.categories or {}).items()}
+    return names.get(value) or input.spell(value)
+
+
+def _read(model: Model, data: object, found: Verification) -> _Batch:
+    from ..trainer.tables import as_table
+
+    table = as_table(data)
+    if not len(table):
+        raise InputError(f"{table.source} has no rows.")
+    values = model.read(table)
+    wanted, given = model.results_of(values), model.results_of(values, integer=True)
+    found.rows_labelled_otherwise = int(np.count_nonzero(wanted.label != given.label))
+    if model.labels.target is not None and table.has(model.labels.target):
+        truth = model.labels.read(table, model.labels.target)
+        known = (truth != Label.NO_RESULT) & (wanted.label != Label.NO_RESULT)
+        if known.any():
+            positive = wanted.label[known] == Label.POSITIVE
+            found.data_metrics = measure(truth[known] == Label.POSITIVE, wanted.score[known], positive)
+    return _Batch(model.encode(values), table.rows)
+
+
+def _blocks(model: Model, batches: list[_Batch], swept: list[int]) -> Iterator[_Batch]:
+    sweeps = (_Batch(sweep_field(model, index)) for index in swept)
+    for source in batches, sweeps:
+        for batch in source:
+            for first in range(0, len(batch.records), _BLOCK):
+                block = slice(first, first + _BLOCK)
+                yield _Batch(batch.records[block], None if batch.rows is None else batch.rows[block])
+
+
+def _compare(device: Device, batch: _Batch, found: Verification) -> None:
+    model, records = device.model, batch.records
+    wanted, given = model.reference(records), device.predict(records)
+    unscaled = np.ldexp(wanted.score, -model.integer.scorer.bits)
+    error = np.abs(unscaled - model.scorer.score(model.decode(records))).max()
+    wrong = np.flatnonzero(
+        (given.score != wanted.score) | (given.label != wanted.label) | (given.flags != wanted.flags)
+    )
+    first_vector = found.vectors + 1
+    found.largest_error = max(found.largest_error, float(error))
+    found.mismatches += len(wrong)
+    found.vectors += len(records) * (batch.rows is None)
+    found.rows += len(records) * (batch.rows is not None)
+    found.failed_records.append(records[wrong])
+    for index in wrong[: _EXAMPLES - len(found.examples)]:
+        values = {
+            input.name: f"{_spell(input, value, 'missing')} {input.unit * (value != input.marker)}".strip()
+            for input, value in zip(model.inputs, records[index].tolist(), strict=True)
+        }
+        found.examples.append(
+            Mismatch(
+                f"test vector {first_vector + index}" if batch.rows is None else f"row {batch.rows[index]}",
+                _answer(given, index),
+                _answer(wanted, index),
+                _inputs_at_fault(device, records[index]),
+                values if batch.rows is None else None,
+            )
+        )
+
+
+def _answer(results: Results, index: int) -> Answer:
+    return Answer(int(results.score[index]), int(results.label[index]), int(results.flags[index]))
+
+
+def _inputs_at_fault(device: Device, record: Ints) -> list[str]:
+    """Inputs whose term or status differs, else those on whose value the error in the score depends.
+
+    The second test finds a fault in predict's own copy of a parameter, which explain does not use.
+    """
+    model, records = device.model, record[np.newaxis]
+    positions, statuses = model.locate(records)
+    terms = model.integer.scorer.explain(positions)
+    differ = [
+        [int(part[0]) for part in device.terms(records, index)] != [terms[index][0], statuses[index][0]]
+        for index in range(len(record))
+    ]
+    if not any(differ):
+        # Two changes per input, since either may leave its term as it was.
+        changed = np.repeat(records, 2 * len(record) + 1, axis=0)
+        for index, input in enumerate(model.inputs):
+            changed[2 * index : 2 * index + 2, index] = input.low, input.marker
+        errors = device.predict(changed).score - model.reference(changed).score
+        moved = (errors[:-1] != errors[-1]).reshape(-1, 2)
+        # A missing input can send all the others down another path, so it counts only on its own.
+        differ = list(moved[:, 0] if moved[:, 0].any() else moved[:, 1])
+    return [input.name for input, differs in zip(model.inputs, differ, strict=True) if differs]
+
+
+def _check_other_functions(device: Device, records: Ints, found: Verification) -> None:
+    """The threshold, the self-test, explain and probability."""
+    model, wrong = device.model, []
+    if device.hello.threshold != model.integer.threshold:
+        wrong.append(
+            f"Its threshold is {device.hello.threshold}, and the model's is {model.integer.threshold}."
+        )
+    if not device.self_test():
+        wrong.append("Its self-test fails.")
+    if model.scorer.shape == "trees":
+        records = records[:: math.ceil(len(records) / _TREE_EXPLANATIONS)]
+    positions, statuses = model.locate(records)
+    wanted = np.zeros((2, len(records)), dtype=np.int64)
+    for term, status in zip(model.integer.scorer.explain(positions), statuses, strict=True):
+        wanted = (3 * wanted + np.array([term, status])) % np.array([[2**32], [2**16]])
+    differs = (np.array(device.terms_sum(records)) % 2**32 != wanted).any(axis=0)
+    if differs.any() and not found.mismatches:
+        names = ", ".join(_inputs_at_fault(device, records[differs.argmax()]))
+        wrong.append(f"Its explain function differs on {differs.sum():,} test vectors, in {names}.")
+    questions = _probability_questions(model)
+    if not np.array_equal(device.probabilities(questions), model.device_probability(questions)):
+        wrong.append("Its probability function differs.")
+    if wrong:
+        found.problems.append(("firmware", " ".join(["The firmware is not the model's.", *wrong])))
+
+
+def _probability_questions(model: Model) -> Results:
+    """Scores at each entry of the table, beside it and half-way on. The first has no result."""
+    scores = np.array([0, -INT32_MAX, INT32_MAX])
+    if table := model.integer.calibration:
+        entries = table.origin + (np.arange(len(table.table)) << table.shift)
+        scores = np.concatenate([scores, entries - 1, entries, entries + 2**table.shift // 2])
+    labels = np.where(np.arange(len(scores)), Label.NEGATIVE, Label.NO_RESULT)
+    return Results(scores.clip(-INT32_MAX, INT32_MAX), labels, np.zeros(len(scores), dtype=np.uint8))
