@@ -1,13 +1,30 @@
-"""What several test files share: the public tables and the tools that may be absent."""
+"""What several test files share: tables, the command line, and tools that may be absent."""
 
+import contextlib
+import io
 import json
 import os
 import shutil
+import subprocess
+import sys
+import sysconfig
 from pathlib import Path
+from unittest import mock
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from firmfit.host_tools import cli
+from firmfit.host_tools.boards import BOARDS
+from firmfit.host_tools.compilers import find_compiler
+from firmfit.host_tools.emulators.commands import choose_emulator
+from firmfit.trainer import load_dataset, read_table
+from firmfit.trainer.errors import ToolError
+
 ROOT = Path(__file__).parents[1]
+FIRMFIT = str(Path(sysconfig.get_path("scripts"), "firmfit"))
+METHODS = ["rank", "owod", "owod-fitted", "additive", "forest"]
 TABLES = [
     "heart_failure", "cleveland", "coimbra", "wdbc", "ilpd", "hcv", "parkinsons", "early_diabetes", "eeg_eye",
 ]  # fmt: skip
@@ -26,3 +43,67 @@ def need(*programs):
     for program in programs:
         if shutil.which(program) is None:
             pytest.skip(f"{program} is not installed")
+
+
+def need_board(board, emulator=None):
+    try:
+        find_compiler(BOARDS[board], "gcc")
+        choose_emulator(BOARDS[board], emulator)
+    except ToolError as error:
+        pytest.skip(str(error))
+
+
+def public_dataset(name, **options):
+    path, entry = public_table(name)
+    options = {"positive": entry["positive"], "drop": entry["drop"]} | options
+    return load_dataset(read_table(path, columns=entry.get("columns")), entry["target"], **options)
+
+
+def clinic(rows=300, seed=0):
+    """A synthetic table with numbers, text, gaps and a U-shaped risk."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "age": random.integers(40, 95, rows),
+            "sodium": random.normal(137, 4, rows).round(),
+            "creatinine": random.lognormal(0.1, 0.4, rows).round(2),
+            "balance": random.normal(0, 30, rows).round(1),
+            "ward": random.choice(["east", "north", "west"], rows),
+            "smoker": random.choice(["No", "Yes"], rows),
+        }
+    )
+    logit = (table.age - 68) / 12 + 2 * (table.creatinine - 1.2) + ((table.sodium - 137) / 4) ** 2 * 0.6
+    logit += 1.5 * (table.ward == "west") + 0.7 * (table.smoker == "Yes") - 2.2
+    table["died"] = (random.logistic(size=rows) < logit).astype(int)
+    table.loc[random.random(rows) < 0.03, "sodium"] = np.nan
+    return table
+
+
+class Run(subprocess.CompletedProcess):
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+    @property
+    def csv(self):
+        return pd.read_csv(io.StringIO(self.stdout))
+
+
+def firmfit(*arguments, status=0):
+    """Run the command line in this process, and check its exit status."""
+    words = [
+        word
+        for argument in arguments
+        for word in (argument.split() if type(argument) is str else [str(argument)])
+    ]
+    out, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    with (
+        mock.patch.object(sys, "argv", ["firmfit", *words]),
+        contextlib.redirect_stdout(out),
+        contextlib.redirect_stderr(errors),
+        pytest.raises(SystemExit) as exit,
+    ):
+        cli.main()
+    run = Run(words, exit.value.code, out.buffer.getvalue().decode(), errors.buffer.getvalue().decode())
+    assert run.returncode == status, run.stdout + run.stderr
+    return run

@@ -1,0 +1,263 @@
+"""The generated C, through real compilers."""
+
+import re
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from elftools.elf.elffile import ELFFile
+from hypothesis import given, settings
+
+from firmfit.codegen import generate
+from firmfit.codegen.header import header
+from firmfit.codegen.interface import interface_of
+from firmfit.firmware import FOLDER
+from firmfit.host_tools import build, connect, verify
+from firmfit.host_tools.building import link_sources, model_header, recipe_for
+from firmfit.host_tools.footprint import predict_footprint
+from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficients
+from random_models import SHAPES, any_bits, any_model, random_model
+from support import METHODS, need, need_board
+
+WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
+COMPILERS = {
+    "gcc": [],
+    "arm-none-eabi-gcc": ["-mcpu=cortex-m0", "-mthumb"],
+    "avr-gcc": ["-mmcu=atmega328p"],
+    "clang": [],
+}
+USES_ALL = """#include "{p}.h"
+int use(const {p}_input_t *in) {{
+    return {p}_probability({p}_predict(in)) + {p}_explain(in, 0).status + {p}_self_test();
+}}
+"""
+
+
+def _run(*command, cwd):
+    done = subprocess.run([str(word) for word in command], cwd=cwd, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def _use(model, folder, optimize=None):
+    (path,) = generate(model, folder, optimize=optimize)
+    (folder / "use.c").write_text(USES_ALL.format(p=path.stem))
+
+
+def _variety(models):
+    kinds = [[0], [8], [10], [1, 2, 9], [5, 5], [6], [4, 5, 6, 7, 8, 9, 10, 12]]
+    return [*models.values(), *(random_model(shape, some, 3) for shape in SHAPES for some in kinds)]
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_c_equals_the_reference_under_ubsan(shape, optimize):
+    need("gcc")
+
+    @settings(max_examples=8)
+    @given(any_model(shape))
+    def check(model):
+        recipe = recipe_for(model, "native", "gcc", optimize)
+        sanitised = (*recipe.compiler.command, "-fsanitize=undefined", "-fno-sanitize-recover=all")
+        recipe = replace(recipe, compiler=replace(recipe.compiler, command=sanitised))
+        elf = recipe.firmware(
+            model_header(model, optimize)
+            | link_sources(model)
+            | {"main.c": (FOLDER / "start/main.c").read_bytes()}
+        )
+        found, records = verify(model, board="native", elf=elf), any_bits(model, 3000)
+        assert found.passed, found
+        with connect(model, board="native", elf=elf) as device:
+            given, wanted = device.predict(records), model.reference(records)
+        np.testing.assert_equal(vars(given), vars(wanted))
+
+    check()
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_16_bit_int_gives_the_same_bits(shape, optimize):
+    need_board("uno")
+    for kinds in [1, 3, 4, 5, 9], [4, 5, 6, 7, 10, 12]:
+        model = random_model(shape, kinds, 0)
+        records = any_bits(model, 300)
+        with connect(model, board="uno", optimize=optimize) as device:
+            np.testing.assert_equal(vars(device.predict(records)), vars(model.reference(records)))
+            assert device.self_test()
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_no_warning_as_c99_or_cxx11(models, tmp_path, compiler, optimize):
+    need(compiler)
+    sources = []
+    for index, model in enumerate(_variety(models)):
+        _use(model.model_copy(update={"name": f"m{index}"}), tmp_path, optimize)
+        sources.append((tmp_path / "use.c").read_text().replace("int use", f"int use{index}"))
+        sources.append(f"m{index}_input_t none{index} = M{index}_INPUT_MISSING;\n")
+    (tmp_path / "all.c").write_text("".join(sources))
+    (tmp_path / "unused.c").write_text('#include "m0.h"\n#include "m0.h"\n')
+    for language in ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]:
+        _run(
+            compiler,
+            *COMPILERS[compiler],
+            *language,
+            *WARNINGS,
+            "-O1",
+            "-c",
+            "all.c",
+            "unused.c",
+            cwd=tmp_path,
+        )
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
+def test_cortex_m0_needs_no_helper_and_no_ram(models, tmp_path, level):
+    need("arm-none-eabi-gcc")
+    for model in [*models.values(), *(random_model(shape, [4, 5, 6, 10, 9], 1) for shape in SHAPES)]:
+        for optimize in "speed", "size":
+            _use(model, tmp_path, optimize)
+            _run("arm-none-eabi-gcc", *COMPILERS["arm-none-eabi-gcc"], level, "-c", "use.c", cwd=tmp_path)
+            symbols = _run("arm-none-eabi-nm", "use.o", cwd=tmp_path)
+            assert set(re.findall(r" (\w) ", symbols)) <= set("tTr"), symbols
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_on_avr_the_tables_take_no_ram(models, tmp_path, method):
+    need("avr-g++")
+    _use(models[method], tmp_path)
+    _run("avr-g++", "-mmcu=atmega328p", "-std=c++11", "-Os", "-c", "use.c", cwd=tmp_path)
+    assert not re.search(
+        r"^\.(data|rodata|bss)\S* +[1-9]", _run("avr-size", "-A", "use.o", cwd=tmp_path), re.M
+    )
+    for optimize in "speed", "size":
+        assert predict_footprint(models[method], recipe_for(models[method], "uno", None, optimize)).ram == 0
+
+
+HOSTILE = {
+    "HR (bpm)": "hr_bpm", "2nd": "input_2nd", "int": "int_input", "class": "class_input", "a-b": "a_b_2",
+    "a_b": "a_b", "µV": "uv", "น้ำหนัก": "namhnak", "HIGH": "high", "min": "min_input", "x */ y": "x_y",
+    'say "hi"': "say_hi", "back\\": "back", "why??/": "why", "input": "input_2", "flag": "flag_2", "!!": "input_3",
+    "line\nbreak /* x": "line_break_x", "flagged": "flagged",
+}  # fmt: skip
+
+
+def test_hostile_names_become_distinct_identifiers_and_inert_text(tmp_path):
+    need("gcc", "g++")
+    X = pd.DataFrame({name: [1, 5, 9] for name in HOSTILE} | {"blood": ["A+", "A-", '"*/']})
+    coefficients = dict.fromkeys(HOSTILE, 1.0) | {"blood": {"A+": 1, "A-": 2, '"*/': 3}}
+    schema = Schema(columns={"int": {"unit": "*/ #error"}})
+    model = from_coefficients(
+        X, coefficients, 0, labels=['"; exit(1);\\', "ü??/"], name="3 */ int", schema=schema
+    )
+    *fields, blood = interface_of(model).fields
+    assert len({field.name for field in fields}) == len(HOSTILE)
+    assert {
+        f.input.name: f.name for f in fields if f.input.name not in ("input", "!!")
+    }.items() <= HOSTILE.items()
+    assert sorted(blood.names.categories.values()) == ["BLOOD_A_MINUS", "BLOOD_A_PLUS", "BLOOD_CATEGORY"]
+    generate(model, tmp_path)
+    (tmp_path / "main.c").write_text(
+        '#define HIGH 1\n#define min(a, b) 0\n#include <stdio.h>\n#include "model_3_int.h"\n'
+        'int main(void) { printf("%s|%s", MODEL_3_INT_NEGATIVE_NAME, MODEL_3_INT_POSITIVE_NAME);'
+        " return !model_3_int_self_test(); }\n"
+    )
+    for command in ["gcc", "-std=c99"], ["g++", "-std=c++11", "-xc++"]:
+        _run(*command, *WARNINGS, "main.c", "-o", "main", cwd=tmp_path)
+        assert _run(tmp_path / "main", cwd=tmp_path) == '"; exit(1);\\|ü??/'
+
+
+def test_two_models_in_c_and_cxx_link_and_keep_the_contract(tmp_path):
+    need("gcc", "g++")
+    X = pd.DataFrame({"age": [40, 95], "sodium": [113, 148], "creatinine": [0.5, 9.45]})
+    for name, sign in ("heart", 1), ("other", -1):
+        generate(
+            from_coefficients(X, {"age": sign * 0.1, "sodium": -0.1, "creatinine": 1}, 5, name=name), tmp_path
+        )
+    both = '#include "heart.h"\n#include "other.h"\n'
+    (tmp_path / "a.cpp").write_text(
+        both + 'extern "C" int a() { return heart_self_test() && other_self_test(); }\n'
+    )
+    (tmp_path / "main.c").write_text(
+        both
+        + """#include <assert.h>
+        int a(void);
+        int main(void) {
+            heart_input_t in = HEART_INPUT_MISSING, zeros = {0, 0, 0};
+            int32_t sum = HEART_BIAS;
+            assert(heart_predict(&in).label == HEART_NO_RESULT && heart_predict(&in).flags == HEART_FLAG_MISSING);
+            assert(heart_predict(&zeros).label == HEART_NO_RESULT && HEART_NO_RESULT == 0);
+            in.age = 80; in.sodium = 130; in.creatinine_x100 = 190;  /* 8 - 13 + 1.9 + 5 = 1.9 */
+            assert(heart_predict(&in).label == HEART_POSITIVE);
+            assert((heart_predict(&in).score * 100LL + (1 << HEART_SCORE_BITS) / 2) >> HEART_SCORE_BITS == 190);
+            for (unsigned i = 0; i < HEART_INPUT_COUNT; i++) sum += heart_explain(&in, i).term;
+            assert(sum == heart_predict(&in).score);
+            return !(a() && other_self_test());
+        }"""
+    )
+    _run("g++", "-c", "a.cpp", cwd=tmp_path)
+    _run("gcc", "main.c", "a.o", "-o", "main", cwd=tmp_path)
+    assert _run(tmp_path / "main", cwd=tmp_path) == ""
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+def test_a_weight_corrupted_in_the_binary_fails_the_self_test(models, tmp_path, optimize):
+    model = models["additive"]
+    elf = build(model, optimize=optimize).elf
+    with elf.open("rb") as stream:
+        text = ELFFile(stream).get_section_by_name(".text" if optimize == "speed" else ".rodata")
+        start, code = text["sh_offset"], text.data()
+    slopes = [
+        s.slope
+        for term in model.integer.scorer.terms
+        for s in getattr(term, "segments", ())
+        if abs(s.slope) > 999
+    ]
+    patterns = [(abs(s) if optimize == "speed" else s).to_bytes(4, "little", signed=True) for s in slopes]
+    places = [start + code.index(pattern) for pattern in patterns if code.count(pattern) == 1]
+    assert places
+    for place in places[:3]:
+        damaged = bytearray(elf.read_bytes())
+        damaged[place] ^= 1
+        (tmp_path / "damaged.elf").write_bytes(damaged)
+        with connect(model, elf=tmp_path / "damaged.elf") as device:
+            assert not device.self_test()
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("count", [127, 128, 256])
+def test_many_features(count, optimize):
+    random = np.random.default_rng(0)
+    X = random.normal(5, 1, (60, count)).round(1)
+    model = Model.from_estimator(RankLinearClassifier().fit(X, np.arange(60) % 2), X)
+    assert len(model.inputs) == count
+    assert verify(model, X, board="native", optimize=optimize).passed
+
+
+def test_the_header_is_reproducible_and_names_no_path(models, tmp_path):
+    models["rank"].save(tmp_path / "heart.json")
+    text = generate(Model.load(tmp_path / "heart.json"), tmp_path)[0].read_text()
+    assert text == header(models["rank"])
+    assert tmp_path.name not in text
+    assert re.findall(r"#include <(.*)>", text) == ["stdint.h", "avr/pgmspace.h"]
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("method", ["additive", "owod", "forest"])
+def test_cppcheck_finds_nothing_in_the_header_or_the_firmware(models, tmp_path, method, optimize):
+    need("cppcheck")
+    for name, content in (model_header(models[method], optimize) | link_sources(models[method])).items():
+        (tmp_path / name).write_bytes(content)
+    sources = [
+        "firmfit_link.c",
+        *(FOLDER.glob("[bs]*/**/*.c") if (method, optimize) == ("additive", "speed") else []),
+    ]
+    options = [
+        "--enable=warning,style,performance,portability",
+        "--error-exitcode=1",
+        "--inline-suppr",
+        "--quiet",
+    ]
+    _run("cppcheck", *options, "--std=c99", f"-I{FOLDER / 'start'}", "-I.", *sources, cwd=tmp_path)

@@ -1,0 +1,57 @@
+/* libFuzzer target: whatever the link is fed, it must answer the next good frames correctly. */
+#include <assert.h>
+#include <stddef.h>
+#include <string.h>
+
+#include "firmfit_link.c"
+#include "expected.h"
+
+static const uint8_t *input, *input_end;
+static uint8_t output[1024];
+static size_t written;
+
+int firmfit_board_read(void) { return input < input_end ? *input++ : -1; }
+void firmfit_board_write(uint8_t byte) { output[written++ % sizeof output] = byte; }
+uint32_t firmfit_board_counter(void) { return 0u; }
+
+static void feed(const uint8_t *bytes, size_t count)
+{
+    input = bytes;
+    input_end = bytes + count;
+    while (input < input_end) { firmfit_link_poll(); }
+}
+
+/* With a true CRC, so that the fuzzer gets past the frame check and into the requests. */
+static void feed_as_frame(const uint8_t *body, size_t count)
+{
+    uint8_t frame[262] = {0};
+    size_t at, code = 1;
+
+    memcpy(frame + 2, body, count);
+    put(frame + 2 + count, crc32(body, (unsigned)count), 4u);
+    for (at = 2; at <= count + 6; at++) {
+        if (frame[at] == 0u) {
+            frame[code] = (uint8_t)(at - code);
+            code = at;
+        }
+    }
+    feed(frame, count + 7);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    size_t at = 0;
+
+    while (at < size) {
+        const size_t wanted = data[at++] % 250u, count = wanted < size - at ? wanted : size - at;
+
+        feed_as_frame(data + at, count);
+        at += count;
+    }
+    feed(data, size);
+    feed(hello, sizeof hello);
+    written = 0;
+    feed(question, sizeof question);
+    assert(written == sizeof reply && memcmp(output, reply, written) == 0);
+    return 0;
+}

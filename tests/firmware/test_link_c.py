@@ -1,0 +1,74 @@
+"""The device's side of the link."""
+
+import struct
+import subprocess
+import zlib
+
+import pytest
+from cobs import cobs
+
+from firmfit.codegen.interface import interface_of
+from firmfit.firmware import FOLDER
+from firmfit.host_tools.building import link_sources, model_header, recipe_for
+from firmfit.host_tools.footprint import elf_footprint
+from support import ROOT, clinic, need, need_board
+
+
+def _frame(body):
+    """From docs/protocol.md, without the host's code."""
+    return b"\0" + cobs.encode(body + struct.pack("<I", zlib.crc32(body))) + b"\0"
+
+
+@pytest.mark.parametrize("method", ["additive", "forest"])
+def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp_path, method):
+    need("clang")
+    model = models[method]
+    record = model.encode(model.read(clinic()[:1]))
+    answer = model.reference(record)
+    frames = {
+        "hello": _frame(bytes([1, 7, 0, 0])),
+        "question": _frame(bytes([4, 8, 0, 0]) + interface_of(model).pack(record)),
+        "reply": _frame(struct.pack("<BBiBB", 0x84, 8, answer.score[0], answer.label[0], answer.flags[0])),
+    }
+    arrays = [
+        f"static const uint8_t {name}[] = {{{', '.join(map(str, data))}}};\n" for name, data in frames.items()
+    ]
+    for name, content in (
+        model_header(model, "speed") | link_sources(model) | {"expected.h": "".join(arrays).encode()}
+    ).items():
+        (tmp_path / name).write_bytes(content)
+    sanitisers = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+    subprocess.run(
+        ["clang", "-O1", *sanitisers, "-I.", ROOT / "tests/firmware/fuzz_link.c"], cwd=tmp_path, check=True
+    )
+    run = subprocess.run(
+        ["./a.out", "-seed=1", "-runs=30000", "-max_len=600", "-len_control=0"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stderr[-3000:]
+    assert "Done 30000 runs" in run.stderr
+
+
+@pytest.mark.parametrize("board", ["microbit", "nrf52840dk", "stm32f4", "hifive1", "uno"])
+def test_the_link_adds_at_most_2_kb_of_flash_and_256_bytes_of_ram(models, board):
+    need_board(board)
+    model = models["rank"]
+    recipe, header = recipe_for(model, board, "gcc", "speed"), model_header(model, "speed")
+    without = b"""#include "board.h"
+        #include "heart.h"
+        typedef void (*any)(void);
+        any volatile kept;
+        int main(void) {
+            firmfit_board_init();
+            kept = (any)heart_predict; kept = (any)heart_explain;
+            kept = (any)heart_probability; kept = (any)heart_self_test;
+            firmfit_board_write((uint8_t)(firmfit_board_read() + firmfit_board_counter()));
+        }"""
+    before = elf_footprint(recipe.firmware(header | {"main.c": without}))
+    after = elf_footprint(
+        recipe.firmware(header | link_sources(model) | {"main.c": (FOLDER / "start/main.c").read_bytes()})
+    )
+    assert 500 < after.flash - before.flash <= 2048
+    assert after.ram - before.ram <= 256 + interface_of(model).record_bytes - 4

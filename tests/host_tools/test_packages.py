@@ -1,0 +1,182 @@
+"""Generated packages, through the real build systems that run here."""
+
+import configparser
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import serial
+
+from firmfit.host_tools import verify
+from firmfit.host_tools.boards import BOARDS
+from firmfit.host_tools.emulators.running import emulate
+from support import ROOT, firmfit, need, need_board
+
+ARDUINO = Path("/usr/share/arduino/hardware")
+
+
+def _run(*command):
+    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def _arduino(sketch, libraries):
+    need("arduino-builder")
+    need_board("uno")
+    output = sketch.parent.parent / "built"
+    output.mkdir()
+    _run(
+        "arduino-builder", "-compile", "-hardware", ARDUINO, "-hardware", "/usr/share/arduino-builder",
+        "-tools", "/usr/bin", "-libraries", libraries, "-fqbn", "arduino:avr:uno", "-build-path", output,
+        "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__", sketch,
+    )  # fmt: skip
+    return output / f"{sketch.name}.elf"
+
+
+def test_the_cmake_target(folder):
+    need("cmake", "cc")
+    firmfit("generate heart.json -o heart --package library")
+    Path("main.c").write_text('#include "heart.h"\nint main(void) { return !heart_self_test(); }\n')
+    Path("CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.13)\nproject(app C)\nadd_subdirectory(heart)\n"
+        "add_executable(app main.c)\ntarget_link_libraries(app firmfit::heart)\n"
+    )
+    _run("cmake", "-B", "build")
+    _run("cmake", "--build", "build")
+    assert _run("build/app") == ""
+
+
+def test_the_arduino_librarys_example_runs(folder):
+    firmfit("generate heart.json -o libraries/heart --package library")
+    elf = _arduino(folder / "libraries/heart/examples/Predict/Predict.ino", folder / "libraries")
+    with emulate(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
+        assert [port.readline() for _ in range(3)][-1] in (b"0\r\n", b"1\r\n")
+
+
+def test_the_arduino_port_verifies_with_the_real_core(folder, models):
+    firmfit("generate heart.json -o project --package platformio --board uno")
+    shutil.copytree("project/src", "sketches/link")
+    sketch = Path("sketches/link/main.cpp").rename("sketches/link/link.ino")
+    found = verify(
+        models["additive"], "clinic.csv", board="uno", elf=_arduino(folder / sketch, folder / "project")
+    )
+    assert found.passed, found
+
+
+def test_manifests_follow_their_published_rules(folder):
+    schema = pytest.importorskip("platformio.package.manifest.schema")
+    yaml = pytest.importorskip("yaml")
+    firmfit("generate heart.json -o heart --package library")
+    assert (
+        schema.ManifestSchema().load_manifest(json.loads(Path("heart/library.json").read_text()))["name"]
+        == "heart"
+    )
+    properties = configparser.ConfigParser()
+    properties.read_string("[library]\n" + Path("heart/library.properties").read_text())
+    assert set(properties["library"]) >= {
+        "name",
+        "version",
+        "author",
+        "maintainer",
+        "sentence",
+        "paragraph",
+        "url",
+    }
+    assert properties["library"]["category"] == "Data Processing"
+    assert yaml.safe_load(Path("heart/zephyr/module.yml").read_text()) == {
+        "name": "firmfit_heart",
+        "build": {"cmake": "."},
+    }
+    component = yaml.safe_load(Path("heart/idf_component.yml").read_text())
+    assert set(component) == {"version", "description"}
+    assert re.fullmatch(r"\d+\.\d+\.\d+\+[0-9a-z]+", component["version"])
+
+
+@pytest.mark.parametrize(
+    ("command", "setting", "wanted"),
+    [
+        ("idf_component_register", "set(ESP_PLATFORM 1)", "INCLUDE_DIRS;src"),
+        ("zephyr_include_directories", "", "src"),
+    ],
+)
+def test_the_cmake_file_calls_zephyrs_and_esp_idfs_own_commands(folder, command, setting, wanted):
+    need("cmake")
+    firmfit("generate heart.json -o heart --package library")
+    Path("host.cmake").write_text(
+        f'{setting}\nfunction({command})\nmessage(STATUS "${{ARGV}}")\nendfunction()\ninclude(heart/CMakeLists.txt)\n'
+    )
+    assert _run("cmake", "-P", "host.cmake") == f"-- {wanted}\n"
+
+
+@pytest.fixture
+def offline_platformio(folder, monkeypatch):
+    """PlatformIO with a small local platform under the official one's name, since its registry is not reached."""
+    dependencies = pytest.importorskip("platformio.dependencies")
+    pytest.importorskip("SCons")
+    need("arduino-builder")
+    need_board("uno")
+    settings = {
+        "CORE_DIR": str(folder / "core"),
+        "SETTING_ENABLE_TELEMETRY": "no",
+        "DISABLE_UPGRADE_CHECK": "true",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"PLATFORMIO_{name}", value)
+    scons, version = (
+        folder / "core/packages/tool-scons",
+        dependencies.get_core_dependencies()["tool-scons"].lstrip("~"),
+    )
+    scons.mkdir(parents=True)
+    (scons / "scons.py").write_text("import SCons.Script\nSCons.Script.main()\n")
+    (scons / "package.json").write_text(json.dumps({"name": "tool-scons", "version": version}))
+    spec = {"owner": "platformio", "id": None, "name": "tool-scons", "requirements": None, "uri": None}
+    (scons / ".piopm").write_text(
+        json.dumps({"type": "tool", "name": "tool-scons", "version": version, "spec": spec})
+    )
+    platform = shutil.copytree(ROOT / "tests/host_tools/offline_platform", folder / "platform")
+    _run(sys.executable, "-m", "platformio", "pkg", "install", "-g", "-p", f"symlink://{platform}")
+
+
+@pytest.mark.usefixtures("offline_platformio")
+def test_pio_run_builds_the_project_and_flash_uploads_it(folder):
+    firmfit("generate heart.json -o project --package platformio --board uno")
+    _run(sys.executable, "-m", "platformio", "run", "-d", "project")
+    assert firmfit(
+        "verify heart.json clinic.csv --board uno --json --elf project/.pio/build/uno/firmware.elf"
+    ).json["passed"]
+    # This platform's uploader copies the firmware to the port's path.
+    firmfit("flash heart.json --board uno --port", folder / "uploaded")
+    assert firmfit("verify heart.json --board uno --json --elf uploaded").json["passed"]
+
+
+@pytest.mark.parametrize(
+    ("package", "edited", "generated"),
+    [
+        ("library", "examples/Predict/Predict.ino", "src/heart.h"),
+        ("platformio", "platformio.ini", "src/heart.h"),
+    ],
+)
+def test_regenerating_keeps_what_users_edit(folder, models, package, edited, generated):
+    command = f"generate heart.json -o out --package {package}"
+    firmfit(command, "--check", status=1)
+    assert not Path("out").exists()
+    firmfit(command)
+    Path("out", edited).write_text("mine")
+    firmfit(command, "--check")
+    models["rank"].save("heart.json")
+    assert generated in firmfit(command, "--check", status=1).stderr
+    firmfit(command)
+    assert Path("out", edited).read_text() == "mine"
+    assert f"{models['rank'].fingerprint:08X}" in Path("out", generated).read_text()
+
+
+def test_a_users_own_file_is_never_overwritten(folder):
+    Path("CMakeLists.txt").write_text("project(app)\ntarget_link_libraries(app firmfit::heart)\n")
+    assert "is not firmfit's" in firmfit("generate heart.json -o . --package library", status=2).stderr
+    assert "project(app)" in Path("CMakeLists.txt").read_text()
+    assert not Path("src").exists()

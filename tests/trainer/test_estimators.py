@@ -1,0 +1,82 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from firmfit import trainer
+from firmfit.trainer.methods.logistic import newton
+from firmfit.trainer.metrics import auc
+from support import clinic
+
+FITTED = [trainer.AutoClassifier, trainer.AdditiveClassifier, trainer.FittedOWODClassifier]
+ALL = [*FITTED, trainer.RankLinearClassifier, trainer.OWODClassifier]
+
+
+@parametrize_with_checks([kind() for kind in ALL])
+def test_scikit_learn_conventions(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("kind", ALL)
+def test_text_and_gaps_and_the_model_agrees(kind):
+    X = clinic()
+    y = X.pop("died").map({0: "alive", 1: "dead"})
+    classifier = kind().fit(X, y)
+    model = trainer.Model.from_estimator(classifier, X)
+    shuffled = X[X.columns[::-1]].rename(columns=str.upper).assign(extra=1)
+    assert classifier.decision_function(shuffled) == pytest.approx(model.results(X).score - model.threshold)
+    assert list(model.predict(X, integer=True)) == list(classifier.predict(X))
+
+
+@pytest.mark.parametrize("kind", FITTED)
+def test_fitted_methods_generalise(kind):
+    X, new = clinic(1000), clinic(2000, seed=1)
+    y, truth = X.pop("died"), new.pop("died")
+    assert roc_auc_score(truth, kind().fit(X, y).decision_function(new)) > 0.82
+
+
+@pytest.mark.parametrize("labels", [(2, 5), (-1, 1), (False, True), ("benign", "malignant")])
+def test_the_users_labels_come_back(labels):
+    X, y = np.array([[0.1], [0.2], [0.8], [0.9]]), [labels[0]] * 2 + [labels[1]] * 2
+    model = trainer.Model.from_estimator(trainer.RankLinearClassifier().fit(X, y), X)
+    model = trainer.Model.model_validate_json(model.model_dump_json())
+    assert [(label, type(label)) for label in model.predict(X)] == [(label, type(label)) for label in y]
+
+
+def test_a_row_number_is_left_out_by_name():
+    X = clinic().sort_values("died").assign(row=range(300))
+    y = X.pop("died")
+    with pytest.warns(UserWarning, match=r'"row" \(row numbers\)'):
+        assert "row" not in trainer.RankLinearClassifier().fit(X, y).features_
+
+
+def test_auto_takes_the_small_model_when_one_feature_decides():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(400, 6)).round(2), columns=list("abcdef"))
+    assert trainer.AutoClassifier().fit(X, X.c > 0.3).features_ == ["c"]
+
+
+def test_a_large_table_gives_the_true_slopes():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(60_000, 2)).round(3)
+    y = random.logistic(size=len(X)) < X @ [1.5, -0.5]
+    score = trainer.AdditiveClassifier(2, segments=1).fit(X, y).decision_function([[0, 0], [1, 0], [0, 1]])
+    assert score[1:] - score[0] == pytest.approx([1.5, -0.5], abs=0.04)
+
+
+def test_newton_equals_scikit_learn_and_keeps_signs():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 3))
+    y, design = random.logistic(size=300) < X @ [1, 0.5, -1], np.vstack([np.ones(300), X.T])
+    fit = lambda signed: newton(lambda: [(design, y)], np.diag([1e-9, 1, 1, 1]), np.zeros(4), signed, 1e-10)  # noqa: E731
+    free, without_last = (LogisticRegression(tol=1e-10).fit(columns, y) for columns in (X, X[:, :2]))
+    assert fit(0) == pytest.approx([*free.intercept_, *free.coef_[0]], abs=1e-5)
+    assert fit(3) == pytest.approx([*without_last.intercept_, *without_last.coef_[0], 0], abs=1e-5)
+
+
+def test_auc_with_ties_equals_scikit_learns():
+    random = np.random.default_rng(0)
+    truth, scores = random.random(500) < 0.3, random.integers(0, 8, 500)
+    assert auc(truth, scores) == pytest.approx(roc_auc_score(truth, scores))

@@ -1,0 +1,208 @@
+"""Safe defaults, honest figures, and the public tables."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import roc_auc_score
+
+from firmfit.codegen.interface import interface_of
+from firmfit.trainer import Label, Schema, load_dataset, train
+from firmfit.trainer.errors import InputError
+from firmfit.trainer.folds import folds
+from firmfit.trainer.leaks import find_leaks, suggest_schema
+from firmfit.trainer.search import grid
+from firmfit.trainer.selection import Selection
+from firmfit.trainer.training import make_model
+from support import TABLES, clinic, public_dataset
+
+
+@pytest.mark.parametrize("labels", [(0, 1), ("FALSE", "true"), ("No", "yes "), ("Negative", "Positive")])
+def test_obvious_labels_are_inferred(labels):
+    table = pd.DataFrame({"x": [1, 2, 3], "y": [labels[1], labels[0], None]})
+    data = load_dataset(table, "y")
+    assert list(data.positive) == [True, False]
+    assert "1 rows are left out" in data.notes[0]
+
+
+def test_other_labels_are_listed_and_asked_for():
+    table = pd.DataFrame({"x": range(6), "y": [1, 1, 2, 3, 3, 3]})
+    with pytest.raises(InputError, match=r'"1" \(2\), "2" \(1\), "3" \(3\).*--positive'):
+        load_dataset(table, "y")
+    assert list(load_dataset(table, "y", positive=["2,3"]).positive) == [0, 0, 1, 1, 1, 1]
+    assert list(load_dataset(table, "y", positive=[3], negative=[1]).positive) == [0, 0, 1, 1, 1]
+    with pytest.raises(InputError, match="one class"):
+        load_dataset(table[:2], "y")
+
+
+def test_what_is_no_measurement_is_left_out_by_name():
+    table = clinic().assign(
+        n=range(1, 301),
+        PatientID=np.arange(300) * 7919 % 1009,
+        seen=pd.date_range("2020-01-01", periods=300).astype(str),
+        remark=[f"note {index}" for index in range(300)],
+        site=4,
+    )
+    assert load_dataset(table, "died").left_out == {
+        "n": "row numbers", "PatientID": "an ID", "seen": "dates", "remark": "IDs or free text", "site": "constant",
+    }  # fmt: skip
+
+
+def test_the_row_number_of_hcv_is_no_feature_and_its_gaps_are_a_leak():
+    data = public_dataset("hcv", drop=[])
+    assert data.left_out == {"": "row numbers"}
+    assert any('"ALP": being missing predicts the label. 100% of the 18' in leak for leak in find_leaks(data))
+
+
+def test_leaks_are_pointed_out_and_a_clean_table_has_none():
+    table = clinic(600)
+    assert find_leaks(load_dataset(table, "died")) == []
+    table.loc[(table.died == 1) & (table.index % 2 == 0), "balance"] = 1.5
+    table["discharge"] = table.died * 9 + table.index % 5
+    leaks = "\n".join(find_leaks(load_dataset(pd.concat([table, table[:7]]), "died")))
+    assert '"balance": ' in leaks
+    assert "filled in by class" in leaks
+    assert '"discharge" alone predicts the label almost perfectly' in leaks
+    assert "7 rows are duplicates" in leaks
+
+
+def test_spikes_and_zeros_get_schema_lines_that_fix_them(tmp_path):
+    table = clinic()
+    table.loc[:9, "sodium"], table.loc[10, "balance"] = 0, 715_897
+    data = load_dataset(table, "died")
+    sample = data.clean()
+    assert sample.features[3].input.bounds[1] < 2000
+    (tmp_path / "s.toml").write_text("\n".join(suggest_schema(data, sample)))
+    schema = Schema.load(tmp_path / "s.toml")
+    assert schema.columns["sodium"].missing == (0,)
+    fixed = load_dataset(table, "died", schema=schema)
+    assert suggest_schema(fixed, fixed.clean()) == []
+
+
+def test_rows_outside_a_declared_range_are_evaluated_but_not_fitted():
+    table = clinic()
+    data = load_dataset(table, "died", schema=Schema(columns={"age": {"range": [50, 90]}}))
+    assert len(data.clean().positive) == table.age.between(50, 90).sum() < 300
+    assert train(data, method="rank").evaluated_rows == 300
+
+
+def test_fills_and_balancing():
+    table = pd.DataFrame({"x": [1, 1, 4, 6, 9, None], "y": [0, 0, 0, 0, 1, 1]})
+    assert [
+        load_dataset(table, "y", fill=fill).clean().features[0].values[-1] for fill in ("median", "mode")
+    ] == [4, 1]
+    assert list(load_dataset(table, "y", balance=True).clean().positive) == [False, False, True, True]
+
+
+def test_folds_keep_subjects_and_copies_together_and_are_stratified():
+    table = clinic().assign(subject_id=np.arange(300) // 3)
+    table = pd.concat([table, table[:40].assign(subject_id=range(500, 540))], ignore_index=True)
+    data = load_dataset(table, "died")
+    splits = folds(data)
+    assert sorted(np.concatenate([test for _, test in splits])) == list(range(340))
+    for training, test in splits:
+        assert not set(table.subject_id[training]) & set(table.subject_id[test])
+        assert set(test[test < 40] + 300) == set(test[test >= 300])
+        assert data.positive[test].mean() == pytest.approx(data.positive.mean(), abs=0.05)
+    with pytest.raises(InputError, match="groups nothing"):
+        load_dataset(clinic().assign(case=range(300)), "died", group="case")
+
+
+def test_a_recording_is_flattered_unless_it_is_evaluated_in_blocks():
+    areas = []
+    for ordered in False, True:
+        data = public_dataset("eeg_eye", ordered=ordered)
+        assert any("--ordered" in leak for leak in find_leaks(data)) != ordered
+        X, forest = np.array(data.values).T, RandomForestClassifier(10, max_samples=0.5, random_state=0)
+        scores = [
+            roc_auc_score(
+                data.positive[test], forest.fit(X[rest], data.positive[rest]).predict_proba(X[test])[:, 1]
+            )
+            for rest, test in folds(data)
+        ]
+        areas.append(np.mean(scores))
+    assert areas[0] > 0.9
+    assert areas[1] < 0.62
+
+
+def test_on_random_labels_auto_reports_chance():
+    areas = []
+    for seed in range(4):
+        random = np.random.default_rng(seed)
+        table = pd.DataFrame(random.normal(size=(160, 16)).round(2)).assign(y=random.integers(2, size=160))
+        areas.append(train(load_dataset(table, "y")).metrics["auc"])
+    assert np.mean(areas) == pytest.approx(0.5, abs=0.06)
+
+
+def test_min_recall_holds_on_new_rows_and_costs_precision():
+    trained, new = (
+        train(load_dataset(clinic(1000), "died"), method="owod-fitted", min_recall=0.95),
+        clinic(5000, 1),
+    )
+    assert (trained.model.predict(new[new.died == 1]) == "1").mean() > 0.93
+    assert trained.metrics["precision"] < trained.usual_metrics["precision"]
+
+
+def test_a_rare_disease_is_found_and_its_probabilities_match_its_prevalence():
+    random = np.random.default_rng(0)
+    x = random.normal(size=6000).round(2)
+    table = pd.DataFrame({"x": x, "y": (random.logistic(size=6000) < 2 * x - 5) * 1})
+    trained = train(load_dataset(table, "y", balance=True), method="additive")
+    assert trained.metrics["recall"] > 0.7
+    assert np.nanmean(trained.model.probability(trained.model.results(table))) == pytest.approx(
+        table.y.mean(), rel=0.2
+    )
+
+
+@pytest.mark.parametrize("method", ["auto", "rank", "owod", "owod-fitted", "additive"])
+def test_like_keeps_the_interface(method):
+    old = train(
+        load_dataset(clinic(), "died", features=["balance", "ward", "creatinine", "age"]),
+        method="rank",
+        top=4,
+    ).model
+    data = (
+        clinic(seed=1)
+        .assign(creatinine=lambda table: (table.creatinine * 1.3).round(1))
+        .query("ward != 'east'")
+    )
+    new = train(load_dataset(data, "died", like=old), method=method).model
+    assert interface_of(new).id == interface_of(old).id
+    assert new.fingerprint != old.fingerprint
+    assert (
+        interface_of(train(load_dataset(data, "died"), method="rank", top=5).model).id != interface_of(old).id
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"ward": "south"}, 'new category "south"'),
+        ({"age": lambda table: table.age * 1000}, "all that its field can hold"),
+        ({"creatinine": lambda table: table.creatinine * 40}, "unit changed"),
+        ({"age": lambda table: 60 + table.age / 100}, "finer steps"),
+    ],
+)
+def test_like_refuses_data_that_no_longer_fits(models, change, cause):
+    with pytest.raises(InputError, match=cause):
+        load_dataset(clinic().assign(**change), "died", like=models["rank"])
+
+
+@pytest.mark.parametrize("method", ["rank", "owod", "owod-fitted", "additive"])
+@pytest.mark.parametrize("name", TABLES)
+def test_integer_and_float_labels_agree_on_the_public_tables(name, method):
+    data = public_dataset(name)
+    selection = Selection(data, grid(method, len(data.columns), min(8, len(data.columns)))[-1:])
+    selected = selection.fit(selection.best())
+    model, values = make_model(data, selected, name), [data.values[column] for column in selected.columns]
+    floats, integers = model.results_of(values), model.results_of(values, integer=True)
+    differ, bound = floats.label != integers.label, model.certificate
+    assert differ.mean() <= (0.01 if method == "owod" else 0.001)
+    assert (np.abs(floats.score - model.threshold)[differ] <= bound.error + bound.rounding).all()
+    spread = (
+        0.01 * np.ptp(floats.score)
+        if method == "owod"
+        else 0.001 * np.subtract(*np.percentile(floats.score, [75, 25]))
+    )
+    assert bound.error <= spread
+    assert (floats.label != Label.NO_RESULT).mean() > 0.99
