@@ -5,6 +5,7 @@ from decimal import ROUND_CEILING, Context
 
 from ..trainer.calibration import CERTAIN
 from ..trainer.errors import InputError
+from ..trainer.frozen import INT32_MAX
 from ..trainer.model import Model, Optimize
 from ..trainer.scorers import IntegerSpread, IntegerSumOfCurves
 from .interface import interface_of
@@ -51,6 +52,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         error=bound_text(model.certificate.error),
         integer_error=math.ceil(math.ldexp(model.certificate.error, scorer.bits)),
         rounding=bound_text(model.certificate.rounding),
+        small_margins=model.certificate.peak + abs(model.integer.threshold) < INT32_MAX,
         certain=CERTAIN,
         calibration=calibration,
         probabilities=array(prefix, "probabilities", calibration.table) if calibration else None,

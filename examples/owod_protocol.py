@@ -31,7 +31,9 @@ def synthetic_cohort() -> pd.DataFrame:
     for name, (low, high, decimals) in BIOMARKERS.items():
         centre = 0.4 + dementia * random.normal(0, 0.05)
         firmness = np.where(dementia, random.uniform(8, 20), 8)
-        values = (low + (high - low) * random.beta(centre * firmness, (1 - centre) * firmness)).round(decimals)
+        values = (low + (high - low) * random.beta(centre * firmness, (1 - centre) * firmness)).round(
+            decimals
+        )
         # Gaps and typing errors strike both classes alike.
         accident = random.random(len(values))
         columns[name] = np.select([accident < 0.05, accident < 0.052], [np.nan, values * 100], values)
@@ -39,17 +41,34 @@ def synthetic_cohort() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    schema = Schema.model_validate({"columns": {name: {"range": entry[:2]} for name, entry in BIOMARKERS.items()}})
+    schema = Schema.model_validate(
+        {"columns": {name: {"range": entry[:2]} for name, entry in BIOMARKERS.items()}}
+    )
     data = load_dataset(
-        synthetic_cohort(), "synthetic_diagnosis", positive=["dementia"], schema=schema, fill="mode", balance=True
+        synthetic_cohort(),
+        "synthetic_diagnosis",
+        positive=["dementia"],
+        schema=schema,
+        fill="mode",
+        balance=True,
     )
     # Splitting comes first, so that cleaning and balancing learn nothing from the test rows.
     training, test = (data.take(rows) for rows in hold_out(data, 0.2))
     sample = training.clean()
-    print(f"SYNTHETIC cohort: {len(sample.positive):,} cleaned and balanced training rows, {len(test):,} test rows")
+    print(
+        f"SYNTHETIC cohort: {len(sample.positive):,} cleaned and balanced training rows, {len(test):,} test rows"
+    )
     print("method       features  accuracy  sensitivity  specificity  AUC  (all on synthetic data)")
     for name, kind in {"owod": OWODClassifier, "owod-fitted": FittedOWODClassifier}.items():
         for features in 8, 12, 16, 20:
-            margins = kind(features).fit(frame_of(sample), sample.positive).decision_function(frame_of(sample, test.values))
+            margins = (
+                kind(features)
+                .fit(frame_of(sample), sample.positive)
+                .decision_function(frame_of(sample, test.values))
+            )
             metrics = measure(test.positive, margins, margins > 0)
-            print("{:12} {:8} {accuracy:9.3f} {recall:12.3f} {specificity:12.3f} {auc:6.3f}".format(name, features, **metrics))
+            print(
+                "{:12} {:8} {accuracy:9.3f} {recall:12.3f} {specificity:12.3f} {auc:6.3f}".format(
+                    name, features, **metrics
+                )
+            )

@@ -50,7 +50,9 @@ PEERS = {
 
 def ranked_linear(training: Dataset) -> Callable[[Dataset], Bools]:
     fit = Setting("rank", (), len(training.columns)).fit(training.clean())
-    return lambda data: fit.scorer.score([data.values[column] for column in fit.columns]) > (fit.threshold or 0)
+    return lambda data: (
+        fit.scorer.score([data.values[column] for column in fit.columns]) > (fit.threshold or 0)
+    )
 
 
 def every_direction(training: Dataset) -> Callable[[Dataset], Bools]:
@@ -62,14 +64,18 @@ def every_direction(training: Dataset) -> Callable[[Dataset], Bools]:
 
     choices = [np.array([1, *rest]) for rest in product([1, -1], repeat=len(fit.columns) - 1)]
     own = terms(training)
-    border, signs = max(((best_border(s @ own, training.positive), s) for s in choices), key=lambda pair: pair[0].rank)
+    border, signs = max(
+        ((best_border(s @ own, training.positive), s) for s in choices), key=lambda pair: pair[0].rank
+    )
     return lambda data: border.direction * (signs @ terms(data) - border.midpoint) > 0
 
 
 def peer(classifier: Any) -> Learner:
     def learn(training: Dataset) -> Callable[[Dataset], Bools]:
         with warnings.catch_warnings(action="ignore"):
-            fitted = make_pipeline(MinMaxScaler(), clone(classifier)).fit(np.array(training.values).T, training.positive)
+            fitted = make_pipeline(MinMaxScaler(), clone(classifier)).fit(
+                np.array(training.values).T, training.positive
+            )
         return lambda data: fitted.predict(np.array(data.values).T)
 
     return learn
@@ -98,7 +104,11 @@ def report(path: str, drop: list[str], repeats: int) -> None:
     names = [[name for name in group if name not in drop] for group in GROUPS]
     groups = [(", ".join(group), load_dataset(path, "DEATH_EVENT", features=group)) for group in names]
     table("Table 3: single features", [(*single, ranked_linear) for single in singles], repeats)
-    table("Table 4: scikit-learn", [(name, data, peer(one)) for name, one in PEERS.items()], max(1, repeats // 25))
+    table(
+        "Table 4: scikit-learn",
+        [(name, data, peer(one)) for name, one in PEERS.items()],
+        max(1, repeats // 25),
+    )
     table("Table 5: groups of features", [(*group, ranked_linear) for group in groups], repeats)
     table("The earlier search over all directions", [(*group, every_direction) for group in groups], repeats)
 

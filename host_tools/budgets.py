@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
+
+from joblib import Parallel, delayed
 
 from ..trainer.errors import InputError, ToolError
 from ..trainer.model import Model, Optimize
@@ -10,6 +13,8 @@ from .boards import find_board
 from .building import recipe_for
 from .footprint import predict_footprint
 from .profiling import profile
+
+_UNROLLED_SPLITS = 1000
 
 
 @dataclass(frozen=True)
@@ -20,12 +25,12 @@ class Cost:
 
 
 def measure_cost(
-    model: Model, board: str | None, cc: str | None, optimize: Optimize, count: bool
+    model: Model, board: str | None, cc: str | None, optimize: Optimize, counting: bool
 ) -> Cost | None:
     """None if the model is too large to be linked for the board at all."""
     try:
         flash = predict_footprint(model, recipe_for(model, board, cc, optimize)).flash
-        counted = profile(model, board=board, cc=cc, optimize=optimize).instructions_max if count else None
+        counted = profile(model, board=board, cc=cc, optimize=optimize).instructions_max if counting else None
     except ToolError as error:
         if "will not fit in region" in str(error) or "overflowed" in str(error):
             return None
@@ -34,14 +39,24 @@ def measure_cost(
 
 
 def measure_costs(
-    models: Mapping[str, Model], board: str | None, cc: str | None, optimize: Optimize, progress: Progress
+    models: Mapping[str, Model],
+    board: str | None,
+    cc: str | None,
+    optimize: Optimize | None,
+    progress: Progress,
 ) -> dict[str, Cost]:
-    """The cost of each model that fits the board."""
-    costs = {}
-    for done, (name, model) in enumerate(models.items()):
-        progress("Measuring", done, len(models))
-        costs[name] = measure_cost(model, board, cc, optimize, count=find_board(board).counts_instructions)
-    return {name: cost for name, cost in costs.items() if cost}
+    """The cost of each model that fits the board. A large forest is table-driven: unrolled, it takes minutes."""
+    finished = count(1)
+
+    def cost_of(model: Model) -> Cost | None:
+        splits = sum(len(tree.splits) for tree in getattr(model.scorer, "trees", ()))
+        mode = optimize or ("size" if splits > _UNROLLED_SPLITS else "speed")
+        cost = measure_cost(model, board, cc, mode, counting=find_board(board).counts_instructions)
+        progress("Measuring", next(finished), len(models))
+        return cost
+
+    costs = Parallel(n_jobs=-1, prefer="threads")(delayed(cost_of)(model) for model in models.values())
+    return {name: cost for name, cost in zip(models, costs, strict=True) if cost}
 
 
 @dataclass
@@ -65,10 +80,10 @@ class Budget:
     def admit(self, model: Model) -> Model | None:
         modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
         for optimize in modes:
-            cost = measure_cost(model, self.board, self.cc, optimize, count=False)
+            cost = measure_cost(model, self.board, self.cc, optimize, counting=False)
             small = cost is not None and (self.max_flash is None or cost.flash_bytes <= self.max_flash)
             if small and self.max_instructions is not None:
-                cost = measure_cost(model, self.board, self.cc, optimize, count=True)
+                cost = measure_cost(model, self.board, self.cc, optimize, counting=True)
             if cost is None:
                 continue
             self.costs.setdefault(model.fingerprint, []).append(cost)

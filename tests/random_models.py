@@ -12,7 +12,7 @@ from firmfit.trainer.scorers import Spread, SumOfCurves, SumOfTrees
 from firmfit.trainer.scorers.curve import Curve
 from firmfit.trainer.scorers.distance import Distance
 from firmfit.trainer.scorers.lookup import Lookup
-from firmfit.trainer.scorers.tree import Split, Tree
+from firmfit.trainer.scorers.tree import FloatSplit, FloatTree
 
 RANGES = [(0, 9), (1, 300), (70, 190), (-500, 2000), (-32000, 32000), (1, 60000), (0, 900_000), (-70_000, -3)]
 CODES = [[0, 1], [1, 2, 3, 4], [3, 6, 7], [-1, 1], [5, 100_000], [0]]
@@ -68,7 +68,7 @@ def _splits(random, inputs, count):
     else:
         low, high = input.bounds
         test["threshold"] = random.uniform(low - (high - low) / 20, high + (high - low) / 20)
-    split = Split[float](input=index, left=left, missing_left=random.random() < 0.5, **test)
+    split = FloatSplit(input=index, left=left, missing_left=random.random() < 0.5, **test)
     return [split, *_splits(random, inputs, left), *_splits(random, inputs, count - 1 - left)]
 
 
@@ -78,7 +78,7 @@ def random_model(shape, kinds, seed):
     if shape == "trees":
         sizes = random.integers(1, 12, 3)
         trees = [
-            Tree[float](splits=_splits(random, inputs, n), leaves=random.normal(size=n + 1)) for n in sizes
+            FloatTree(splits=_splits(random, inputs, n), leaves=random.normal(size=n + 1)) for n in sizes
         ]
         scorer = SumOfTrees(bias=random.normal(), trees=trees)
     else:

@@ -75,11 +75,17 @@ def test_the_workflows_commands_pass_and_fail_on_another_model(folder, models):
     need_board("stm32f4", "qemu")
     shutil.copy(EXAMPLES / "hardware_in_the_loop/test_device.py", folder)
     firmfit("generate heart.json -o include")
-    steps = yaml.safe_load((EXAMPLES / "hardware_in_the_loop/firmware.yml").read_text())["jobs"]["verify"]["steps"]
+    steps = yaml.safe_load((EXAMPLES / "hardware_in_the_loop/firmware.yml").read_text())["jobs"]["verify"][
+        "steps"
+    ]
     commands = [step["run"] for step in steps if "run" in step and "name" not in step]
     environment = os.environ | {"PATH": f"{Path(FIRMFIT).parent}{os.pathsep}{os.environ['PATH']}"}
-    assert [subprocess.run(command, shell=True, env=environment).returncode for command in commands] == [0] * 4
+    assert [subprocess.run(command, shell=True, env=environment).returncode for command in commands] == [
+        0
+    ] * 4
     models["rank"].save("heart.json")
-    stale = subprocess.run(f"{commands[-1]} --firmfit-header=include/heart.h", shell=True, env=environment, capture_output=True)
+    stale = subprocess.run(
+        f"{commands[-1]} --firmfit-header=include/heart.h", shell=True, env=environment, capture_output=True
+    )
     assert stale.returncode == 1
     assert b"holds another model" in stale.stdout

@@ -79,9 +79,8 @@ def is_row_number(name: str, values: Floats) -> bool:
 
 def number_column(table: Table, name: str, rules: ColumnSchema) -> tuple[Column, Floats]:
     values = np.ascontiguousarray(table.numbers(name, [str(code) for code in rules.missing]))
-    finite = np.isfinite(values)
     declared = np.array([*(rules.range or ()), *rules.missing_numbers])
-    exponent = min(decimals_exponent(values if finite.all() else values[finite]), decimals_exponent(declared))
+    exponent = min(decimals_exponent(values), decimals_exponent(declared))
     return Column(name, rules, exponent=exponent), values
 
 

@@ -120,7 +120,7 @@ def load_dataset(
     target, digest = table.find(target), table.digest
     truth = labels.read(table, target)
     if unlabelled := np.count_nonzero(truth == Label.NO_RESULT):
-        notes.append(f"{unlabelled:,} rows are left out: their label is blank, or on neither side.")
+        notes.append(f"Rows left out because their label is blank, or on neither side: {unlabelled:,}.")
         table, truth = table.take(truth != Label.NO_RESULT), truth[truth != Label.NO_RESULT]
     rules = (schema or Schema()).rules_for(table)
     dropped = find_columns(table, drop)
@@ -155,7 +155,7 @@ def load_dataset(
         notes,
     )
     if outside := np.count_nonzero(~dataset.within_declared_ranges):
-        notes.append(f"{outside:,} rows lie outside a declared range. They are evaluated, but not fitted.")
+        notes.append(f"Rows outside a declared range, which are evaluated but not fitted: {outside:,}.")
     return dataset
 
 

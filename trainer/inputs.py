@@ -143,16 +143,17 @@ class Input(Frozen):
     def encode(self, values: Floats) -> Ints:
         """What the device is given. Halves round away from zero, like C's lround, and nothing wraps."""
         marker, lowest, highest = TYPES[self.type]
-        gaps = np.isnan(values)
         if self.categories is not None:
             codes = np.array([*self.codes, self.unknown_code, marker], dtype=np.int64)
-            return codes[np.where(gaps, -1, values).astype(np.int64)]
+            return codes[np.where(np.isnan(values), -1, values).astype(np.int64)]
         with np.errstate(over="ignore"):
             # The nudge settles decimal halves such as 1.005, which a double holds as slightly less.
-            steps = to_steps(values, self.exponent) * (1 + 2.0**-50)
+            steps = values * to_steps(1 + 2.0**-50, self.exponent)
+        if steps.min(initial=0) >= 0 and steps.max(initial=0) < highest:  # the usual case, with no gap
+            steps += 0.5
+            return steps.astype(np.int64)
         steps += np.copysign(0.5, steps)
-        if marker in self.missing_codes:
-            gaps |= np.trunc(steps) == marker
+        gaps = np.isnan(steps) | (marker in self.missing_codes and np.trunc(steps) == marker)
         steps.clip(lowest, highest, out=steps)
         steps[gaps] = marker
         return steps.astype(np.int64)

@@ -100,8 +100,11 @@ def _has_suspicious_zeros(values: Floats) -> bool:
     """Zero stands far below values that otherwise lie close together."""
     if np.fmin.reduce(values) != 0:
         return False
-    lowest = np.unique(values[np.isfinite(values)])[1:12]
-    return len(lowest) >= 8 and bool(lowest[0] >= 5 * np.median(np.diff(lowest)))
+    others = values[values > 0]
+    lowest = np.unique(others)[:11]
+    return len(lowest) >= 8 and bool(
+        lowest[0] >= max(5 * np.median(np.diff(lowest)), 0.1 * np.median(others))
+    )
 
 
 def suggest_schema(data: Dataset, sample: Sample) -> list[str]:

@@ -16,8 +16,7 @@ def split_counts(values: NDArray[Any], positive: Bools) -> tuple[NDArray[Any], F
     last = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
     distinct = ordered[last]
     # Two plain sorts are several times faster than one that carries the labels along.
-    places = np.searchsorted(distinct, np.sort(values[positive]))
-    positives = np.cumsum(np.bincount(places, minlength=len(distinct)), dtype=np.float64)
+    positives = np.searchsorted(np.sort(values[positive]), distinct, side="right").astype(np.float64)
     return distinct, last + 1 - positives, positives
 
 
@@ -28,8 +27,10 @@ def roc(truth: Bools, score: NDArray[Any]) -> tuple[Floats, Floats]:
 
 
 def auc(truth: Bools, score: NDArray[Any]) -> float:
-    false_rate, true_rate = roc(truth, score)
-    return float(-np.trapezoid(true_rate, false_rate))
+    """The share of positive-negative pairs that are in the right order. A tie counts half."""
+    negatives, positives = np.sort(score[~truth]), np.sort(score[truth])
+    below = negatives.searchsorted(positives).sum() + negatives.searchsorted(positives, "right").sum()
+    return float(below / (2 * len(negatives) * len(positives)))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -20,6 +20,7 @@ from .files import PathLike, read_file, write_file
 from .frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, first_problem, require
 from .inputs import Input, read_inputs
 from .labels import Label, Labels
+from .parallel import map_blocks
 from .scorers import IntegerScorer, Scorer
 from .version import VERSION
 
@@ -31,7 +32,6 @@ Optimize = Literal["speed", "size"]
 FORMAT_VERSION = 1
 MAX_INPUTS = 1024
 MAX_FILE_BYTES = 256 * 2**20
-_BLOCK = 2**15  # records scored at a time, so that temporaries stay in the CPU's cache
 
 
 class IntegerModel(Frozen):
@@ -172,7 +172,7 @@ class Model(Frozen):
 
     def reference(self, records: Ints) -> Results:
         """What the device must answer for these records, bit for bit."""
-        return _in_blocks(lambda block: self._integer_results(records[block]), len(records))
+        return _in_blocks(lambda block: self._integer_results(records[block].T), len(records))
 
     def results(self, data: object, *, integer: bool = False) -> Results:
         """The score, label and flags of each row, from the float model or as the device computes them."""
@@ -182,7 +182,9 @@ class Model(Frozen):
         def score(block: slice) -> Results:
             columns = [np.ascontiguousarray(column[block]) for column in values]
             if integer:
-                return self._integer_results(self.encode(columns))
+                return self._integer_results(
+                    input.encode(c) for input, c in zip(self.inputs, columns, strict=True)
+                )
             usable, statuses = self.screen(columns)
             return self._decide(self.scorer.score(usable), self.threshold, statuses)
 
@@ -204,8 +206,8 @@ class Model(Frozen):
         known = self.integer.calibration(results.score) if self.integer.calibration else NO_PROBABILITY
         return np.where(results.label == Label.NO_RESULT, NO_PROBABILITY, known)
 
-    def _integer_results(self, records: Ints) -> Results:
-        positions, statuses = self.locate(records)
+    def _integer_results(self, fields: Iterable[Ints]) -> Results:
+        positions, statuses = zip(*map(Input.locate, self.inputs, fields), strict=True)
         return self._decide(self.integer.scorer.score(positions), self.integer.threshold, statuses)
 
     def _decide(
@@ -230,7 +232,7 @@ def digest32(content: object) -> int:
 
 
 def _in_blocks(score: Callable[[slice], Results], records: int) -> Results:
-    parts = [score(slice(first, first + _BLOCK)) for first in range(0, max(records, 1), _BLOCK)]
+    parts = map_blocks(score, records)
     return Results(
         *(np.concatenate([getattr(p, name) for p in parts]) for name in ("score", "label", "flags"))
     )

@@ -14,6 +14,7 @@ from .resolution import coarsest_needed
 
 Fill = Literal["median", "mode"]
 _SPIKE_WIDTHS = 5
+_ROWS = 30_000  # percentiles of a larger column come from a seeded sample of this size
 
 
 @dataclass(frozen=True)
@@ -34,25 +35,28 @@ class Feature:
 
 def learn_feature(column: Column, values: Floats, fill: Fill = "median") -> Feature:
     """Nothing here sees the label, so a filled value cannot give it away."""
-    ordered = np.sort(values)
-    finite = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
-    has_gaps = bool(np.isnan(ordered[-1]))
+    lowest, highest = values.min(), values.max()
+    has_gaps = bool(np.isnan(lowest))
+    finite = values if np.isfinite([lowest, highest]).all() else values[np.isfinite(values)]
     if column.categories is not None:
-        known = finite[finite < len(column.categories)]
-        commonest = _mode(known) if len(known) else 0.0
+        commonest = float(
+            np.bincount(finite.astype(np.int64), minlength=1)[: len(column.categories)].argmax()
+        )
         filled = np.where(np.isnan(values), commonest, values) if has_gaps else values
         return Feature(column, column.like or _category_input(column), filled, commonest)
     finite = finite if len(finite) else np.array([(column.rules.range or (0.0,))[0]])
-    below, median, above = (_quantile(finite, share) for share in (0.05, 0.5, 0.95))
+    ordered = np.sort(finite if len(finite) <= _ROWS else np.random.default_rng(0).choice(finite, _ROWS))
+    below, median, above = (_quantile(ordered, share) for share in (0.05, 0.5, 0.95))
     reach = _SPIKE_WIDTHS * (above - below) or math.inf
     fences = column.rules.range or (below - reach, above + reach)
-    least, most = max(finite[0], fences[0]), min(finite[-1], fences[1])
-    spikes = int(np.searchsorted(ordered, least) + np.searchsorted(ordered, np.inf, "right"))
-    spikes -= int(np.searchsorted(ordered, most, "right"))
-    filler = float(np.clip(_mode(finite) if fill == "mode" else median, least, most))
-    cleaned = values.clip(least, most) if spikes else values
-    cleaned = np.where(np.isnan(cleaned), filler, cleaned) if has_gaps else cleaned
-    return Feature(column, _number_input(column, float(least), float(most)), cleaned, filler, spikes, fences)
+    ends = (lowest, highest) if finite is values else (finite.min(), finite.max())
+    least, most = float(max(ends[0], fences[0])), float(min(ends[1], fences[1]))
+    filler = min(max(_mode(ordered) if fill == "mode" else median, least), most)
+    if (least, most) == (lowest, highest):
+        return Feature(column, _number_input(column, least, most), values, filler)
+    spikes = int(np.count_nonzero((values < least) | (values > most)))
+    cleaned = np.nan_to_num(values.clip(least, most), copy=False, nan=filler)
+    return Feature(column, _number_input(column, least, most), cleaned, filler, spikes, fences)
 
 
 def _quantile(ordered: Floats, share: float) -> float:

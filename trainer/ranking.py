@@ -11,6 +11,8 @@ from .metrics import split_counts
 from .parallel import map_threads
 from .ranges import Feature
 
+_BINS = 4096
+
 
 @dataclass(frozen=True)
 class Border:
@@ -30,25 +32,55 @@ class Border:
         return middle if middle < self.next_value else self.value
 
 
-def best_border(values: Floats, positive: Bools) -> Border:
-    """The border with the largest similarity * difference. The lowest one wins a tie."""
-    distinct, a, c = split_counts(values, positive)
-    negatives, positives = float(a[-1]), float(c[-1])
-    if len(distinct) == 1:
-        return Border(0, 0, float(distinct[0]), float(distinct[0]), 1)
-    # Counts are floats, since their products overflow 64-bit integers on large tables.
-    a, c, pairs = a[:-1], c[:-1], negatives * (negatives - 1) + positives * (positives - 1)
+def _criterion(a: Floats, c: Floats, negatives: float, positives: float) -> tuple[Floats, Floats]:
+    """The numerators of similarity and difference, with `a` negatives and `c` positives below the border.
+
+    Counts are floats, since their products overflow 64-bit integers on large tables.
+    """
     upper_a, upper_c = negatives - a, positives - c
     # A pair of one class is either within an interval or split by the border.
-    similar = pairs - 2 * (a * upper_a + c * upper_c) if pairs else np.ones(len(a))
-    different = a * upper_c + c * upper_a
+    pairs = negatives * (negatives - 1) + positives * (positives - 1)
+    return (pairs - 2 * (a * upper_a + c * upper_c) if pairs else np.ones_like(a)), a * upper_c + c * upper_a
+
+
+def _contenders(values: Floats, positive: Bools) -> tuple[Floats, Floats, Floats]:
+    """Like `split_counts`, but of a large column only the stretch that can hold the best border is sorted.
+
+    Similarity is convex in the counts and difference is bilinear, so within a histogram's bin
+    neither exceeds its best corner.
+    """
+    least, width = values.min(), np.ptp(values)
+    if len(values) < 4 * _BINS or not 1e-200 < width < np.inf:
+        return split_counts(values, positive)
+    bins = ((values - least) * ((_BINS - 1) / width)).astype(np.int16)
+    counts = np.bincount(2 * bins + positive, minlength=2 * _BINS).reshape(-1, 2)
+    filled = np.flatnonzero(counts.any(axis=1))
+    a, c = np.cumsum(np.vstack([[0, 0], counts[filled]]), axis=0, dtype=np.float64).T
+    similar, different = _criterion(
+        np.array([a[:-1], a[:-1], a[1:], a[1:]]), np.array([c[:-1], c[1:]] * 2), a[-1], c[-1]
+    )
+    able = np.flatnonzero(similar.max(axis=0) * different.max(axis=0) >= (similar[3] * different[3]).max())
+    first, last = able[0], min(able[-1] + 1, len(filled) - 1)  # one more, for the value after the border
+    rows = np.flatnonzero((bins >= filled[first]) & (bins <= filled[last]))
+    distinct, below_a, below_c = split_counts(values[rows], positive[rows])
+    return distinct, below_a + a[first], below_c + c[first]
+
+
+def best_border(values: Floats, positive: Bools) -> Border:
+    """The border with the largest similarity * difference. The lowest one wins a tie."""
+    distinct, a, c = _contenders(values, positive)
+    if len(distinct) == 1:
+        return Border(0, 0, float(distinct[0]), float(distinct[0]), 1)
+    positives = float(np.count_nonzero(positive))
+    negatives = len(positive) - positives
+    similar, different = _criterion(a[:-1], c[:-1], negatives, positives)
     best = int(np.argmax(similar * different))
     return Border(
-        similarity=float(similar[best] / (pairs or 1)),
+        similarity=float(similar[best] / (negatives * (negatives - 1) + positives * (positives - 1) or 1)),
         difference=float(different[best] / (negatives * positives)),
         value=float(distinct[best]),
         next_value=float(distinct[best + 1]),
-        direction=1 if upper_c[best] * negatives >= upper_a[best] * positives else -1,
+        direction=1 if c[best] * negatives <= a[best] * positives else -1,
     )
 
 

@@ -9,6 +9,7 @@ from .frozen import Floats
 from .inputs import Input, narrowest_type, to_steps
 
 _WIDE_SPAN = 2**20  # a 32-bit field needs no more steps than this, and the kernels are more exact for it
+_BLOCK = 2**15
 _LARGEST = 1e9  # steps from zero; twice this still fits 31 bits
 
 
@@ -18,23 +19,23 @@ def coarsest_needed(magnitude: float) -> int:
 
 
 def decimals_exponent(values: Floats) -> int:
-    """The exponent of the last decimal in `values`, which are finite. Whole numbers give 0."""
-    rest = values
-    for exponent in range(0, -290, -1):
-        # A few values usually show that more decimals are needed, which spares a pass over all of them.
-        if len(_off_grid(rest[:64], exponent)):
-            continue
-        typical = np.abs(rest[:64]).max(initial=0)
-        if to_steps(typical, exponent) > 1e3 * _LARGEST or not len(rest := _off_grid(rest, exponent)):
-            break
+    """The exponent of the last decimal in `values`, up to twelve digits or so. Whole numbers give 0."""
+    exponent = 0
+    # The first few values usually settle it, and the rest then need one look, a cacheful at a time.
+    for block in values[:64], *(values[first : first + _BLOCK] for first in range(64, len(values), _BLOCK)):
+        while len(block := _off_grid(block, exponent)):
+            if exponent == -290 or to_steps(np.abs(block).max(), exponent) > 1e3 * _LARGEST:
+                return exponent
+            exponent -= 1
     return exponent
 
 
 def _off_grid(values: Floats, exponent: int) -> Floats:
-    nearest = to_steps(np.rint(to_steps(values, exponent)), -exponent)
-    differs = nearest != values
-    values, nearest = values[differs], nearest[differs]
-    with np.errstate(over="ignore"):
+    """Those that are no whole number of steps, allowing for a double's or a float32's own rounding."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        nearest = to_steps(np.rint(to_steps(values, exponent)), -exponent)
+        differs = nearest != values
+        values, nearest = values[differs], nearest[differs]
         off: Floats = values[
             (np.abs(nearest - values) > 1e-13 * np.abs(values)) & (nearest.astype(np.float32) != values)
         ]

@@ -8,11 +8,12 @@ import numpy as np
 from .dataset import Dataset, Sample
 from .errors import InputError
 from .folds import folds
-from .frozen import Bools, Floats
+from .frozen import Bools, Floats, Ints
 from .methods import METHODS
 from .methods.method import Fit, Options
 from .metrics import fold_auc
 from .model import MAX_INPUTS
+from .parallel import map_threads
 
 AUTO = "auto"
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)
@@ -86,20 +87,21 @@ def _fits(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting
 def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate]:
     """Empty when there are too few rows. Cleaning, too, is learnt inside each training fold."""
     splits = folds(data)
-    margins: dict[Setting, list[Floats]] = {setting: [] for setting in settings}
-    for train, test in splits:
-        sample = data.take(train).clean()
+
+    def test(split: tuple[Ints, Ints]) -> dict[Setting, Floats]:
+        sample = data.take(split[0]).clean()
         held = [
-            feature.input.screen(values[test])[0]
-            for feature, values in zip(sample.features, data.values, strict=True)
+            f.input.screen(values[split[1]])[0]
+            for f, values in zip(sample.features, data.values, strict=True)
         ]
-        for setting, fit in _fits(sample, settings):
-            margins[setting].append(
-                fit.scorer.score([held[column] for column in fit.columns]) - (fit.threshold or 0)
-            )
-    if not splits:
-        return []
-    truths = [data.positive[test] for _, test in splits]
+        return {
+            setting: fit.scorer.score([held[column] for column in fit.columns]) - (fit.threshold or 0)
+            for setting, fit in _fits(sample, settings)
+        }
+
+    results = map_threads(test, splits, len(data) * len(data.columns))
+    truths = [data.positive[rows] for _, rows in splits]
+    margins = {setting: [fold[setting] for fold in results] for setting in settings if results}
     return [
         Candidate(s, np.concatenate(m), np.concatenate(truths), fold_auc(truths, m))
         for s, m in margins.items()

@@ -19,7 +19,6 @@ from .leaks import find_leaks, own_auc, suggest_schema
 from .methods import METHODS
 from .metrics import measure, measure_folds
 from .model import Model, Origin
-from .parallel import map_threads
 from .progress import Progress, silent
 from .search import AUTO, Setting, families, grid
 from .selection import Selected, Selection
@@ -142,7 +141,7 @@ def _nested_metrics(
     if not splits:
         return {}, {}, 0
     progress("Cross-validating", 0, len(splits))
-    truths, margins, usual = zip(*map_threads(evaluate, splits, len(data) * len(data.columns)), strict=True)
+    truths, margins, usual = zip(*map(evaluate, splits), strict=True)
     return measure_folds(truths, margins), measure_folds(truths, usual), sum(map(len, truths))
 
 

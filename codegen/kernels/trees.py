@@ -6,7 +6,7 @@ Compared without a sign, a missing position is the highest and goes right. With 
 from dataclasses import dataclass
 
 from ...trainer.model import Optimize
-from ...trainer.scorers.tree import Split, Tree
+from ...trainer.scorers.tree import IntegerSplit, IntegerTree
 from ...trainer.scorers.trees import IntegerSumOfTrees
 from ..branches import Node, branch, lines
 from ..interface import Field, Interface
@@ -23,7 +23,7 @@ class TreesKernel:
     tables: dict[str, Rom]
 
 
-def _left_set(interface: Interface, split: Split[int]) -> tuple[int, ...] | None:
+def _left_set(interface: Interface, split: IntegerSplit) -> tuple[int, ...] | None:
     """For a split on a category: 1 or 0 for going left when missing, then for each position."""
     if split.threshold is not None:
         return None
@@ -31,7 +31,7 @@ def _left_set(interface: Interface, split: Split[int]) -> tuple[int, ...] | None
     return (int(split.missing_left), *(int(position in (split.categories or ())) for position in positions))
 
 
-def _unroll(interface: Interface, tree: Tree[int], sets: dict[tuple[int, ...], int]) -> list[str]:
+def _unroll(interface: Interface, tree: IntegerTree, sets: dict[tuple[int, ...], int]) -> list[str]:
     prefix, children = interface.prefix, tree.children()
     nodes: dict[int, Node] = {~index: [f"return {leaf}u;"] for index, leaf in enumerate(tree.leaves)}
     for index, split in reversed(list(enumerate(tree.splits))):

@@ -186,14 +186,12 @@ def compare(
 
     check_outputs([report], [data, learning.schema])
     target = find_board(board)
-    place = (
-        f"{target.name} ({target.cpu}, {find_compiler(target, cc).name}, optimised for {optimize or 'speed'})"
-    )
+    place = f"{target.name} ({target.cpu}, {find_compiler(target, cc).name})"
     dataset = learning.dataset(reading.table(data), features or ())
     with progress_display() as progress:
         found = comparison.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}
-        costs = measure_costs(models, board, cc, optimize or "speed", progress)
+        costs = measure_costs(models, board, cc, optimize, progress)
     blocks = evaluating.comparison_blocks(dataset, found, costs, place)
     if report:
         facts = {"data": data.name, "SHA-256": dataset.digest, "seed": learning.seed}

@@ -21,7 +21,6 @@ class Grid:
     head: Sequence[str]
     rows: Sequence[Sequence[object]]
     text_columns: int = 1  # the columns after these hold numbers
-    in_terminal: bool = True
 
 
 @dataclass(frozen=True)

@@ -110,7 +110,7 @@ def comparison_object(found: Comparison, costs: Mapping[str, Cost]) -> dict[str,
         }
         cost = {
             name: getattr(costs.get(contender.name), name, None)
-            for name in ("flash_bytes", "instructions_max")
+            for name in ("optimize", "flash_bytes", "instructions_max")
         }
         return own | cost | {"confusion": asdict(contender.confusion)}
 
@@ -136,6 +136,16 @@ def _mcnemar_grid(found: Comparison) -> Grid:
         for number, name in enumerate(names, start=1)
     ]
     return Grid(["", *map(str, range(1, len(names)))], rows)
+
+
+def _cost_cells(cost: Cost | None) -> tuple[str, str, str]:
+    if cost is None:
+        return "-", "too large", "-"
+    return (
+        cost.optimize,
+        f"{cost.flash_bytes:,}",
+        f"{cost.instructions_max:,}" if cost.instructions_max else "-",
+    )
 
 
 def comparison_blocks(
@@ -187,18 +197,13 @@ def comparison_blocks(
         ]
     exported = [(c, c.model, costs.get(c.name)) for c in everyone if c.model]
     priced = [
-        (c.name, share(c.metrics, "auc"), len(model.inputs))
-        + (
-            (f"{cost.flash_bytes:,}", f"{cost.instructions_max:,}" if cost.instructions_max else "-")
-            if cost
-            else ("too large", "-")
-        )
+        (c.name, share(c.metrics, "auc"), len(model.inputs), *_cost_cells(cost))
         for c, model, cost in exported
     ]
     return [
         *blocks,
         Heading(f"Cost of one prediction on {board}"),
-        Grid(["", "AUC", "inputs", "flash bytes", "worst instructions"], priced),
+        Grid(["", "AUC", "inputs", "kernel", "flash bytes", "worst instructions"], priced),
         plots.cost_plot(
             {c.name: (cost.flash_bytes, c.metrics["auc"]) for c, _, cost in exported if cost},
             "bytes of flash",

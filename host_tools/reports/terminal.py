@@ -38,7 +38,7 @@ def show(blocks: Iterable[Block], stderr: bool = False) -> None:
             out.print(f"\n{printable(block.text)}", style="bold", soft_wrap=True)
         elif isinstance(block, Paragraph):
             out.print(printable(block.text), style=_STYLES.get(block.tone), soft_wrap=True)
-        elif isinstance(block, Grid) and block.in_terminal:
+        elif isinstance(block, Grid):
             out.print(table_of(block))
 
 

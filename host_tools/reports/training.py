@@ -1,5 +1,6 @@
 """The reports of rank and train."""
 
+import math
 from collections.abc import Sequence
 
 from ...codegen.header import bound_text
@@ -70,13 +71,20 @@ def _describe(input: Input, term: Curve | Lookup | Distance) -> str:
             f"{name}: {value:+.3g}" for name, value in zip(input.categories or (), term.values, strict=True)
         )
     if term.target is not None:
-        (low, *_, high), (below, *_, above) = term.knots, term.values
-        sides = f"{below:+.3g} at {low:.5g} or less; {above:+.3g} at {high:.5g} or more"
-        return f"0 at the target {term.target:.5g}{unit}; {sides}"
+        ends = (term.values[0], term.knots[0], "less"), (term.values[-1], term.knots[-1], "more")
+        sides = [
+            f"{points:+.3g} at {knot:.5g} or {side}"
+            if points
+            else "0 below it"
+            if side == "less"
+            else "0 above it"
+            for points, knot, side in ends
+        ]
+        return "; ".join([f"0 at the target {term.target:.5g}{unit}", *sides])
     if len(term.knots) == 2 and (slope := term.slopes[0]) and term.knots[1] >= input.bounds[1]:
-        return (
-            f"0 at {term.knots[0] - term.values[0] / slope:.3g}{unit}, and {slope:+.3g} for each 1{unit} more"
-        )
+        step = 10.0 ** max(input.exponent, math.floor(math.log10((term.knots[1] - term.knots[0]) / 10)))
+        zero = term.knots[0] - term.values[0] / slope
+        return f"0 at {zero:.4g}{unit}, and {slope * step:+.3g} for each {step:g}{unit} more"
     points = ", ".join(
         f"{knot:.6g}: {value:+.3g}" for knot, value in zip(term.knots, term.values, strict=True)
     )

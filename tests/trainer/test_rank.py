@@ -128,3 +128,20 @@ def test_table_3(feature, printed):
 def test_table_5(count, printed):
     features = ["time", "serum_creatinine", "ejection_fraction", "serum_sodium", "age", "platelets"]
     assert _paper_protocol(features[:count]) == pytest.approx(printed, abs=0.02)
+
+
+@pytest.mark.parametrize("decimals", [0, 2, 12])
+@pytest.mark.parametrize("effect", [0, 0.7, 50])
+def test_a_large_column_gives_the_border_of_the_plain_formula(decimals, effect):
+    random = np.random.default_rng(decimals)
+    positive = random.random(30_000) < 0.3
+    values = random.lognormal(effect * positive / 10, 0.5).round(decimals)
+    table = pd.crosstab(values, positive).cumsum().astype(float)
+    (a, c), (n, p) = table.to_numpy()[:-1].T, table.to_numpy()[-1]
+    similarity = (a * (a - 1) + c * (c - 1) + (n - a) * (n - a - 1) + (p - c) * (p - c - 1)) / (
+        n * (n - 1) + p * (p - 1)
+    )
+    ranks = similarity * (a * (p - c) + c * (n - a)) / (n * p)
+    border = best_border(values, positive)
+    assert border.rank == pytest.approx(ranks.max(), rel=1e-12)
+    assert (border.value, border.next_value) == tuple(table.index[ranks.argmax() :][:2])

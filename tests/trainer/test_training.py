@@ -22,7 +22,7 @@ def test_obvious_labels_are_inferred(labels):
     table = pd.DataFrame({"x": [1, 2, 3], "y": [labels[1], labels[0], None]})
     data = load_dataset(table, "y")
     assert list(data.positive) == [True, False]
-    assert "1 rows are left out" in data.notes[0]
+    assert data.notes[0].endswith("on neither side: 1.")
 
 
 def test_other_labels_are_listed_and_asked_for():

@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import InputError
 from ..frozen import Floats, Ints
 from ..scorers import SumOfTrees
-from ..scorers.tree import Split, Tree
+from ..scorers.tree import FloatSplit, FloatTree
 from .ensembles import Nodes, as_compared, read_trees
 from .probing import Prober
 from .steps import Lineage
@@ -78,7 +78,7 @@ def forest_scorer(prober: Prober, lineage: list[Lineage]) -> tuple[list[int], Su
             prober, {index: np.array([np.nan, *range(input.span + 2 if input.categories else 0)])}
         )
 
-    def convert(nodes: Nodes) -> Tree[float]:
+    def convert(nodes: Nodes) -> FloatTree:
         order, pending = [], [0]
         while pending:
             order.append(node := pending.pop())
@@ -90,7 +90,7 @@ def forest_scorer(prober: Prober, lineage: list[Lineage]) -> tuple[list[int], Su
             index = lineage[feature].source
             left = nodes.goes_left(node, places[index][:, feature])
             splits.append(
-                Split[float](
+                FloatSplit(
                     input=used.index(index),
                     threshold=thresholds.get((feature, float(nodes.threshold[node]))),
                     categories=np.flatnonzero(left[1:]).tolist() if len(left) > 1 else None,
@@ -98,8 +98,6 @@ def forest_scorer(prober: Prober, lineage: list[Lineage]) -> tuple[list[int], Su
                     left=(place[nodes.right[node]] - place[node] - 1) // 2,
                 )
             )
-        return Tree[float](
-            splits=splits, leaves=[nodes.value[node] for node in order if nodes.left[node] < 0]
-        )
+        return FloatTree(splits=splits, leaves=[nodes.value[node] for node in order if nodes.left[node] < 0])
 
     return used, SumOfTrees(bias=0, trees=tuple(map(convert, trees)))

@@ -28,11 +28,13 @@ def _basis(feature: Feature, segments: int, spread: float) -> Basis:
     if feature.categories:
         return category_basis(feature, spread * _CATEGORY)
     values = feature.values
-    knots = np.unique(np.quantile(values, np.linspace(_TAIL, 1 - _TAIL, segments + 1)))
-    if len(knots) > 1:
-        knots = np.unique(round_off(feature, knots, float(np.diff(knots).min())))
-    if segments == 1 or len(knots) == 1:
-        knots = np.unique(feature.input.bounds)  # with no flat ends, the device needs no compare
+    knots = np.array(feature.input.bounds)  # with no flat ends, the device needs no compare
+    if segments > 1:
+        shares = _TAIL + (1 - 2 * _TAIL) / segments * np.arange(segments + 1)
+        quantiles = np.sort(values)[np.rint(shares * (len(values) - 1)).astype(int)]
+        if len(gaps := np.diff(quantiles)[quantiles[1:] > quantiles[:-1]]):
+            rounded = np.unique(round_off(feature, quantiles, float(gaps.min())))
+            knots = rounded if len(rounded) > 1 else knots
     ramps = Basis(feature, np.eye(len(knots) - 1), knots).design(values)
     # The prior favours two straight lines: one in the feature's values, and one in their ranks.
     prior = np.eye(len(ramps)) * (_BEND**2 if len(ramps) > 1 else 0)

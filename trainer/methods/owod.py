@@ -48,6 +48,11 @@ def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
     return Distance(target=target, acceptable=acceptable, fill=fill)
 
 
+def distances_of(ranked: Sequence[Ranked], positive: Bools, bins: int, k: float) -> list[Distance]:
+    """Each feature's target and acceptable level. Those of a category are on its encoding."""
+    return [_distance(entry, positive, bins, k) for entry in ranked]
+
+
 def _lookup(entries: Floats) -> Lookup:
     return Lookup(values=entries[:-2].tolist(), unknown=entries[-2], missing=entries[-1])
 
@@ -56,7 +61,7 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
     if cutoff not in CUTOFFS:
         raise InputError(f'The cut-off is "fitted" or "five-percent", not "{cutoff}".')
     ranked = best_ranked(sample, sizes)
-    distances = [_distance(entry, sample.positive, bins, k) for entry in ranked]
+    distances = distances_of(ranked, sample.positive, bins, k)
     terms: list[Distance | Lookup] = list(distances)
     entropies = {}
     for index, (entry, distance) in enumerate(zip(ranked, distances, strict=True)):

@@ -1,10 +1,13 @@
 """The heuristic-ranked linear model: Eq. 4 and 6 of Lolaev et al. 2023."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from ..dataset import Sample
+from ..frozen import Floats
+from ..parallel import map_blocks
 from ..ranking import Ranked, best_border, best_ranked
 from ..scorers import SumOfCurves
 from ..scorers.curve import Curve
@@ -23,14 +26,16 @@ def _term(ranked: Ranked) -> Curve | Lookup:
     return Curve(knots=knots, values=values, missing=slope * (feature.fill - border.value))
 
 
+def _score(scorer: SumOfCurves, ranked: list[Ranked], rows: slice) -> Floats:
+    return scorer.score([entry.feature.values[rows] for entry in ranked])
+
+
 def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:
     ranked = best_ranked(sample, sizes)
-    terms, score = [_term(entry) for entry in ranked], np.zeros(len(sample.positive))
-    for size, (entry, term) in enumerate(zip(ranked, terms, strict=True), start=1):
-        score += term(entry.feature.values)
-        if size in sizes:
-            # The midpoint, so that no training row sits on the threshold.
-            threshold = best_border(score, sample.positive).midpoint
-            yield Fit(
-                [entry.index for entry in ranked[:size]], SumOfCurves(bias=0, terms=terms[:size]), threshold
-            )
+    terms = [_term(entry) for entry in ranked]
+    for size in sizes:
+        scorer = SumOfCurves(bias=0, terms=terms[:size])
+        blocks = map_blocks(partial(_score, scorer, ranked[:size]), len(sample.positive))
+        # The midpoint, so that no training row sits on the threshold.
+        threshold = best_border(np.concatenate(blocks), sample.positive).midpoint
+        yield Fit([entry.index for entry in ranked[:size]], scorer, threshold)

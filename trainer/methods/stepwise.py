@@ -69,11 +69,8 @@ class _Problem:
         """Per feature, the fall in penalised loss that one Newton step would give if it were added."""
         _, rows, penalty = self.layout(chosen)
         chance = expit(self.coefficients[rows] @ self.design[rows])
-        weights = chance * (1 - chance)
-        gradient, cross = (
-            self.design @ (self.positive - chance),
-            (self.design[rows] * weights) @ self.design.T,
-        )
+        weighted = self.design * np.sqrt(chance * (1 - chance))
+        gradient, cross = self.design @ (self.positive - chance), weighted[rows] @ weighted.T
         explained = solve_triangular(
             np.linalg.cholesky(cross[:, rows] + penalty), cross, lower=True, check_finite=False
         )
@@ -82,10 +79,8 @@ class _Problem:
         for width in {self.bases[index].width for index in others}:
             group = [index for index in others if self.bases[index].width == width]
             own = np.array([self.rows[index] for index in group]).reshape(len(group), width)
-            design, known = self.design[own], explained.T[own]
-            hessian = (
-                (design * weights) @ design.mT - known @ known.mT + [self.bases[i].penalty for i in group]
-            )
+            design, known = weighted[own], explained.T[own]
+            hessian = design @ design.mT - known @ known.mT + [self.bases[i].penalty for i in group]
             pull = gradient[own]
             signed = [self.bases[index].signs is not None for index in group]
             pull[signed] = pull[signed].clip(min=0)

@@ -1,6 +1,8 @@
 """The term of a numeric input: a continuous piecewise-linear curve."""
 
 import math
+import operator
+from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Literal, Self
 
@@ -30,11 +32,13 @@ class IntegerCurve(Frozen):
         return list(accumulate((s.rise(s.length) for s in self.segments), initial=self.start))
 
     def __call__(self, position: Ints) -> Ints:
-        term = np.full(len(position), self.start, dtype=np.int64)
-        for knot, segment in zip(self.knots, self.segments, strict=False):
-            if segment.exact_slope:
-                steps = position if len(self.segments) == 1 else (position - knot).clip(0, segment.length)
-                term += segment.rise(steps)
+        if len(self.segments) == 1:  # the whole range, so nothing to clip
+            term = self.segments[0].rise(position)
+        else:
+            term = np.zeros(len(position), dtype=np.int64)
+            for knot, segment in zip(self.knots, self.segments, strict=False):
+                term += segment.rise((position - knot).clip(0, segment.length)) if segment.exact_slope else 0
+        term += self.start
         term[position == NO_POSITION] = self.missing
         return term
 
@@ -60,16 +64,18 @@ class Curve(Frozen):
         return self
 
     @property
-    def slopes(self) -> Floats:
-        return np.diff(self.values) / np.diff(self.knots)
+    def slopes(self) -> list[float]:
+        points = pairwise(zip(self.knots, self.values, strict=True))
+        return [(after - before) / (right - left) for (left, before), (right, after) in points]
 
     def __call__(self, values: Floats) -> Floats:
-        term = np.full(len(values), self.values[0])
+        runs = []
         for (left, right), slope in zip(pairwise(self.knots), self.slopes, strict=True):
-            run = values.clip(left, right)
+            runs.append(run := values.clip(left, right))
             run -= left
             run *= slope
-            term += run
+        term: Floats = reduce(operator.iadd, runs) if runs else np.zeros(len(values))
+        term += self.values[0]
         term[np.isnan(values)] = self.missing
         return term
 
@@ -78,7 +84,7 @@ class Curve(Frozen):
 
     def rounding(self, input: Input) -> float:
         """The most that half a step of the input can move the term."""
-        return float(np.abs(self.slopes).max(initial=0)) * 10.0**input.exponent / 2
+        return max(map(abs, self.slopes), default=0) * 10.0**input.exponent / 2
 
     def _corners(self, input: Input) -> Ints:
         """The positions between which the curve is straight on the input's grid."""

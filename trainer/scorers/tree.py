@@ -65,3 +65,7 @@ class Tree(Frozen, Generic[Number]):
                 elif len(subset):
                     pending.append((child, subset))
         return reached
+
+
+# Made once at module level, which is what lets pydantic's generic classes cross to another process.
+FloatSplit, IntegerSplit, FloatTree, IntegerTree = Split[float], Split[int], Tree[float], Tree[int]

@@ -11,7 +11,7 @@ from pydantic import Field
 from ..frozen import Floats, Frozen, Int32, Ints, Positions, Values, require
 from ..inputs import NO_POSITION, Input
 from .scale import Scaled, finest_bits
-from .tree import Split, Tree
+from .tree import FloatTree, IntegerSplit, IntegerTree
 
 
 def _effects(
@@ -30,7 +30,7 @@ class IntegerSumOfTrees(Scaled):
 
     shape: Literal["trees"] = "trees"
     bias: Int32
-    trees: tuple[Tree[int], ...] = Field(min_length=1)
+    trees: tuple[IntegerTree, ...] = Field(min_length=1)
 
     def score(self, positions: Positions) -> Ints:
         values = np.where(np.array(positions) == NO_POSITION, np.nan, positions)
@@ -62,7 +62,7 @@ class IntegerSumOfTrees(Scaled):
 class SumOfTrees(Frozen):
     shape: Literal["trees"] = "trees"
     bias: float
-    trees: tuple[Tree[float], ...] = Field(min_length=1)
+    trees: tuple[FloatTree, ...] = Field(min_length=1)
 
     def score(self, values: Values) -> Floats:
         matrix = np.array(values)
@@ -106,15 +106,15 @@ class SumOfTrees(Frozen):
                     bits=bits,
                     bias=bias + sum(int(values.min()) for values in leaves),
                     trees=tuple(
-                        Tree[int](splits=nodes, leaves=(values - values.min()).tolist())
+                        IntegerTree(splits=nodes, leaves=(values - values.min()).tolist())
                         for nodes, values in zip(splits, leaves, strict=True)
                     ),
                 )
 
 
-def _on_grid(tree: Tree[float], inputs: Sequence[Input]) -> tuple[Split[int], ...]:
+def _on_grid(tree: FloatTree, inputs: Sequence[Input]) -> tuple[IntegerSplit, ...]:
     return tuple(
-        Split[int](
+        IntegerSplit(
             input=split.input,
             threshold=None
             if split.threshold is None
@@ -127,7 +127,7 @@ def _on_grid(tree: Tree[float], inputs: Sequence[Input]) -> tuple[Split[int], ..
     )
 
 
-def leaf_positions(inputs: Sequence[Input], tree: Tree[int]) -> Iterator[list[int]]:
+def leaf_positions(inputs: Sequence[Input], tree: IntegerTree) -> Iterator[list[int]]:
     """Per leaf, the lowest and the highest positions that reach it, and those with gaps that do."""
     everything = [range(input.span + 2) if input.categories else range(input.span + 1) for input in inputs]
     children = tree.children()

@@ -1,0 +1,27 @@
+"""python -m benchmarks [accuracy] [device] [host]: measure, and rewrite the tables of docs/benchmarks.md."""
+
+import os
+import re
+import sys
+from functools import partial
+from pathlib import Path
+
+from .accuracy import accuracy
+from .device import device
+from .host import host
+
+PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
+PARTS = {
+    "accuracy": accuracy,
+    "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
+    "host": host,
+}
+
+if __name__ == "__main__":
+    if "FIRMFIT_DATA" not in os.environ or not set(sys.argv[1:]) <= set(PARTS):
+        sys.exit(f"{__doc__}\nFIRMFIT_DATA must name the folder of public tables that the page describes.")
+    for part in sys.argv[1:] or PARTS:
+        for name, table in PARTS[part]().items():
+            print(table, flush=True)
+            before, after = re.split(rf"(?<=<!-- {name} -->\n)(?:\|.*\n)*", PAGE.read_text("utf-8"))
+            PAGE.write_text(before + table + after, "utf-8")

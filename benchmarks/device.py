@@ -1,0 +1,243 @@
+"""Instructions, cycles and flash, beside the peers'."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from firmfit.trainer import Model
+from firmfit.trainer.dataset import Dataset
+from firmfit.trainer.methods.owod import distances_of
+from firmfit.trainer.model import Optimize
+from firmfit.trainer.ranking import best_ranked
+from firmfit.trainer.scorers import Spread
+from firmfit.trainer.search import Setting, families, grid
+from firmfit.trainer.selection import Selection
+from firmfit.trainer.training import make_model
+
+from . import peers
+from .accuracy import forest_auc, setting_auc
+from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours
+from .tables import accuracy_set, against, dataset, filled, markdown
+
+_FOREST_TARGETS = {(3, 4): (3, 3), (10, 4): (3, 3), (30, 6): (10, 20)}  # instructions and flash
+
+
+def _fitted(data: Dataset, setting: Setting, optimize: Optimize = "speed") -> Predictor:
+    selected = Selection(data, [setting]).fit(setting)
+    return ours(
+        make_model(data, selected, "model"), [data.values[column] for column in selected.columns], optimize
+    )
+
+
+def _over_tables(predictor: Callable[[str], Predictor], board: str) -> Cost | None:
+    return mean_cost([measure(predictor(name), board) for name in accuracy_set()])
+
+
+def _ratios(theirs: Cost | None, own: Cost | None, targets: tuple[float, float]) -> list[str]:
+    if not (theirs and own):
+        return ["-", "-"]
+    return [against(theirs.mean / own.mean, targets[0]), against(theirs.flash / own.flash, targets[1])]
+
+
+def _name(setting: Setting) -> str:
+    segments = dict(setting.options).get("segments")
+    return f"`{setting.method}`, {setting.features} inputs" + (
+        f" of {segments} segment(s)" if segments else ""
+    )
+
+
+@cache
+def _our_cost(setting: Setting, board: str, optimize: Optimize = "speed") -> Cost | None:
+    return _over_tables(lambda name: _fitted(dataset(name), setting, optimize), board)
+
+
+@cache
+def _forest(size: tuple[int, int], name: str) -> tuple[Predictor, Model, list[np.typing.NDArray[np.float64]]]:
+    X = peers.as_int16(filled(dataset(name)))
+    fitted = peers.forest(*size).fit(X, dataset(name).positive)
+    model = Model.from_estimator(fitted, X)
+    return peers.emlearn_forest(fitted, X), model, model.read(X)
+
+
+@cache
+def _emlearn_cost(size: tuple[int, int], board: str) -> Cost | None:
+    return _over_tables(lambda name: _forest(size, name)[0], board)
+
+
+def _cheapest(auc: float) -> Setting:
+    """Of each family's smallest setting that is as accurate, the one with the fewest instructions."""
+    reaching = [
+        next((s for s in family if setting_auc(s) >= auc), None) for family in families(grid("auto", 9))
+    ]
+    return min(
+        filter(None, reaching), key=lambda setting: getattr(_our_cost(setting, "microbit"), "mean", np.inf)
+    )
+
+
+def _equal_accuracy(plot: Path) -> dict[str, str]:
+    matches, rows = {size: _cheapest(forest_auc(*size)) for size in peers.FORESTS}, []
+    for board, cpu in CPUS.items():
+        for size, setting in matches.items():
+            theirs, own = _emlearn_cost(size, board), _our_cost(setting, board)
+            ratios = _ratios(theirs, own, _FOREST_TARGETS[size] if board == "microbit" else (1, 1))
+            rows.append((cpu, "{} x depth {}".format(*size), theirs or "does not fit", own, *ratios))
+    pairs = [
+        ("{} x depth {}".format(*size), f"{forest_auc(*size):.3f}", _name(s), f"{setting_auc(s):.3f}")
+        for size, s in matches.items()
+    ]
+    _plot(plot, list(matches.values()))
+    return {
+        "matches": markdown(
+            ["forest", "its AUC", "our cheapest model that is as accurate", "its AUC"], pairs
+        ),
+        "forests": markdown(["CPU", "forest", "emlearn", "firmfit", "faster", "smaller"], rows),
+    }
+
+
+def _plot(path: Path, settings: list[Setting]) -> None:
+    series = {
+        "firmfit": [(_our_cost(setting, "microbit"), setting_auc(setting)) for setting in settings],
+        "emlearn forests": [(_emlearn_cost(size, "microbit"), forest_auc(*size)) for size in peers.FORESTS],
+    }
+    with rc_context(
+        {
+            "svg.hashsalt": "firmfit",
+            "svg.fonttype": "none",
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+        }
+    ):
+        figure = Figure((8, 3), layout="constrained")
+        for axes, figure_name, unit in zip(
+            figure.subplots(1, 2, sharey=True),
+            ("mean", "flash"),
+            ("instructions per prediction", "bytes of flash"),
+            strict=True,
+        ):
+            for name, points in series.items():
+                axes.plot(
+                    [getattr(cost, figure_name) for cost, _ in points],
+                    [auc for _, auc in points],
+                    "o-",
+                    label=name,
+                )
+            axes.set(xscale="log", xlabel=f"{unit} on Cortex-M0")
+            axes.xaxis.set(major_formatter="{x:,.0f}", minor_formatter="")
+            axes.set_xticks([30, 100, 300, 1000] if figure_name == "mean" else [300, 1000, 3000, 10_000])
+        figure.axes[0].set_ylabel("mean AUC on six tables")
+        figure.axes[0].legend(frameon=False, loc="lower right")
+        figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def _logistic() -> str:
+    data = dataset("heart_failure")
+    X = filled(data)
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, data.positive)
+    model, scaled = Model.from_estimator(pipeline, X), pipeline[0].transform(X)
+    rows = []
+    for board, cpu in CPUS.items():
+        own = measure(ours(model, model.read(X)), board)
+        others = (
+            peers.m2cgen_logistic(pipeline[1], scaled, board),
+            peers.float32_logistic(pipeline[1], scaled),
+        )
+        theirs, targets = (
+            [measure(other, board) for other in others],
+            (45, 20) if board == "microbit" else (1, 1),
+        )
+        cells = [
+            f"{cost}: {_ratios(cost, own, (target, 0))[0]}"
+            for cost, target in zip(theirs, targets, strict=True)
+        ]
+        rows.append((cpu, own, *cells, measure(peers.bare_dot_product(pipeline[1], scaled), board)))
+    return markdown(["CPU", "firmfit", "m2cgen", "float32 by hand", "bare integer dot product"], rows)
+
+
+def _straight_lines() -> str:
+    rows = []
+    for name in accuracy_set():
+        data = dataset(name)
+        complete = data.take(np.flatnonzero(~np.isnan(data.values).any(axis=0)))
+        for count in 2, 5, len(data.columns):
+            selected = Selection(complete, []).fit(Setting("rank", (), count))
+            model = make_model(complete, selected, "model")
+            cost = measure(
+                ours(
+                    model,
+                    [
+                        np.clip(complete.values[c], *i.bounds) if not i.categories else complete.values[c]
+                        for c, i in zip(selected.columns, model.inputs, strict=True)
+                    ],
+                )
+            )
+            wide, limit = sum(input.type == "int32" for input in model.inputs), 9 * count + 15
+            verdict = (
+                f"{wide} inputs need 32 bits"
+                if wide
+                else "met"
+                if cost and cost.worst <= limit
+                else "**missed**"
+            )
+            rows.append((name, count, cost, limit, verdict))
+    return markdown(["table", "inputs", "firmfit `rank`", "9 n + 15", "target"], rows)
+
+
+def _owod() -> str:
+    rows = []
+    for name, board in [
+        *((name, "microbit") for name in accuracy_set()),
+        *(("heart_failure", b) for b in [*CPUS][1:]),
+    ]:
+        data = dataset(name)
+        setting, sample = Setting("owod", (("bins", 20), ("k", 1)), len(data.columns)), data.clean()
+        ranked, scorer = best_ranked(sample, [setting.features]), setting.fit(sample).scorer
+        assert isinstance(scorer, Spread)
+        numbers = np.array([entry.numbers for entry in ranked]).T
+        theirs = measure(
+            peers.float32_owod(distances_of(ranked, sample.positive, 20, 1), scorer.cutoff, numbers), board
+        )
+        own, target = (
+            measure(_fitted(data, setting), board),
+            (150 if name == "heart_failure" else 125) if board == "microbit" else 1,
+        )
+        rows.append((CPUS[board], name, theirs, own, _ratios(theirs, own, (target, 0))[0]))
+    return markdown(["CPU", "table", "Algorithm 1 in float32", "firmfit", "faster"], rows)
+
+
+def _imported_forests() -> str:
+    def imported(size: tuple[int, int], optimize: Optimize, name: str) -> Predictor:
+        return ours(*_forest(size, name)[1:], optimize)
+
+    rows, modes = [], list[Optimize](["speed", "size"])
+    for size in peers.FORESTS:
+        theirs = _emlearn_cost(size, "microbit")
+        speed, small = (_over_tables(partial(imported, size, mode), "microbit") for mode in modes)
+        ratios = _ratios(theirs, speed, (1, 0))[0], _ratios(theirs, small, (0, 2))[1]
+        rows.append(("{} x depth {}".format(*size), theirs, speed, ratios[0], small, ratios[1]))
+    return markdown(["forest", "emlearn", "firmfit `speed`", "faster", "firmfit `size`", "smaller"], rows)
+
+
+def _modes() -> str:
+    data, setting, rows = dataset("wdbc"), Setting("additive", (("segments", 3), ("spread", 1.0)), 30), []
+    for board, cpu in CPUS.items():
+        speed, small = measure(_fitted(data, setting), board), measure(_fitted(data, setting, "size"), board)
+        rows.append((cpu, speed, small, _ratios(speed, small, (0, 2))[1]))
+    return markdown(["CPU", "`speed`", "`size`", "smaller"], rows)
+
+
+def device(plot: Path) -> dict[str, str]:
+    parts = {
+        "logistic": _logistic,
+        "lines": _straight_lines,
+        "owod": _owod,
+        "imported": _imported_forests,
+        "modes": _modes,
+    }
+    return _equal_accuracy(plot) | {name: part() for name, part in parts.items()}

@@ -1,0 +1,47 @@
+/* Counts one predictor over stored records. Ours and the peers' all run through this same file. */
+#include "board.h"
+#include "predictor.h"
+
+#ifdef __AVR__
+#include <avr/pgmspace.h>
+#else
+#define PROGMEM
+#define pgm_read_byte(address) (*(address))
+#endif
+
+static const uint8_t records[] PROGMEM = {
+#include "records.h"
+};
+static record_t record;
+static __typeof__(PREDICT(&record)) result;
+
+static void nothing(void) {}
+
+__attribute__((noinline, noclone)) static uint32_t ticks(__typeof__(PREDICT) *volatile function)
+{
+    __typeof__(result) answer;
+    uint32_t count;
+
+    (void)firmfit_board_counter();
+    answer = function(&record);
+    count = firmfit_board_counter();
+    result = answer;
+    return count;
+}
+
+int main(void)
+{
+    unsigned at = 0u, byte;
+
+    firmfit_board_init();
+    while (firmfit_board_read() < 0) {}
+    while (at < sizeof records) {
+        uint32_t count = 0u - ticks((__typeof__(PREDICT) *)nothing);
+
+        for (byte = 0u; byte < RECORD_BYTES; byte++) { ((volatile uint8_t *)&record)[byte] = pgm_read_byte(&records[at++]); }
+        count += ticks(PREDICT);
+        for (byte = 0u; byte < 4u; byte++) { firmfit_board_write((uint8_t)(count >> 8u * byte)); }
+        firmfit_board_write(IS_POSITIVE(result));
+    }
+    for (;;) { (void)firmfit_board_read(); }
+}

@@ -1,0 +1,140 @@
+"""Training, prediction and start-up time on this computer, on synthetic tables."""
+
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from interpret.glassbox import ExplainableBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from firmfit.trainer import AdditiveClassifier, FittedOWODClassifier, Model, RankLinearClassifier
+from firmfit.trainer.frozen import Bools, Floats
+
+from .tables import against, markdown
+
+_OURS = {"rank": RankLinearClassifier, "additive": AdditiveClassifier, "owod-fitted": FittedOWODClassifier}
+
+
+def synthetic(rows: int, columns: int = 20) -> tuple[Floats, Bools]:
+    """Correlated measurements with two decimals. Half of them matter, some along a curve."""
+    random = np.random.default_rng(0)
+    z = random.standard_normal((rows, columns)) + 0.7 * random.standard_normal((rows, 1))
+    logit = z[:, : columns // 2] @ random.normal(0, 0.6, columns // 2) + 0.5 * z[:, 0] ** 2 - np.abs(z[:, 1])
+    return (50 + 10 * z).round(2), random.logistic(size=rows) < logit
+
+
+def seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+def _fit(kind: Any, table: tuple[Floats, Bools], repeats: int = 3) -> float:
+    return seconds(lambda: kind().fit(*table), repeats)
+
+
+def _logistic() -> Any:
+    return make_pipeline(StandardScaler(), LogisticRegression())
+
+
+def _row(job: str, own: float, peer: str, theirs: float, target: float) -> tuple[str, ...]:
+    return job, f"{own:.2f} s", peer, f"{theirs:.2f} s", against(theirs / own, target)
+
+
+def _command(*words: object) -> float:
+    return seconds(partial(subprocess.run, [str(word) for word in words], check=True, capture_output=True), 7)
+
+
+def host() -> dict[str, str]:
+    large, small = synthetic(1_000_000), synthetic(1000)
+    fits, boosting = (
+        {name: _fit(kind, large) for name, kind in _OURS.items()},
+        _fit(HistGradientBoostingClassifier, large),
+    )
+    ebm = _fit(partial(ExplainableBoostingClassifier, interactions=0), small, 2)
+    model = Model.from_estimator(RankLinearClassifier().fit(*large), large[0])
+    peer = seconds(partial(_logistic().fit(*large).predict, large[0]))
+    rows = [
+        _row(
+            "fit `rank`, 1,000,000 x 20",
+            fits["rank"],
+            "scaler and logistic regression",
+            _fit(_logistic, large),
+            2,
+        ),
+        *(
+            _row(f"fit `{name}` on it", fits[name], "histogram gradient boosting", boosting, 2)
+            for name in [*_OURS][1:]
+        ),
+        _row("fit `additive`, 1,000 x 20", _fit(AdditiveClassifier, small), "EBM, main effects", ebm, 20),
+        *(
+            _row(
+                f"predict 1,000,000 x 20, {name}",
+                seconds(partial(model.results, large[0], integer=integer)),
+                "scaler and logistic regression",
+                peer,
+                1,
+            )
+            for name, integer in {"float": False, "integer": True}.items()
+        ),
+    ]
+    growth = []
+    for name, kind in _OURS.items():
+        base = _fit(kind, synthetic(100_000), 2)
+        tracemalloc.start()
+        kind().fit(*large)
+        peak = tracemalloc.get_traced_memory()[1] / large[0].nbytes
+        tracemalloc.stop()
+        ratios = {fits[name] / base: 12, _fit(kind, synthetic(100_000, 200), 1) / base: 12, peak: 3}
+        growth.append(
+            (
+                f"`{name}`",
+                *(
+                    f"{ratio:.1f}x" + f" (**above {most}x**)" * (ratio > most)
+                    for ratio, most in ratios.items()
+                ),
+            )
+        )
+    firmfit, numpy = (
+        Path(sysconfig.get_path("scripts"), "firmfit"),
+        _command(sys.executable, "-c", "import numpy"),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        model.save(path := Path(folder, "model.json"))
+        starts = {
+            "--help": (_command(firmfit, "--help"), 2),
+            "generate": (_command(firmfit, "generate", path, "-o", folder), 8),
+        }
+    return {
+        "host": markdown(["job", "firmfit", "peer", "its time", "faster"], rows),
+        "growth": markdown(
+            [
+                "fit, from 100,000 x 20",
+                "time for 10x the rows",
+                "for 10x the features",
+                "peak memory / table",
+            ],
+            growth,
+        ),
+        "start": markdown(
+            ["command", "time", f"against `import numpy` ({numpy:.2f} s)", "at most"],
+            [
+                (f"`firmfit {name}`", f"{own:.2f} s", f"{own / numpy:.1f}x", f"{most}x")
+                for name, (own, most) in starts.items()
+            ],
+        ),
+    }

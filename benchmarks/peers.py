@@ -1,0 +1,98 @@
+"""The peers' C. All get their inputs filled and scaled for free, and check no range."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import emlearn
+import m2cgen
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from firmfit.trainer.frozen import Bools, Floats
+from firmfit.trainer.scorers import Spread
+from firmfit.trainer.scorers.distance import Distance
+
+from .harness import Predictor, sample
+
+np.seterr(all="warn", under="ignore")  # importing emlearn makes numpy raise on all of these
+
+FORESTS = [(3, 4), (10, 4), (30, 6)]  # trees and depth
+
+
+def _predictor(definitions: str, body: str, type: str, records: Any, positive: Bools) -> Predictor:
+    source = f"""#include <stdint.h>
+        {definitions}
+        typedef struct {{ {type} x[{records.shape[1]}]; }} record_t;
+        __attribute__((noinline, noclone)) static int PREDICT(const record_t *in) {{ {body} }}
+        #define IS_POSITIVE(result) (result)
+        """
+    rows = sample(len(records))
+    return Predictor(source, records[rows].tobytes(), positive[rows])
+
+
+def _floats(name: str, values: Sequence[float]) -> str:
+    return f"static const float {name}[] = {{{', '.join(f'{value:.9e}f' for value in values)}}};"
+
+
+def forest(trees: int, depth: int) -> Any:
+    return RandomForestClassifier(trees, max_depth=depth, random_state=0)
+
+
+def as_int16(X: Floats) -> Any:
+    """emlearn's trees take 16-bit integers. Even steps keep every threshold whole."""
+    return (2 * np.rint((X - X.min(axis=0)) / np.ptp(X, axis=0) * 4000)).astype("<i2")
+
+
+def emlearn_forest(fitted: Any, X: Any) -> Predictor:
+    code = emlearn.convert(fitted, method="inline", dtype="int16_t").save(name="forest")
+    votes = np.mean([tree.predict(X) for tree in fitted.estimators_], axis=0)  # emlearn counts hard votes
+    code = code.replace("int32_t forest_predict(", "static inline int32_t forest_predict(")
+    return _predictor(code, f"return (int)forest_predict(in->x, {X.shape[1]});", "int16_t", X, votes > 0.5)
+
+
+def m2cgen_logistic(fitted: Any, X: Floats, board: str) -> Predictor:
+    records = X.astype("<f4" if board == "uno" else "<f8")  # a double has 32 bits on AVR
+    code = "static inline " + m2cgen.export_to_c(fitted)
+    return _predictor(code, "return score((double *)in->x) > 0;", "double", records, fitted.predict(X))
+
+
+def float32_logistic(fitted: Any, X: Floats) -> Predictor:
+    terms = "".join(f" + in->x[{index}] * {weight:.9e}f" for index, weight in enumerate(fitted.coef_[0]))
+    return _predictor(
+        "", f"return {fitted.intercept_[0]:.9e}f{terms} > 0;", "float", X.astype("<f4"), fitted.predict(X)
+    )
+
+
+def bare_dot_product(fitted: Any, X: Floats) -> Predictor:
+    """The floor: 16-bit inputs and weights, with no check and no bound."""
+    records, scale = as_int16(X), np.ptp(X, axis=0) / 8000
+    gain = 30_000 / np.abs(fitted.coef_[0] * scale).max()
+    weights = np.rint(fitted.coef_[0] * scale * gain).astype(int)
+    bias = round(gain * fitted.decision_function([X.min(axis=0)])[0])
+    terms = "".join(f" + (int32_t)in->x[{index}] * {weight}" for index, weight in enumerate(weights))
+    return _predictor("", f"return {bias}{terms} > 0;", "int16_t", records, fitted.predict(X))
+
+
+def float32_owod(terms: Sequence[Distance], cutoff: float, X: Floats) -> Predictor:
+    """Algorithm 1 of Noonpan et al. 2025, less the information gain, which cancels."""
+    count = len(terms)
+    tables = _floats("T", [term.target for term in terms]) + _floats("A", [term.acceptable for term in terms])
+    body = f"""float h[{count}], v[{count}], total = 0, sum = 0, least = 1e30f, most = 0;
+        for (int i = 0; i < {count}; i++) {{
+            const float c = fabsf(T[i] - in->x[i]) / fabsf(A[i]), a = fabsf(T[i] - A[i]) / fabsf(A[i]);
+            const float rc = c / (a + c), ra = a / (a + c);
+            h[i] = rc > 0 && ra > 0 ? -1.442695f * (rc * logf(rc) + ra * logf(ra)) : 0;
+            v[i] = fabsf(c - a);
+            total += h[i];
+        }}
+        for (int i = 0; i < {count}; i++) {{
+            v[i] *= h[i] / total;
+            if (v[i] < least) least = v[i];
+            if (v[i] > most) most = v[i];
+        }}
+        for (int i = 0; i < {count}; i++) sum += (v[i] - least) / (most - least);
+        return sum / {count} <= {cutoff:.9e}f;"""
+    definitions = f"#include <math.h>\n{tables}"
+    return _predictor(
+        definitions, body, "float", X.astype("<f4"), Spread(terms=terms, cutoff=cutoff).score(list(X.T)) > 0
+    )

@@ -1,0 +1,55 @@
+"""The commands and code that the pages show. A block with `file=` is saved, and `console` ones are only shown."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import FIRMFIT, ROOT, need, public_table
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
+TOOLS = {
+    "cmake": "cmake",
+    "arm-none-eabi-gcc": "arm-none-eabi-gcc",
+    "qemu": "qemu-system-arm",
+    "renode": "renode",
+}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if re.search("^```(sh|python)", page.read_text("utf-8"), re.M)],
+    ids=lambda p: p.name,
+)
+def test_the_page_runs(page, tmp_path):
+    blocks = BLOCK.findall(page.read_text("utf-8"))
+    need(
+        "bash",
+        *(
+            tool
+            for word, tool in TOOLS.items()
+            if any(word in code for kind, _, code in blocks if kind == "sh")
+        ),
+    )
+    shutil.copy(public_table("heart_failure")[0], tmp_path / "heart_failure.csv")
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    environment = os.environ | {"PATH": f"{Path(FIRMFIT).parent}{os.pathsep}{os.environ['PATH']}"}
+    for kind, name, code in blocks:
+        if name:
+            (tmp_path / name).write_text(code, "utf-8")
+        elif command := {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}.get(kind):
+            done = subprocess.run(
+                [*command, code], cwd=tmp_path, env=environment, capture_output=True, text=True
+            )
+            assert done.returncode == 0, code + done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http)([^)]+)\)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
