@@ -68,4 +68,7 @@ class Tree(Frozen, Generic[Number]):
 
 
 # Made once at module level, which is what lets pydantic's generic classes cross to another process.
-FloatSplit, IntegerSplit, FloatTree, IntegerTree = Split[float], Split[int], Tree[float], Tree[int]
+FloatSplit = Split[float]
+IntegerSplit = Split[int]
+FloatTree = Tree[float]
+IntegerTree = Tree[int]
