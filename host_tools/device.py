@@ -14,6 +14,7 @@ from ..trainer.model import Model, Results
 from . import frames
 from .frames import Hello, Operation
 from .link import Link, PortLostError
+from .ports import LinkError
 
 _ANSWER = np.dtype([("value", "<i4"), ("low", "u1"), ("high", "u1")])
 _QUESTION = np.dtype([("score", "<i4"), ("label", "u1")])
@@ -135,7 +136,7 @@ class Device:
 
     def _exchange(self, operation: int, argument: int, payload: bytes, expected: int) -> frames.Reply | None:
         if time.monotonic() > self._deadline:
-            raise ToolError(self._why_dead())
+            raise LinkError(self._why_dead())
         self._check_alive()
         try:
             return self.link.exchange(operation, argument, payload, expected)

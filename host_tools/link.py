@@ -5,9 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ..trainer.errors import ToolError
 from .frames import CONTINUES, REPLY_OVERHEAD, Operation, Reply, parse_reply, request
-from .ports import close_port, open_port
+from .ports import LinkError, close_port, open_port
 
 _FIRST_WAIT = 1.0  # seconds
 _HELLO_WAIT = 0.2
@@ -47,7 +46,7 @@ class Link:
             self.close()
         try:
             self._port = open_port(self.url, self.baud)
-        except ToolError:
+        except LinkError:
             time.sleep(0.05)
             return False
         self.counts.reconnections += 1

@@ -12,6 +12,10 @@ DEFAULT_BAUD = 115_200
 READ_SECONDS = 0.01  # fixed, because changing a timeout reconfigures the port
 
 
+class LinkError(ToolError):
+    """The port would not open, or the device does not answer."""
+
+
 def describe_ports() -> list[str]:
     return sorted(f"{port.device} ({port.description})" for port in comports())
 
@@ -30,7 +34,7 @@ def resolve_port(port: str) -> str:
         return port
     usb = [found.device for found in comports() if found.vid is not None]
     if len(usb) != 1:
-        raise ToolError(
+        raise LinkError(
             f"--port auto needs exactly one USB serial device, and found {len(usb)}. {_existing()}"
         )
     return usb[0]
@@ -61,7 +65,7 @@ def open_port(url: str, baud: int) -> serial.Serial:
             cause = "nothing listens there. Is the emulator running?"
         else:
             cause = str(error)
-        raise ToolError(
+        raise LinkError(
             f"Cannot open {url}: {cause.rstrip('.')}{'' if cause.endswith('?') else '.'} {_existing()}"
         ) from error
     return port

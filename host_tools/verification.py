@@ -7,7 +7,7 @@ from ..trainer.frozen import Ints
 from .link import LinkCounts
 from .targets import Setup
 
-Fault = Literal["link", "protocol", "model", "firmware", "reset", "quantisation"]
+Fault = Literal["tool", "link", "protocol", "model", "firmware", "reset", "quantisation"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Verification:
     @property
     def status(self) -> int:
         """The command's exit status."""
-        return 0 if self.passed else 3 if self.fault in ("link", "protocol") else 1
+        return 0 if self.passed else 3 if self.fault in ("tool", "link", "protocol") else 1
 
     def as_dict(self) -> dict[str, Any]:
         """Everything but users' values, ready for JSON."""

@@ -18,6 +18,7 @@ from ..trainer.metrics import measure
 from ..trainer.model import Model, Results
 from ..trainer.progress import Progress, silent
 from .device import Device, OtherModelError, OtherProtocolError
+from .ports import LinkError
 from .targets import Target, open_device
 from .verification import Answer, Mismatch, Verification
 
@@ -66,7 +67,7 @@ def verify(
     except OtherProtocolError as error:
         found.problems.append(("protocol", str(error)))
     except ToolError as error:
-        found.problems.append(("link", str(error)))
+        found.problems.append(("link" if isinstance(error, LinkError) else "tool", str(error)))
     if found.mismatches:
         message = (
             f"The firmware differs from the reference on {found.mismatches:,} of {found.records:,} records."

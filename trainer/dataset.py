@@ -154,6 +154,9 @@ def load_dataset(
         left_out,
         notes,
     )
+    for column, cells in read:
+        if column.categories and (rare := np.count_nonzero(cells == len(column.categories))):
+            notes.append(f'Rows whose "{column.name}" is a rare spelling or category, and counts as unknown: {rare:,}.')
     if outside := np.count_nonzero(~dataset.within_declared_ranges):
         notes.append(f"Rows outside a declared range, which are evaluated but not fitted: {outside:,}.")
     return dataset

@@ -50,7 +50,7 @@ def html_page(title: str, blocks: Sequence[Block], facts: Mapping[str, object]) 
 def junit_xml(found: Verification) -> str:
     """A test case per place where a run can fail. Those that a broken link left untested are skipped."""
     cases = {
-        "link": ("link", "protocol", "reset"),
+        "link": ("tool", "link", "protocol", "reset"),
         "model": ("model",),
         "firmware equals the reference": ("firmware",),
         "quantisation within the bound": ("quantisation",),

@@ -8,6 +8,7 @@ from ..verification import Answer, Verification
 from .blocks import Block, Grid, Paragraph
 
 _FAULTS = {
+    "tool": "a tool",
     "link": "the link",
     "protocol": "another protocol version",
     "model": "another model",

@@ -206,3 +206,11 @@ def test_integer_and_float_labels_agree_on_the_public_tables(name, method):
     )
     assert bound.error <= spread
     assert (floats.label != Label.NO_RESULT).mean() > 0.99
+
+
+def test_a_rare_category_is_pooled_and_counted_but_not_named():
+    table = clinic()
+    table.loc[:1, "ward"] = "west."
+    data = load_dataset(table, "died")
+    assert list(data.columns[4].categories) == ["east", "north", "west"]
+    assert data.notes == ['Rows whose "ward" is a rare spelling or category, and counts as unknown: 2.']
