@@ -35,6 +35,21 @@ class Field:
         return f"{value}u" if self.input.type == "uint16" else signed(value)
 
     @property
+    def constants(self) -> dict[str, str]:
+        """The macros that the header defines for this field."""
+        input, codes = self.input, self.input.categories or {}
+        values = {self.constant("MIN"): input.low, self.constant("MAX"): input.high}
+        values |= {
+            f"{self.prefix.upper()}_{name}": codes[category]
+            for category, name in self.names.categories.items()
+        }
+        values |= {self.constant("UNKNOWN"): input.unknown_code} if codes else {}
+        values[self.constant("MISSING")] = input.marker
+        return {self.constant("INDEX"): f"{self.index}u"} | {
+            name: self.literal(value) for name, value in values.items()
+        }
+
+    @property
     def sparse(self) -> bool:
         """Whether category codes leave gaps, so that a position is not a subtraction away."""
         return self.input.span != self.input.high - self.input.low
@@ -47,7 +62,9 @@ class Field:
     def description(self) -> str:
         input, parts = self.input, []
         if input.categories:
-            constants = [f"{self.prefix.upper()}_{name}" for name in self.names.categories.values()]
+            constants = [
+                f'{self.prefix.upper()}_{name} ("{text}")' for text, name in self.names.categories.items()
+            ]
             parts.append("one of " + ", ".join(constants or input.categories))
         else:
             step = input.spell(1) if input.exponent else ""
@@ -58,7 +75,11 @@ class Field:
             if input.out_of_range == "missing":
                 parts.append("any other value counts as missing")
         if input.missing_codes:
-            parts.append(f"{' or '.join(map(str, input.missing_codes))} means not measured")
+            codes = [
+                f"{code} ({input.spell(code)})" if input.exponent and code else str(code)
+                for code in input.missing_codes
+            ]
+            parts.append(f"{' or '.join(codes)} means not measured")
         if input.required:
             parts.append("required")
         return "; ".join(part for part in parts if part)

@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from ..trainer.calibration import CERTAIN, NO_PROBABILITY
 from ..trainer.errors import CheckError, InputError
 from ..trainer.files import PathLike, write_file
+from ..trainer.inputs import Flag
+from ..trainer.labels import Label
 from ..trainer.model import Model, Optimize
 from .header import header
 from .interface import interface_of
+from .literals import signed
 from .rendering import render
 
 
@@ -54,8 +58,16 @@ def render_for(model: Model, template: str, **context: object) -> bytes:
 
 
 def binding(model: Model) -> bytes:
-    """firmfit_model.h, which tells the link's C the model's names."""
-    return render_for(model, "firmfit_model.h")
+    """firmfit_model.h, which tells the link's C the model's names, and what its constants should be."""
+    interface, scorer = interface_of(model), model.integer.scorer
+    own = {label.name: label.value for label in Label} | {f"FLAG_{flag.name}": flag.value for flag in Flag}
+    own |= {"SCORE_BITS": scorer.bits, "CERTAIN": CERTAIN, "NO_PROBABILITY": NO_PROBABILITY}
+    own |= {"BIAS": scorer.bias} if scorer.shape == "curves" else {}
+    constants = {f"{interface.prefix.upper()}_{name}": signed(value) for name, value in own.items()}
+    constants[f"{interface.prefix.upper()}_INTERFACE_ID"] = f"0x{interface.id:08X}u"
+    for each in interface.fields:
+        constants |= each.constants
+    return render_for(model, "firmfit_model.h", constants=constants)
 
 
 def generate(

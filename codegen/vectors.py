@@ -16,7 +16,7 @@ _SELF_TEST_BYTES = 4096
 def vectors(model: Model) -> Ints:
     """Each knot, range end and category with its neighbours, flagged values, and both sides of the threshold."""
     clean = clean_vectors(model)
-    return np.concatenate([clean, _flagged(model, clean), _near_threshold(model)])
+    return np.concatenate([clean, _flagged(model, clean), _near_threshold(model, clean)])
 
 
 def clean_vectors(model: Model) -> Ints:
@@ -31,12 +31,23 @@ def clean_vectors(model: Model) -> Ints:
     )
 
 
+def flagged_alike(model: Model) -> Ints:
+    """Three records: every input missing, every one below its range, and every one above."""
+    return np.array([[input.marker, input.low - 1, input.unknown_code] for input in model.inputs]).T
+
+
 def self_test_vectors(model: Model) -> Ints:
-    """The few that the device can afford to store: all flagged alike, then as many of the rest as fit."""
-    ends = [[input.marker, input.low - 1, input.unknown_code] for input in model.inputs]
-    clean = clean_vectors(model)
+    """The few that the device can afford to store.
+
+    First all inputs flagged alike, then each rule of the schema and the threshold, then as many others as fit.
+    """
+    clean = np.random.default_rng(0).permutation(clean_vectors(model))
+    chosen = [*flagged_alike(model)]
+    for index, input in enumerate(model.inputs):
+        for code in [*input.device_codes, *[input.marker] * input.required]:
+            chosen.append(np.where(np.arange(len(model.inputs)) == index, code, clean[0]))
     room = max(16, _SELF_TEST_BYTES // (2 * len(model.inputs) + 8))
-    return np.concatenate([np.array(ends).T, np.random.default_rng(0).permutation(clean)[:room]])
+    return np.concatenate([chosen, _near_threshold(model, clean)[::8], clean[:room]])
 
 
 def random_vectors(model: Model, count: int, seed: int = 0) -> Ints:
@@ -99,10 +110,10 @@ def _flagged(model: Model, clean: Ints) -> Ints:
     return np.concatenate([records, several, np.zeros_like(clean[:1])])
 
 
-def _near_threshold(model: Model) -> Ints:
+def _near_threshold(model: Model, clean: Ints) -> Ints:
     """The closest records on either side that a search finds, by mixing those of the two sides."""
     records, random = random_vectors(model, 512), np.random.default_rng(0)
-    records = np.concatenate([records, clean_vectors(model)[:512]])
+    records = np.concatenate([records, clean[:512]])
     for _ in range(12):
         margin = model.reference(records).score - model.integer.threshold - 0.5
         order = np.argsort(np.abs(margin), kind="stable")

@@ -1,5 +1,6 @@
 """The boards that firmfit builds for. Each is a row here and a folder under firmware/boards."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -48,6 +49,13 @@ class Board:
         """Present for the boards that start from our own reset code, without a C library."""
         path = self.folder / "memory.ld"
         return path if path.exists() else None
+
+    @property
+    def flash(self) -> range | None:
+        found = self.memory_map and re.search(
+            r"FLASH.*ORIGIN = (\w+), LENGTH = (\d+)K", self.memory_map.read_text()
+        )
+        return range(int(found[1], 0), int(found[1], 0) + 1024 * int(found[2])) if found else None
 
 
 def _qemu(

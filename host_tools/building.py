@@ -34,7 +34,7 @@ class Recipe:
             flags += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
         if memory := self.board.memory_map:
             files = {**files, "board.ld": memory.read_bytes() + (FOLDER / "start/sections.ld").read_bytes()}
-            flags += ["-ffreestanding", "-T", "board.ld"]
+            flags += ["-ffreestanding", "-T", "board.ld", "-Wl,-e,firmfit_reset"]
             arguments = arguments if self.compiler.is_zig else ["-nostdlib", *arguments, "-lgcc"]
         doing = f"Compiling for {self.board.name} with {self.compiler.name}"
         return self.compiler.link(files, [*flags, *arguments], doing)
@@ -62,7 +62,16 @@ class Firmware:
     elf: Path
 
 
-def recipe_for(model: Model, board: str | None, cc: str | None, optimize: Optimize | None) -> Recipe:
+def recipe_for(
+    model: Model,
+    board: str | None,
+    cc: str | None,
+    optimize: Optimize | None,
+    shipped: PathLike | None = None,
+) -> Recipe:
+    """Unless it is given, the mode is that of the `shipped` header, or else the model's own."""
+    if optimize is None and shipped is not None:
+        optimize = "size" if b"optimised for size" in read_file(shipped, _MAX_HEADER_BYTES)[:500] else "speed"
     found = find_board(board)
     return Recipe(found, find_compiler(found, cc), optimize or model.optimize)
 
@@ -95,7 +104,7 @@ def build(
     header: PathLike | None = None,
 ) -> Firmware:
     """The verification firmware of a model, from the cache when nothing has changed."""
-    recipe = recipe_for(model, board, cc, optimize)
+    recipe = recipe_for(model, board, cc, optimize, header)
     files = model_header(model, recipe.optimize, header) | link_sources(model)
     return Firmware(recipe, recipe.firmware(files | {"main.c": (FOLDER / "start/main.c").read_bytes()}))
 

@@ -17,11 +17,16 @@ from .link import Link, PortLostError
 from .ports import LinkError
 
 _ANSWER = np.dtype([("value", "<i4"), ("low", "u1"), ("high", "u1")])
+_CRASHES = 3
 _QUESTION = np.dtype([("score", "<i4"), ("label", "u1")])
 
 
 class OtherModelError(CheckError):
     """The firmware holds another model."""
+
+
+class CrashError(CheckError):
+    """The firmware restarts whenever it is given a certain record."""
 
 
 class OtherProtocolError(ToolError):
@@ -37,7 +42,10 @@ class Device:
         self._patience, self._check_alive = patience, check_alive
         self._deadline = time.monotonic() + patience
         self._greeted = self._reconnected = False
-        self._failures = self._successes = 0
+        self._failures = self._successes = self._resets = 0  # in a row
+        self.unanswered = range(
+            0
+        )  # the records of the current call that the device was last known to work on
         self._growth_wait = 16
         self.hello = self._greet()
         self._window = self.hello.buffer
@@ -67,7 +75,11 @@ class Device:
         return self._pairs(self._each_record(Operation.STACK, records, depth))[0]
 
     def self_test(self) -> bool:
-        return self._stream(Operation.SELF_TEST, 0, b"\0", 1, 1) == b"\1"
+        return self._stream(Operation.SELF_TEST, 0, b"\0", 1, 2)[0] == 1
+
+    def constants_hold(self) -> bool:
+        """Whether the named constants of the device's header are the model's."""
+        return self._stream(Operation.SELF_TEST, 0, b"\0", 1, 2)[1] == 1
 
     def probabilities(self, results: Results) -> Ints:
         questions = np.empty(len(results.score), _QUESTION)
@@ -92,10 +104,17 @@ class Device:
         self._deadline = time.monotonic() + self._patience
         while (done := len(answers) // answer_size) * size < len(data):
             room = self._window - frames.REQUEST_OVERHEAD
-            most = (self._window - frames.REPLY_OVERHEAD) // answer_size
+            # After many failures, records go singly. That finds the one on which firmware crashes.
+            most = (
+                1
+                if self._failures >= _CRASHES or self._resets >= _CRASHES
+                else (self._window - frames.REPLY_OVERHEAD) // answer_size
+            )
             if operation < Operation.PREDICT:
                 room -= room % size
             end = min(sent + room, (done + most) * size, len(data))
+            if not self._failures or self._resets:
+                self.unanswered = range(done, max(done + 1, end // size))
             continues = frames.CONTINUES if sent % size else 0
             reply = self._attempt(
                 operation | continues, argument, data[sent:end], (end // size - done) * answer_size
@@ -113,6 +132,7 @@ class Device:
         reply = self._exchange(operation, argument, payload, expected)
         if reply and reply.operation == Operation.NOT_GREETED:
             self.link.counts.resets += 1
+            self._resets, self._successes = self._resets + 1, 0
         # After a reconnection the hello comes second, because it would hide a reset.
         if reply and (reply.operation == Operation.NOT_GREETED or self._reconnected):
             self.hello = self._greet()
@@ -120,6 +140,9 @@ class Device:
             return None
         if reply and reply.operation == operation & ~frames.CONTINUES and len(reply.payload) == expected:
             self._adapt(succeeded=True)
+            self._resets = (
+                0 if self._successes >= self._window else self._resets
+            )  # past all that one frame held
             return reply.payload
         self.link.counts.retries += 1
         self._adapt(succeeded=False)
@@ -136,7 +159,7 @@ class Device:
 
     def _exchange(self, operation: int, argument: int, payload: bytes, expected: int) -> frames.Reply | None:
         if time.monotonic() > self._deadline:
-            raise LinkError(self._why_dead())
+            raise (CrashError if self._resets >= _CRASHES else LinkError)(self._why_dead())
         self._check_alive()
         try:
             return self.link.exchange(operation, argument, payload, expected)
@@ -167,8 +190,8 @@ class Device:
         link = self.link
         if self._reconnected:
             cause = "The port went away, and no device has answered on it since."
-        elif link.counts.resets:
-            cause = f"The device has reset {link.counts.resets} times: the firmware may be crashing."
+        elif self._resets >= _CRASHES:
+            cause = "The device keeps restarting: the firmware may be crashing."
         elif self._greeted:
             cause = "The device stopped answering: the firmware may hang, or the line may be broken."
         elif link.has_heard_noise:
@@ -178,7 +201,7 @@ class Device:
             )
         else:
             cause = (
-                "Nothing has arrived. Check that this is the board's port, that its firmware has the link, "
+                "Nothing has arrived. Check the port or --board, that the firmware has the link, "
                 f"and that the baud rate is {link.baud} (see --baud)."
             )
         return f"No answer from {link.url} in {self._patience:g} s. {cause}"

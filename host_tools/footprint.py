@@ -37,7 +37,7 @@ def link_alone(
         raise InputError(f'Sizes are measured for a microcontroller, not for "{recipe.board.name}".')
     source = "".join(f'#include "{name}"\n' for name in headers)
     source += f'extern __typeof__({function}) firmfit_reset __attribute__((alias("{function}")));\n'
-    flags = ["-Wl,-e,firmfit_reset", *([] if recipe.board.memory_map else ["-nostartfiles"])]
+    flags = [] if recipe.board.memory_map else ["-nostartfiles", "-Wl,-e,firmfit_reset"]
     return recipe.link({**headers, "alone.c": source.encode()}, [*flags, *arguments])
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..codegen.vectors import clean_vectors, random_vectors, self_test_vectors
+from ..codegen.vectors import clean_vectors, flagged_alike, random_vectors
 from ..trainer.errors import CheckError, InputError
 from ..trainer.frozen import Ints
 from ..trainer.model import Model
-from .boards import BOARDS, Counter
+from .boards import Counter, find_board
 from .building import recipe_for
 from .device import Device
 from .footprint import predict_footprint
@@ -72,13 +72,15 @@ def profile(model: Model, data: object = None, **target: Any) -> Profile:
         found.records = len(records)
         _count(device, records, found)
         _measure_stack(device, records, found)
-    board = BOARDS.get(where.board or found.setup.board or "")
-    if board and board.emulators:
-        recipe = recipe_for(model, board.name, where.cc, where.optimize)
+    # Of firmware that was built elsewhere the size is not known, unless --board asks for a fresh build's.
+    board = find_board(where.board)
+    if board.emulators and where.elf is None and (where.port is None or where.board is not None):
+        recipe = recipe_for(model, board.name, where.cc, where.optimize, where.header)
         footprint = predict_footprint(model, recipe, where.header)
         found.flash_bytes, found.ram_bytes = footprint.flash, footprint.ram
-        found.sources["flash"] = found.sources["ram"] = (
-            f"predict and its helpers, linked alone by {recipe.compiler.name}"
+        source = f"predict and its helpers, linked alone by {recipe.compiler.name}"
+        found.sources["flash"] = found.sources["ram"] = source + ", not the firmware on the port" * bool(
+            where.port
         )
     return found
 
@@ -119,7 +121,7 @@ def _count(device: Device, records: Ints, found: Profile) -> None:
     counter = found.setup.counter
     if counter is None or not device.ticks(records[:1]).any():
         return
-    odd = np.concatenate([self_test_vectors(device.model)[:3], np.repeat(records[:1], 2, axis=0)])
+    odd = np.concatenate([flagged_alike(device.model), np.repeat(records[:1], 2, axis=0)])
     odd[3, 0], odd[4, -1] = odd[0, 0], odd[0, -1]
     costs = count_cost(device, counter, records)
     figures = {
@@ -133,7 +135,7 @@ def _count(device: Device, records: Ints, found: Profile) -> None:
 
 
 def _measure_stack(device: Device, records: Ints, found: Profile) -> None:
-    tried = np.concatenate([records[:4], self_test_vectors(device.model)[:8]])
+    tried = np.concatenate([records[:4], flagged_alike(device.model)])
     for depth in 256, 2048, 16384:
         used = int(device.stack(tried, depth).max())
         # A frame may leave words unwritten, so the paint has to reach well below the last mark.

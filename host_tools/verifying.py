@@ -17,7 +17,8 @@ from ..trainer.labels import Label
 from ..trainer.metrics import measure
 from ..trainer.model import Model, Results
 from ..trainer.progress import Progress, silent
-from .device import Device, OtherModelError, OtherProtocolError
+from .device import CrashError, Device, OtherModelError, OtherProtocolError
+from .diagnosis import inputs_at_fault
 from .ports import LinkError
 from .targets import Target, open_device
 from .verification import Answer, Mismatch, Verification
@@ -66,14 +67,20 @@ def verify(
         found.problems.append(("model", str(error)))
     except OtherProtocolError as error:
         found.problems.append(("protocol", str(error)))
+    except CrashError as error:
+        found.problems.append(("firmware", str(error)))
     except ToolError as error:
-        found.problems.append(("link" if isinstance(error, LinkError) else "tool", str(error)))
+        # No cable breaks between us and an emulator of our own, so there the firmware has hung.
+        hung = where.port is None and bool(found.failed_records)
+        found.problems.append(
+            (("firmware" if hung else "link") if isinstance(error, LinkError) else "tool", str(error))
+        )
     if found.mismatches:
         message = (
             f"The firmware differs from the reference on {found.mismatches:,} of {found.records:,} records."
         )
         found.problems.insert(0, ("firmware", message))
-    if found.link.resets and not allow_resets:
+    if found.link.resets and not allow_resets and found.fault != "firmware":
         message = f"The device reset {found.link.resets} time(s). If that is expected, pass --allow-resets."
         found.problems.append(("reset", message))
     if found.largest_error > found.bound:
@@ -86,7 +93,9 @@ def save_failures(model: Model, found: Verification, path: PathLike) -> None:
     """Write the records that the device got wrong as a table that `verify` reads back to the same bits."""
     from ..trainer.tables import csv_text
 
-    records = np.concatenate([np.empty((0, len(model.inputs)), dtype=np.int64), *found.failed_records])
+    records = np.unique(
+        np.concatenate([np.empty((0, len(model.inputs)), dtype=np.int64), *found.failed_records]), axis=0
+    )
     columns = zip(model.inputs, records.T.tolist(), strict=True)
     # NA rather than nothing, or a record with every input missing would be a blank row.
     write_file(
@@ -130,13 +139,23 @@ def _blocks(model: Model, batches: list[_Batch], swept: list[int]) -> Iterator[_
 
 def _compare(device: Device, batch: _Batch, found: Verification) -> None:
     model, records = device.model, batch.records
-    wanted, given = model.reference(records), device.predict(records)
+    first_vector = found.vectors + 1
+
+    def name(index: int) -> str:
+        return f"test vector {first_vector + index}" if batch.rows is None else f"row {batch.rows[index]}"
+
+    try:
+        wanted, given = model.reference(records), device.predict(records)
+    except (CrashError, LinkError) as error:
+        suspects = device.unanswered
+        found.failed_records.append(records[suspects])
+        place = name(suspects[0]) + f" to {name(suspects[-1])}" * (len(suspects) > 1)
+        raise type(error)(f"{error} It was working on {place}.") from error
     unscaled = np.ldexp(wanted.score, -model.integer.scorer.bits)
     error = np.abs(unscaled - model.scorer.score(model.decode(records))).max()
     wrong = np.flatnonzero(
         (given.score != wanted.score) | (given.label != wanted.label) | (given.flags != wanted.flags)
     )
-    first_vector = found.vectors + 1
     found.largest_error = max(found.largest_error, float(error))
     found.mismatches += len(wrong)
     found.vectors += len(records) * (batch.rows is None)
@@ -149,10 +168,10 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
         }
         found.examples.append(
             Mismatch(
-                f"test vector {first_vector + index}" if batch.rows is None else f"row {batch.rows[index]}",
+                name(index),
                 _answer(given, index),
                 _answer(wanted, index),
-                _inputs_at_fault(device, records[index]),
+                inputs_at_fault(device, records[index]),
                 values if batch.rows is None else None,
             )
         )
@@ -160,30 +179,6 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
 
 def _answer(results: Results, index: int) -> Answer:
     return Answer(int(results.score[index]), int(results.label[index]), int(results.flags[index]))
-
-
-def _inputs_at_fault(device: Device, record: Ints) -> list[str]:
-    """Inputs whose term or status differs, else those on whose value the error in the score depends.
-
-    The second test finds a fault in predict's own copy of a parameter, which explain does not use.
-    """
-    model, records = device.model, record[np.newaxis]
-    positions, statuses = model.locate(records)
-    terms = model.integer.scorer.explain(positions)
-    differ = [
-        [int(part[0]) for part in device.terms(records, index)] != [terms[index][0], statuses[index][0]]
-        for index in range(len(record))
-    ]
-    if not any(differ):
-        # Two changes per input, since either may leave its term as it was.
-        changed = np.repeat(records, 2 * len(record) + 1, axis=0)
-        for index, input in enumerate(model.inputs):
-            changed[2 * index : 2 * index + 2, index] = input.low, input.marker
-        errors = device.predict(changed).score - model.reference(changed).score
-        moved = (errors[:-1] != errors[-1]).reshape(-1, 2)
-        # A missing input can send all the others down another path, so it counts only on its own.
-        differ = list(moved[:, 0] if moved[:, 0].any() else moved[:, 1])
-    return [input.name for input, differs in zip(model.inputs, differ, strict=True) if differs]
 
 
 def _check_other_functions(device: Device, records: Ints, found: Verification) -> None:
@@ -195,6 +190,8 @@ def _check_other_functions(device: Device, records: Ints, found: Verification) -
         )
     if not device.self_test():
         wrong.append("Its self-test fails.")
+    if not device.constants_hold():
+        wrong.append("A named constant of its header differs.")
     if model.scorer.shape == "trees":
         records = records[:: math.ceil(len(records) / _TREE_EXPLANATIONS)]
     positions, statuses = model.locate(records)
@@ -203,7 +200,7 @@ def _check_other_functions(device: Device, records: Ints, found: Verification) -
         wanted = (3 * wanted + np.array([term, status])) % np.array([[2**32], [2**16]])
     differs = (np.array(device.terms_sum(records)) % 2**32 != wanted).any(axis=0)
     if differs.any() and not found.mismatches:
-        names = ", ".join(_inputs_at_fault(device, records[differs.argmax()]))
+        names = ", ".join(inputs_at_fault(device, records[differs.argmax()]))
         wrong.append(f"Its explain function differs on {differs.sum():,} test vectors, in {names}.")
     questions = _probability_questions(model)
     if not np.array_equal(device.probabilities(questions), model.device_probability(questions)):

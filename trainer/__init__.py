@@ -6,7 +6,6 @@ from .exports import lazy_exports
 
 if TYPE_CHECKING:
     from .comparison import compare as compare
-    from .dataset import load_dataset as load_dataset
     from .estimators import (
         AdditiveClassifier as AdditiveClassifier,
         AutoClassifier as AutoClassifier,
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     )
     from .inputs import Flag as Flag
     from .labels import Label as Label
+    from .loading import load_dataset as load_dataset
     from .model import Model as Model
     from .schema import Schema as Schema
     from .tables import read_table as read_table
@@ -33,7 +33,7 @@ _MODULES = {
     "Flag": "inputs",
     "Schema": "schema",
     "read_table": "tables",
-    "load_dataset": "dataset",
+    "load_dataset": "loading",
     "train": "training",
     "compare": "comparison",
     "evaluate": "evaluation",

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from .calibration import Calibration
 from .errors import InputError
 from .frozen import Floats, Values, first_problem
-from .inputs import Input
+from .inputs import Input, lacks_result
 from .labels import Labels
 from .model import MAX_INPUTS, IntegerModel, Model, Origin, integer_threshold
 from .resolution import coarsen
@@ -53,7 +53,7 @@ def assemble(
     inputs = _choose_grids(fitted, values, scores, tolerance)
     try:
         scorer = _quantise(fitted, inputs, values, tolerance)
-        warnings = list(origin.warnings)
+        warnings = [*origin.warnings, *flag_warnings(inputs, values)]
         error = math.ldexp(fitted.scorer.error(inputs, scorer), -scorer.bits)
         if iqr and error > TOLERANCE * iqr and not isinstance(fitted.scorer, Spread):
             warnings.append(
@@ -81,6 +81,23 @@ def assemble(
     except ValueError as problem:
         reason = first_problem(problem) if isinstance(problem, ValidationError) else problem
         raise InputError(f"This model cannot be certified for 32-bit integers: {reason}.") from problem
+
+
+def flag_warnings(inputs: Sequence[Input], values: Values) -> list[str]:
+    """Inputs that these rows mostly flag, and what that costs in results."""
+    statuses = [input.screen(column)[1] for input, column in zip(inputs, values, strict=True)]
+    shares = {input.name: float(np.mean(status != 0)) for input, status in zip(inputs, statuses, strict=True)}
+    lacking = float(lacks_result(inputs, statuses).mean())
+    if lacking < 0.01 and max(shares.values()) <= 0.5:
+        return []
+    worst = [
+        f'"{name}" ({shares[name]:.0%})'
+        for name in sorted(shares, key=lambda name: -shares[name])[:4]
+        if shares[name]
+    ]
+    return [
+        f"{lacking:.0%} of the rows get no result. Most often missing, unknown or out of range: {', '.join(worst)}."
+    ]
 
 
 def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance: float) -> list[Input]:

@@ -39,11 +39,15 @@ def _words(name: str) -> list[str]:
     return re.findall("[a-z0-9]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def is_id_name(name: str) -> bool:
+def is_id(table: Table, name: str) -> bool:
+    """Named like an ID, and not a number with decimals, such as LV_ID for an inner diameter."""
     words = _words(name)
-    return bool(words) and (
-        bool({words[0], words[-1]} & _ID_WORDS) or bool(_ID_NAME.fullmatch(" ".join(words)))
-    )
+    if not words or not ({words[0], words[-1]} & _ID_WORDS or _ID_NAME.fullmatch(" ".join(words))):
+        return False
+    try:
+        return table.kind(name) != "number" or decimals_exponent(table.numbers(name)) == 0
+    except InputError:  # IDs such as 1041 and 1041b
+        return True
 
 
 def why_left_out(table: Table, name: str) -> str | None:
@@ -51,7 +55,7 @@ def why_left_out(table: Table, name: str) -> str | None:
     kind = table.kind(name)
     if kind == "date":
         return "dates"
-    if is_id_name(name):
+    if is_id(table, name):
         return "an ID"
     if kind == "text":
         codes, names = table.categories(name)
@@ -98,7 +102,7 @@ def read_column(table: Table, name: str, rules: ColumnSchema) -> tuple[Column, F
         least = min(5, max(2, len(codes) // 20))
         common = [name for name, count in zip(names, counts, strict=True) if count >= least]
         categories = code_categories(common, rules.missing_numbers)
-    elif len(names) == 2 and counts.min() == 1 and len(codes) >= 20 and not set(names) <= {"0", "1"}:
+    elif len(names) == 2 and counts.min() == 1 and len(codes) >= 20 and table.kind(name) == "text":
         categories = code_categories([names[counts.argmax()]], rules.missing_numbers)
     if len(categories) > MAX_CATEGORIES:
         raise InputError(
@@ -123,4 +127,8 @@ def _has_two_values(values: Floats) -> bool:
         distinct = np.unique(part[~np.isnan(part)])
         if len(distinct) > 2:
             return False
-    return len(distinct) == 2 and bool(np.isfinite(distinct).all())
+    if len(distinct) < 2 or not np.isfinite(distinct).all():
+        return False
+    # A value that only one patient has is a measurement, and must not become a category's name.
+    is_one_patients = len(values) >= 20 and min(np.count_nonzero(values == value) for value in distinct) == 1
+    return not is_one_patients or set(distinct) == {0, 1}

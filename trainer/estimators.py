@@ -18,11 +18,12 @@ from sklearn.utils.validation import (
 )
 from threadpoolctl import threadpool_limits
 
-from .dataset import Dataset, read_columns
+from .dataset import Dataset
 from .errors import InputError
 from .frozen import Floats
 from .inputs import read_inputs
 from .labels import labels_of_classes
+from .loading import read_columns
 from .parallel import map_blocks
 from .schema import ColumnSchema, Schema
 from .scorers import Spread

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.stats import rankdata
 
+from .assembly import flag_warnings
 from .errors import InputError
 from .frozen import Bools, Floats, Ints
 from .inputs import Flag
@@ -19,6 +20,7 @@ from .tables import Table, as_table
 _Z = 1.959964  # 95% of a normal distribution
 _SMALLEST_GROUP = 5  # smaller subgroups are pooled, lest a report point to a patient
 _MOST_GROUPS = 30
+_SEEN = "These are the rows that the model was trained on, so they flatter it."
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Evaluation:
     brier: float | None
     flagged: dict[str, dict[str, int]]  # per input: rows missing, unknown and out of range
     unlabelled: int
+    warnings: list[str]
     data_sha256: str
     # Per row, for plots.
     positive: Bools
@@ -164,6 +167,7 @@ def evaluate(
             for input, status in zip(model.inputs, model.screen(values)[1], strict=True)
         },
         unlabelled=int((~labelled).sum()),
+        warnings=flag_warnings(model.inputs, values) + [_SEEN] * (digest == model.origin.data_sha256),
         data_sha256=digest,
         positive=truth_of,
         answered=results.label != Label.NO_RESULT,

@@ -1,8 +1,6 @@
 """Cross-validation folds that keep subjects, copies of a row, and stretches of time together."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from .dataset import Dataset
 from .frozen import Bools, Ints
@@ -30,12 +28,10 @@ def limited(data: Dataset, rows: int = _ROWS) -> Dataset:
 
 
 def _groups(data: Dataset) -> Ints:
-    """Rows are joined when they share a subject or are identical, directly or through other rows."""
+    """Rows that are wholly identical also share their subject, so copies matter only where that is blank."""
     if data.subjects is None:
         return data.copies
-    subjects = np.unique(data.subjects, return_inverse=True)[1] + len(data)
-    links = coo_array((np.ones(len(data)), (data.copies, subjects)), shape=(2 * len(data),) * 2)
-    return np.unique(connected_components(links, directed=False)[1][data.copies], return_inverse=True)[1]
+    return np.unique(np.where(data.subjects < 0, -1 - data.copies, data.subjects), return_inverse=True)[1]
 
 
 def _assign(data: Dataset, count: int) -> Ints:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from .errors import InputError
-from .frozen import INT32_MAX, Floats, Frozen, Ints, require
+from .frozen import INT32_MAX, Bools, Floats, Frozen, Ints, require
 
 if TYPE_CHECKING:
     from .tables import Table
@@ -28,6 +28,8 @@ TYPES: dict[FieldType, tuple[int, int, int]] = {
     "int32": (-(2**31), -INT32_MAX, INT32_MAX),
 }
 NO_POSITION = -1
+# A two-valued input that was trained on one of these takes all of them.
+FLAG_SPELLINGS = [("0", "1"), ("false", "true"), ("no", "yes")]
 
 
 class Flag(IntFlag):
@@ -131,14 +133,20 @@ class Input(Frozen):
 
     def read(self, table: Table) -> Floats:
         """This input's column of a table, as values."""
-        if self.categories is None:
-            return table.numbers(self.name, self.missing_texts)
         from .tables import category_key
 
+        if self.categories is None and table.kind(self.name) != "text":
+            return table.numbers(self.name, self.missing_texts)
         codes, names = table.categories(self.name, [*self.missing_texts, *map(str, self.missing_codes)])
+        keys = [category_key(name) for name in names]
+        if self.categories is None:
+            if not set(keys) <= {"false", "true"}:
+                return table.numbers(self.name, self.missing_texts)
+            return np.array([*(key == "true" for key in keys), np.nan])[codes]
         known = {category_key(name): index for index, name in enumerate(self.categories)}
-        lookup = [known.get(category_key(name), len(known)) for name in names]
-        return np.array([*lookup, np.nan])[codes]
+        if tuple(known) in FLAG_SPELLINGS:
+            known = {word: index for words in FLAG_SPELLINGS for index, word in enumerate(words)}
+        return np.array([*(known.get(key, self.span + 1) for key in keys), np.nan])[codes]
 
     def encode(self, values: Floats) -> Ints:
         """What the device is given. Halves round away from zero, like C's lround, and nothing wraps."""
@@ -195,6 +203,15 @@ class Input(Frozen):
         position, status = self.locate(self.encode(values))
         usable = values if self.categories else values.clip(low, high)
         return np.where(position == NO_POSITION, np.nan, usable), status
+
+
+def lacks_result(inputs: Sequence[Input], statuses: Sequence[NDArray[np.uint8]]) -> Bools:
+    """Per record, whether more than half the inputs are flagged, or a required one is."""
+    flagged = np.array(statuses) != 0
+    lacking: Bools = flagged[[input.required for input in inputs]].any(axis=0) | (
+        2 * flagged.sum(axis=0) > len(inputs)
+    )
+    return lacking
 
 
 def read_inputs(inputs: Sequence[Input], source_columns: Sequence[str], data: object) -> list[Floats]:

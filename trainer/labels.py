@@ -10,12 +10,13 @@ import numpy as np
 
 from .errors import InputError
 from .frozen import Frozen, Ints
+from .inputs import FLAG_SPELLINGS
 
 if TYPE_CHECKING:
     from .tables import Table
 
 Name = bool | int | float | str
-_OBVIOUS = [("0", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive")]
+_OBVIOUS = [*FLAG_SPELLINGS, ("negative", "positive")]
 
 
 class Label(IntEnum):

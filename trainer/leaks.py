@@ -115,9 +115,15 @@ def suggest_schema(data: Dataset, sample: Sample) -> list[str]:
         if feature.spikes:
             low, high = feature.fences if math.isfinite(feature.fences[0]) else feature.input.bounds
             unit = 10.0 ** math.floor(math.log10(high - low) - 1)
-            ends = max(math.floor(low / unit) * unit, feature.input.bounds[0]), math.ceil(high / unit) * unit
+            ends = (
+                max(math.floor(low / unit) * unit, feature.input.bounds[0]),
+                min(math.ceil(high / unit) * unit, feature.input.bounds[1]),
+            )
             reasons.append(f"{feature.spikes:,} spikes were clamped before fitting")
-            lines += [f"range = [{ends[0]:.12g}, {ends[1]:.12g}]", 'out_of_range = "missing"']
+            lines += [
+                f"range = [{ends[0]:.12g}, {ends[1]:.12g}]",
+                'out_of_range = "missing"  # if they are errors. If they are real, widen the range instead.',
+            ]
         if not feature.categories and _has_suspicious_zeros(values):
             reasons.append(f'{np.count_nonzero(values == 0):,} zeros may mean "not measured"')
             lines.append("missing = [0]")

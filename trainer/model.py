@@ -18,7 +18,7 @@ from .calibration import CERTAIN, NO_PROBABILITY, Calibration, IntegerCalibratio
 from .errors import InputError
 from .files import PathLike, read_file, write_file
 from .frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, first_problem, require
-from .inputs import Input, read_inputs
+from .inputs import Input, lacks_result, read_inputs
 from .labels import Label, Labels
 from .parallel import map_blocks
 from .scorers import IntegerScorer, Scorer
@@ -216,9 +216,7 @@ class Model(Frozen):
         label = np.add(score > threshold, Label.NEGATIVE, dtype=np.int64)
         flags = np.bitwise_or.reduce(statuses)
         if flags.any():
-            flagged = np.array(statuses) != 0
-            required = flagged[[input.required for input in self.inputs]].any(axis=0)
-            label[required | (2 * flagged.sum(axis=0) > len(self.inputs))] = Label.NO_RESULT
+            label[lacks_result(self.inputs, statuses)] = Label.NO_RESULT
         return Results(score, label, flags)
 
 

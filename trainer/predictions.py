@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .dataset import find_columns
 from .frozen import Floats, Values
+from .loading import find_columns
 from .model import Model
 from .scorers import Spread, SumOfCurves
 from .scorers.curve import Curve

@@ -5,12 +5,25 @@ import numpy as np
 from .columns import Column, read_column
 from .errors import InputError
 from .frozen import Floats
-from .inputs import Input, to_steps
+from .inputs import Flag, Input, to_steps
+from .labels import Labels
 from .ranges import learn_feature
 from .schema import ColumnSchema
 from .tables import Table, category_key
 
+_OUTSIDE = 0.05  # the share of new rows that may lie outside an old inferred range
 _ROUNDING = 0.01  # of a column's standard deviation: what an old resolution may cost new data
+
+
+def check_labels(old: Labels, new: Labels, table: Table) -> None:
+    """POSITIVE must go on meaning the same. A column may be renamed, and labels spelt in another way."""
+    if old.target is not None and table.has(old.target) and table.find(old.target) != new.target:
+        raise InputError(f'The old model predicts "{old.target}", not "{new.target}". Train without --like.')
+    for before, now in (old.positives, new.negatives), (old.negatives, new.positives):
+        if moved := set(map(category_key, before)) & set(map(category_key, now)):
+            raise InputError(
+                f'The label "{min(moved)}" is on the other side in the old model. Train without --like.'
+            )
 
 
 def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tuple[Column, Floats]:
@@ -49,18 +62,18 @@ def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tu
     new, values = read_column(table, input.name, rules)
     column = Column(input.name, rules, input.categories, input.exponent, input)
     if input.categories:
-        known = set(map(category_key, input.categories))
-        if added := [name for name in new.categories or () if category_key(name) not in known]:
-            raise refuse(f'it has the new category "{added[0]}"')
-        return column, input.read(table)
+        known, own = input.read(table), list(new.categories or ())
+        if len(added := values[(known == input.span + 1) & (values < len(own))]):
+            raise refuse(f'it has the new category "{own[int(added[0])]}"')
+        return column, known
     feature = learn_feature(column, values)
     least, most = feature.input.bounds
     position, status = feature.input.locate(feature.input.encode(feature.values))
     if status.any():
         raise refuse(f"it has values outside {least:g} to {most:g}, which is all that its field can hold")
-    middle = np.median(feature.values)
-    if not input.bounds[0] <= middle <= input.bounds[1]:
-        raise refuse("most of its values are outside the old valid range. Has its unit changed?")
+    outside = float(np.mean(input.screen(values)[1] == Flag.OUT_OF_RANGE))
+    if outside > (0.5 if input.declared_range else _OUTSIDE):
+        raise refuse(f"{outside:.0%} of its values are outside the old valid range, as if its unit changed")
     if np.std(feature.input.decode(position) - feature.values) > _ROUNDING * np.std(feature.values):
         raise refuse(f"its values need finer steps than {input.spell(1)}")
     return column, values

@@ -9,6 +9,7 @@ from .dataset import Dataset, Sample
 from .errors import InputError
 from .folds import folds
 from .frozen import Bools, Floats, Ints
+from .inputs import lacks_result
 from .methods import METHODS
 from .methods.method import Fit, Options
 from .metrics import fold_auc
@@ -42,7 +43,7 @@ class Setting:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A setting with its out-of-fold results. Margins are scores less the fold's own threshold, if any."""
+    """A setting with its out-of-fold results. Margins are scores less the fold's own threshold, if any, or NaN."""
 
     setting: Setting
     margins: Floats
@@ -84,25 +85,43 @@ def _fits(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting
         )
 
 
+def _undecided_in_the_middle(margins: Floats) -> Floats:
+    """A row without a result tells nothing, so a setting that often has none loses AUC."""
+    lacking = np.isnan(margins)
+    return (
+        np.where(lacking, 0 if lacking.all() else np.median(margins[~lacking]), margins)
+        if lacking.any()
+        else margins
+    )
+
+
 def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate]:
     """Empty when there are too few rows. Cleaning, too, is learnt inside each training fold."""
     splits = folds(data)
 
     def test(split: tuple[Ints, Ints]) -> dict[Setting, Floats]:
         sample = data.take(split[0]).clean()
-        held = [
-            f.input.screen(values[split[1]])[0]
-            for f, values in zip(sample.features, data.values, strict=True)
-        ]
-        return {
-            setting: fit.scorer.score([held[column] for column in fit.columns]) - (fit.threshold or 0)
-            for setting, fit in _fits(sample, settings)
-        }
+        inputs, margins = [feature.input for feature in sample.features], {}
+        held, statuses = zip(
+            *(i.screen(v[split[1]]) for i, v in zip(inputs, data.values, strict=True)), strict=True
+        )
+        for setting, fit in _fits(sample, settings):
+            margins[setting] = fit.scorer.score([held[column] for column in fit.columns]) - (
+                fit.threshold or 0
+            )
+            if np.any(own := [statuses[column] for column in fit.columns]):
+                margins[setting][lacks_result([inputs[column] for column in fit.columns], own)] = np.nan
+        return margins
 
     results = map_threads(test, splits, len(data) * len(data.columns))
     truths = [data.positive[rows] for _, rows in splits]
     margins = {setting: [fold[setting] for fold in results] for setting in settings if results}
     return [
-        Candidate(s, np.concatenate(m), np.concatenate(truths), fold_auc(truths, m))
+        Candidate(
+            s,
+            np.concatenate(m),
+            np.concatenate(truths),
+            fold_auc(truths, [*map(_undecided_in_the_middle, m)]),
+        )
         for s, m in margins.items()
     ]

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from .assembly import FloatModel
 from .dataset import Dataset, Sample
 from .folds import limited
 from .frozen import Floats
+from .inputs import Input, lacks_result
 from .operating import balanced_threshold, calibrate, recall_threshold
 from .search import Candidate, Setting, cross_validate
 
@@ -22,8 +25,14 @@ class Selected:
     usual_threshold: float  # what the threshold would be without a demand on recall
 
     def margins(self, data: Dataset) -> Floats:
-        """Scores less the threshold."""
-        return self.model.score([data.values[column] for column in self.columns]) - self.model.threshold
+        """Scores less the threshold. Where the device would give no result they are 0, which is not positive."""
+        inputs = self.model.inputs
+        values, statuses = zip(
+            *map(Input.screen, inputs, (data.values[c] for c in self.columns)), strict=True
+        )
+        return np.where(
+            lacks_result(inputs, statuses), 0, self.model.scorer.score(values) - self.model.threshold
+        )
 
 
 @dataclass(frozen=True)
@@ -56,8 +65,9 @@ class Selection:
     def fit(self, setting: Setting) -> Selected:
         fit = setting.fit(self.sample)
         features, own = [self.sample.features[column] for column in fit.columns], fit.threshold or 0
-        if candidate := self.candidates.get(setting):
-            scores, positive = candidate.margins + own, candidate.positive
+        candidate = self.candidates.get(setting)
+        if candidate and len(np.unique(candidate.positive[answered := ~np.isnan(candidate.margins)])) == 2:
+            scores, positive = candidate.margins[answered] + own, candidate.positive[answered]
         else:
             scores, positive = (
                 fit.scorer.score([feature.values for feature in features]),

@@ -14,7 +14,6 @@ from .dataset import Dataset
 from .errors import CheckError, InputError
 from .folds import folds, limited
 from .frozen import Bools, Floats, Ints
-from .labels import Label
 from .leaks import find_leaks, own_auc, suggest_schema
 from .methods import METHODS
 from .metrics import measure, measure_folds
@@ -22,6 +21,8 @@ from .model import Model, Origin
 from .progress import Progress, silent
 from .search import AUTO, Setting, families, grid
 from .selection import Selected, Selection
+
+_FEW_ROWS = 20
 
 # Given a candidate, the same model in an optimize mode that meets the budget, or None.
 Admit = Callable[[Model], Model | None]
@@ -72,7 +73,7 @@ def train(
             raise OverBudgetError("No model fits the budget.")
         metrics, usual, rows = _nested_metrics(limited(data), settings, min_recall, progress)
     features = [selection.sample.features[column] for column in selected(best).columns]
-    warnings = [*find_leaks(data), *model.origin.warnings, *_cautions(model, data, selected(best), metrics)]
+    warnings = [*find_leaks(data), *model.origin.warnings, *_cautions(data, metrics, min_recall)]
     origin = model.origin.model_copy(update={"metrics": metrics, "warnings": tuple(warnings)})
     majority = np.full(len(data), data.positive.mean() > 0.5)
     return Training(
@@ -136,7 +137,11 @@ def _nested_metrics(
         chosen = selection.fit(selection.best())
         margins = chosen.margins(test)
         progress("Cross-validating", next(finished), len(splits))
-        return test.positive, margins, margins + chosen.model.threshold - chosen.usual_threshold
+        return (
+            test.positive,
+            margins,
+            (margins != 0) * (margins + chosen.model.threshold - chosen.usual_threshold),
+        )
 
     if not splits:
         return {}, {}, 0
@@ -145,16 +150,20 @@ def _nested_metrics(
     return measure_folds(truths, margins), measure_folds(truths, usual), sum(map(len, truths))
 
 
-def _cautions(model: Model, data: Dataset, selected: Selected, metrics: dict[str, float]) -> list[str]:
-    cautions = []
+def _cautions(data: Dataset, metrics: dict[str, float], min_recall: float | None) -> list[str]:
     if not metrics:
-        cautions.append("There are too few rows or groups to cross-validate, so its accuracy is unknown.")
-    elif metrics["auc"] < 0.6:
-        cautions.append(f"Its cross-validated AUC of {metrics['auc']:.2f} is close to chance, or worse.")
-    labels = model.results_of([data.values[column] for column in selected.columns]).label
-    if unanswered := np.count_nonzero(labels == Label.NO_RESULT):
+        return ["There are too few rows or groups to cross-validate, so its accuracy is unknown."]
+    cautions, part = [], limited(data)
+    if (fewest := min(data.positive.sum(), (~data.positive).sum())) < _FEW_ROWS:
+        cautions.append(f"The smaller class has only {fewest} rows, so every figure here is very uncertain.")
+    if any(len(np.unique(part.positive[test])) < 2 for _, test in folds(part)):
         cautions.append(
-            f"{unanswered:,} training rows get no result, since too many of their inputs are flagged. "
-            "The metrics count their scores all the same."
+            "Some folds hold one class only, so the AUC is pooled over all folds, and is less reliable."
+        )
+    if metrics["auc"] < 0.6:
+        cautions.append(f"Its cross-validated AUC of {metrics['auc']:.2f} is close to chance, or worse.")
+    if min_recall is not None and metrics["recall"] < min_recall:
+        cautions.append(
+            f"Its cross-validated recall of {metrics['recall']:.3f} is below the {min_recall:g} asked for."
         )
     return cautions

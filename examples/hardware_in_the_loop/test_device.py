@@ -12,7 +12,9 @@ from firmfit.trainer import Label
 
 def test_the_device_equals_the_reference(firmfit_device, firmfit_model):
     records = vectors(firmfit_model)
-    assert list(firmfit_device.predict(records).score) == list(firmfit_model.reference(records).score)
+    given, wanted = firmfit_device.predict(records), firmfit_model.reference(records)
+    for part in "score", "label", "flags":
+        assert list(getattr(given, part)) == list(getattr(wanted, part))
 
 
 def test_dead_sensors_give_no_result(firmfit_device, firmfit_model):

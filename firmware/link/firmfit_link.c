@@ -176,6 +176,7 @@ static uint8_t *serve(uint8_t *frame, unsigned size)
         frame[0] = REPLY | NOT_GREETED;
     } else if (operation == SELF_TEST) {
         *out++ = (uint8_t)MODEL(self_test)();
+        *out++ = FIRMFIT_MODEL_CONSTANTS_HOLD; /* cppcheck-suppress knownConditionTrueFalse */
     } else if (operation == PROBABILITY) {
         for (; count >= 5u; count -= 5u, in += 5) {
             MODEL(result_t) result;

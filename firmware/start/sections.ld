@@ -1,6 +1,4 @@
 /* Follows a board's memory.ld, which names FLASH and RAM. */
-ENTRY(firmfit_reset)
-
 SECTIONS
 {
     .text : { KEEP(*(.vectors)) *(.text*) } > FLASH

@@ -119,7 +119,7 @@ class Learning:
     seed: Seed = 0
 
     def dataset(self, table: "Table", features: Iterable[str] = (), like: "Model | None" = None) -> "Dataset":
-        from ...trainer.dataset import load_dataset
+        from ...trainer.loading import load_dataset
         from ...trainer.schema import Schema
 
         lists = {name: getattr(self, name) or () for name in ("positive", "negative", "drop")}

@@ -65,7 +65,7 @@ def verify(
             **connecting.target,
         )
     blocks = verification_blocks(found)
-    if save_failures and found.mismatches:
+    if save_failures:
         verifying.save_failures(model, found, save_failures)
     if junit:
         write_file(junit, junit_xml(found))
@@ -119,12 +119,10 @@ def stream(
             on_reading=on_reading,
             **connecting.target,
         )
-    emit(
-        as_json,
-        {name: value for name, value in asdict(summary).items() if name != "setup"},
-        summary_blocks(summary),
-    )
-    if summary.mismatches or (summary.resets and not allow_resets):
+    passed = not summary.mismatches and (allow_resets or not summary.resets)
+    content = {name: value for name, value in asdict(summary).items() if name != "setup"} | {"passed": passed}
+    emit(as_json, content, summary_blocks(summary, bool(noise or dropouts or spikes), passed))
+    if not passed:
         raise Exit(CheckError.status)
     raise Exit(_INTERRUPTED if summary.interrupted else 0)
 

@@ -41,13 +41,21 @@ class Emulator:
 def _check_elf(elf: Path, board: Board) -> None:
     try:
         with elf.open("rb") as stream:
-            machine = ELFFile(stream).get_machine_arch() if board.emulators else ""
+            if not board.emulators:
+                return
+            content = ELFFile(stream)
+            machine, places = (
+                content.get_machine_arch(),
+                [s["p_paddr"] for s in content.iter_segments("PT_LOAD")],
+            )
     except OSError as error:
         raise InputError(f"Cannot read {elf}: {error.strerror}.") from error
     except ELFError as error:
         raise InputError(f"{elf} is not an ELF file.") from error
-    if not machine.startswith(_MACHINES.get(board.cpu, "")):
+    if not machine.startswith(_MACHINES[board.cpu]):
         raise InputError(f"{elf} is built for {machine}, and {board.name} is {board.cpu}. Check --board.")
+    if board.flash and not any(place in board.flash for place in places):
+        raise InputError(f"{elf} has nothing in the flash of {board.name}. Check --board.")
 
 
 @contextmanager

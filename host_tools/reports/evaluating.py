@@ -31,7 +31,10 @@ def evaluation_object(found: Evaluation) -> dict[str, Any]:
     return _figures_object(found.overall) | {
         "subgroups": {name: _figures_object(figures) for name, figures in found.subgroups.items()},
         "calibration": [asdict(bin) for bin in found.calibration],
-        **{name: getattr(found, name) for name in ("brier", "flagged", "unlabelled", "data_sha256")},
+        **{
+            name: getattr(found, name)
+            for name in ("brier", "flagged", "unlabelled", "warnings", "data_sha256")
+        },
     }
 
 
@@ -44,10 +47,7 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
             + f" {found.unlabelled:,} more have no usable label."
             * bool(found.unlabelled)
         ),
-        *warnings(
-            ["These are the rows that the model was trained on, so they flatter it."]
-            * (found.data_sha256 == model.origin.data_sha256)
-        ),
+        *warnings(found.warnings),
         Heading("Metrics"),
         Grid(
             ["", "here (95% confidence interval)", "cross-validated in training"],

@@ -67,19 +67,16 @@ def reading_display(model: Model, log: Path | None, stderr: bool) -> Iterator[Ca
         yield on_reading
 
 
-def summary_blocks(summary: StreamSummary) -> list[Block]:
-    failed = summary.mismatches or summary.resets
+def summary_blocks(summary: StreamSummary, disturbed: bool, passed: bool) -> list[Block]:
+    changes = f"{summary.label_changes:,} ({summary.label_changes / max(summary.records, 1):.1%})"
+    counts = (
+        f"{summary.mismatches:,} differ from Python; {summary.retries:,} retries, {summary.resets:,} resets."
+    )
     return [
         Paragraph(
             f"{summary.records:,} records to {summary.setup}{', until interrupted' * summary.interrupted}."
         ),
-        Paragraph(
-            f"The disturbances changed the label of {summary.label_changes:,} "
-            f"({summary.label_changes / max(summary.records, 1):.1%}). "
-            f"Latency: mean {summary.latency_mean_ms:.2f} ms, worst {summary.latency_max_ms:.2f} ms."
-        ),
-        Paragraph(
-            f"{summary.mismatches:,} differ from Python; {summary.retries:,} retries, {summary.resets:,} resets.",
-            "bad" if failed else "good",
-        ),
+        Paragraph(f"Latency: mean {summary.latency_mean_ms:.2f} ms, worst {summary.latency_max_ms:.2f} ms."),
+        *([Paragraph(f"The disturbances changed the label of {changes}.")] if disturbed else []),
+        Paragraph(f"PASSED: {counts}", "good") if passed else Paragraph(f"FAILED: {counts}", "bad"),
     ]

@@ -25,7 +25,11 @@ def dataset_blocks(data: Dataset) -> list[Block]:
         Paragraph(
             f"{len(data):,} rows: {positives:,} positive ({sides[0]}), {len(data) - positives:,} negative ({sides[1]})."
         ),
-        *([Paragraph(f"Columns left out: {left_out}.")] if left_out else []),
+        *(
+            [Paragraph(f"Columns left out: {left_out}. A kind in a --schema file brings one back.")]
+            if left_out
+            else []
+        ),
         *map(Paragraph, data.notes),
     ]
 
@@ -98,7 +102,7 @@ def model_blocks(model: Model) -> list[Block]:
         rule = (
             f"Start from {scorer.bias:.3g} and add each input's points. "
             f"A total above {model.threshold:.3g} means {positive}.\n"
-            "Points run in a straight line between the listed values, and stay level beyond them."
+            "Points run straight between listed values, and stay level beyond those or the valid range."
         )
     elif isinstance(scorer, Spread):
         rule = "Each input's weighted distance from its target gives the OWOD."

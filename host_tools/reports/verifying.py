@@ -7,6 +7,7 @@ from ..profiling import Profile
 from ..verification import Answer, Verification
 from .blocks import Block, Grid, Paragraph
 
+_NO_INPUT = "no single input: a shared constant, the threshold or the no-result rule"
 _FAULTS = {
     "tool": "a tool",
     "link": "the link",
@@ -38,7 +39,7 @@ def mismatch_lines(found: Verification) -> list[str]:
             f"{example.record}{f' ({values})' if values else ''}",
             f"  device:    {_answer(example.device)}",
             f"  reference: {_answer(example.reference)}",
-            f"  at fault:  {', '.join(example.inputs_at_fault) or 'no single input: the bias or the threshold'}",
+            f"  at fault:  {', '.join(example.inputs_at_fault) or _NO_INPUT}",
         ]
     return lines
 
@@ -55,7 +56,9 @@ def verification_blocks(found: Verification) -> list[Block]:
     labels += [f"on these rows {_rates(found.data_metrics)}"] if found.data_metrics else []
     bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
     bound += (
-        [f"labels differ on {found.rows_labelled_otherwise:,} of {found.rows:,} rows"] if found.rows else []
+        [f"their labels differ on {found.rows_labelled_otherwise:,} of {found.rows:,} rows"]
+        if found.rows
+        else []
     )
     device = [
         f"{found.records - found.mismatches:,} of {found.planned:,} records equal bit for bit "

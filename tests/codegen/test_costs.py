@@ -21,5 +21,5 @@ def test_no_kernel_has_grown(case):
     )
     if found.setup.compiler != ceiling["compiler"]:
         pytest.skip(f"the ceilings are those of {ceiling['compiler']}")
-    grown = {name: getattr(found, name) for name, most in ceiling.items() if getattr(found, name) > most}
+    grown = {name: now for name, now in vars(found).items() if name in ceiling and now > ceiling[name]}
     assert grown == {}

@@ -168,9 +168,32 @@ def test_firmware_that_crashes_is_not_green(models, tmp_path):
     (tmp_path / "heart.h").write_text(
         header(models["rank"]).replace("    uint32_t sum = HEART_START;\n", crash)
     )
-    found = verify(models["rank"], header=tmp_path / "heart.h", timeout=3, allow_resets=True)
-    assert not found.passed
-    assert "may be crashing" in found.problems[0][1]
+    found = verify(models["rank"], header=tmp_path / "heart.h", timeout=6, allow_resets=True)
+    (record,) = found.failed_records[-1]
+    assert (found.fault, found.status, record[0]) == ("firmware", 1, models["rank"].inputs[0].high)
+    assert re.search(r"may be crashing. It was working on test vector \d+\.", found.problems[0][1])
+
+
+def test_firmware_that_hangs_in_our_emulator_is_no_link_failure(models, tmp_path):
+    hang = "    uint32_t sum = HEART_START;\n    while (*(const volatile int16_t *)&in->age == HEART_AGE_MAX) {}\n"
+    (tmp_path / "heart.h").write_text(
+        header(models["rank"]).replace("    uint32_t sum = HEART_START;\n", hang)
+    )
+    found = verify(models["rank"], header=tmp_path / "heart.h", board="native", timeout=2)
+    assert found.fault == "firmware"
+    assert models["rank"].inputs[0].high in found.failed_records[-1][:, 0]
+
+
+def test_profile_measures_the_firmware_that_it_was_given(folder):
+    firmfit("generate heart.json -o small --optimize size")
+    fresh, shipped = (
+        firmfit("profile heart.json --json", o).json for o in ("--optimize size", "--header small/heart.h")
+    )
+    assert fresh == shipped
+    firmfit("build heart.json -o small --optimize size")
+    assert firmfit("profile heart.json --json --elf small/heart.elf").json["flash_bytes"] is None
+    firmfit("build heart.json -o other --board stm32f4")
+    assert "Check --board" in firmfit("verify heart.json --elf other/heart.elf", status=2).stderr
 
 
 def test_doctor_and_commands_name_the_same_remedy(folder, monkeypatch):

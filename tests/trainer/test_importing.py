@@ -235,3 +235,29 @@ def test_bare_parameters_by_hand():
     # The terms of the last record are 0, 0 and g(1/2) / 2 = H(1/3) / 4, so the score is (0.5 * 3 - 1) times that.
     published = from_owod(X, dict.fromkeys("abc", 4) | {"b": 10}, dict.fromkeys("abc", 8), cutoff=0.5)
     assert published.results(X).score[2] == pytest.approx(0.5 * 0.918296 / 4, abs=1e-6)
+
+
+@pytest.mark.parametrize("fitted_as", [bool, int])
+def test_a_flag_is_the_same_as_a_truth_value_or_as_a_number(fitted_as):
+    X, y = _data()
+    X = X[["age", "creatinine"]].assign(smoker=X.smoker == "Yes")
+    source = linear_model.LogisticRegression().fit(X.astype({"smoker": fitted_as}), y)
+    model = Model.from_estimator(source, X.astype({"smoker": fitted_as}))
+    for asked_as in bool, int:
+        assert model.results(X.astype({"smoker": asked_as})).score == pytest.approx(
+            source.decision_function(X)
+        )
+
+
+def test_none_as_a_gap_and_a_warning_about_one_patients_category():
+    X, y = _data()
+    X = X[["ward", "smoker"]].astype(object)
+    X.loc[:30, "ward"], X.loc[40, "ward"] = None, "private"
+    steps = (
+        SimpleImputer(strategy="most_frequent"),
+        preprocessing.OneHotEncoder(),
+        linear_model.LogisticRegression(),
+    )
+    source = make_pipeline(*steps).fit(X, y)
+    with pytest.warns(UserWarning, match='a category of "ward" that only one row has'):
+        _agrees(Model.from_estimator(source, X), source, X)

@@ -96,14 +96,14 @@ def test_fills_and_balancing():
 
 def test_folds_keep_subjects_and_copies_together_and_are_stratified():
     table = clinic().assign(subject_id=np.arange(300) // 3)
-    table = pd.concat([table, table[:40].assign(subject_id=range(500, 540))], ignore_index=True)
-    data = load_dataset(table, "died")
-    splits = folds(data)
-    assert sorted(np.concatenate([test for _, test in splits])) == list(range(340))
-    for training, test in splits:
-        assert not set(table.subject_id[training]) & set(table.subject_id[test])
-        assert set(test[test < 40] + 300) == set(test[test >= 300])
-        assert data.positive[test].mean() == pytest.approx(data.positive.mean(), abs=0.05)
+    for own in table, table.drop(columns="subject_id"):
+        data = load_dataset(pd.concat([own, own[:40]]), "died")
+        splits = folds(data)
+        assert sorted(np.concatenate([test for _, test in splits])) == list(range(340))
+        for training, test in splits:
+            assert "subject_id" not in own or not set(training % 300 // 3) & set(test % 300 // 3)
+            assert set(test[test < 40] + 300) == set(test[test >= 300])
+            assert data.positive[test].mean() == pytest.approx(data.positive.mean(), abs=0.05)
     with pytest.raises(InputError, match="groups nothing"):
         load_dataset(clinic().assign(case=range(300)), "died", group="case")
 
@@ -145,12 +145,12 @@ def test_min_recall_holds_on_new_rows_and_costs_precision():
 
 def test_a_rare_disease_is_found_and_its_probabilities_match_its_prevalence():
     random = np.random.default_rng(0)
-    x = random.normal(size=6000).round(2)
-    table = pd.DataFrame({"x": x, "y": (random.logistic(size=6000) < 2 * x - 5) * 1})
+    x = random.normal(size=40_000).round(2)
+    table = pd.DataFrame({"x": x, "y": (random.logistic(size=40_000) < 2 * x - 5) * 1})
     trained = train(load_dataset(table, "y", balance=True), method="additive")
     assert trained.metrics["recall"] > 0.7
     assert np.nanmean(trained.model.probability(trained.model.results(table))) == pytest.approx(
-        table.y.mean(), rel=0.2
+        table.y.mean(), rel=0.15
     )
 
 
@@ -179,13 +179,20 @@ def test_like_keeps_the_interface(method):
     [
         ({"ward": "south"}, 'new category "south"'),
         ({"age": lambda table: table.age * 1000}, "all that its field can hold"),
-        ({"creatinine": lambda table: table.creatinine * 40}, "unit changed"),
+        ({"creatinine": lambda table: table.creatinine * 4}, "unit changed"),
         ({"age": lambda table: 60 + table.age / 100}, "finer steps"),
     ],
 )
 def test_like_refuses_data_that_no_longer_fits(models, change, cause):
     with pytest.raises(InputError, match=cause):
         load_dataset(clinic().assign(**change), "died", like=models["rank"])
+
+
+def test_like_refuses_to_change_what_positive_means(models):
+    with pytest.raises(InputError, match="on the other side"):
+        load_dataset(clinic(), "died", positive=[0], like=models["rank"])
+    with pytest.raises(InputError, match='predicts "died"'):
+        load_dataset(clinic().assign(readmitted=[0, 1] * 150), "readmitted", like=models["rank"])
 
 
 @pytest.mark.parametrize("method", ["rank", "owod", "owod-fitted", "additive"])
@@ -214,3 +221,53 @@ def test_a_rare_category_is_pooled_and_counted_but_not_named():
     data = load_dataset(table, "died")
     assert list(data.columns[4].categories) == ["east", "north", "west"]
     assert data.notes == ['Rows whose "ward" is a rare spelling or category, and counts as unknown: 2.']
+
+
+@pytest.mark.parametrize("with_subjects", [False, True])
+def test_patients_who_match_by_chance_are_not_copies(with_subjects):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(2, size=(1000, 2)), columns=["a", "b"])
+    table["y"] = np.where(random.random(1000) < 0.8, table.a, 1 - table.a)
+    trained = train(load_dataset(table.assign(patient_id=table.index // 5) if with_subjects else table, "y"))
+    assert trained.metrics["auc"] == pytest.approx(0.8, abs=0.04)
+    assert trained.model.origin.warnings == ()
+
+
+def test_rows_that_differ_in_other_measurements_are_not_copies():
+    assert find_leaks(load_dataset(clinic(), "died", features=["age", "creatinine"])) == []
+
+
+def test_the_choice_avoids_inputs_that_would_give_no_result():
+    random = np.random.default_rng(0)
+    labs = random.normal(size=(600, 4)).round(2)
+    table = (
+        pd.DataFrame(labs).add_prefix("lab").assign(y=(random.logistic(size=600) < labs @ [2, 1, 1, 1]) * 1)
+    )
+    table[["lab1", "lab2", "lab3"]] = table[["lab1", "lab2", "lab3"]].mask(random.random((600, 3)) < 0.7)
+    assert None not in list(train(load_dataset(table, "y"), method="additive").model.predict(table))
+    forced = train(load_dataset(table, "y"), method="additive", top=4)
+    assert forced.metrics["recall"] == pytest.approx(
+        (forced.model.predict(table[table.y == 1]) == "1").mean(), abs=0.08
+    )
+    assert any("get no result" in warning and '"lab1"' in warning for warning in forced.model.origin.warnings)
+
+
+def test_one_patients_measurement_does_not_become_a_category_and_a_diameter_is_no_id():
+    table = clinic().assign(LV_ID=lambda table: table.creatinine + 3, rare=0.0)
+    table.loc[5, "rare"] = 48.213
+    data = load_dataset(table, "died")
+    assert [(column.name, column.categories) for column in data.columns[-2:]] == [
+        ("LV_ID", None),
+        ("rare", None),
+    ]
+    assert data.subjects is None
+
+
+def test_a_recall_that_few_positives_cannot_support_is_said():
+    table = clinic()
+    table = table[(table.died == 0) | (table.died.cumsum() <= 4)]
+    said = " ".join(
+        train(load_dataset(table, "died"), method="additive", min_recall=0.99).model.origin.warnings
+    )
+    assert "only 4 rows" in said
+    assert "below the 0.99 asked for" in said

@@ -1,6 +1,7 @@
 """Exporting a fitted estimator, and checking the export against it."""
 
 import math
+import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +23,7 @@ from ..scorers.trees import leaf_positions
 from ..tables import as_table
 from . import ensembles, linear
 from .forests import forest_scorer
-from .probing import Prober, make_prober
+from .probing import Prober, RawColumn, make_prober
 from .steps import Findings, Lineage, trace
 from .wrappers import Source, unwrap
 
@@ -30,6 +31,27 @@ _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a m
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the source's, about our odd probes
+        model = _export(estimator, X, y, name, schema)
+    for warning in model.origin.warnings:
+        warnings.warn(warning, stacklevel=3)
+    return model
+
+
+def _rare_names(columns: list[RawColumn]) -> tuple[str, ...]:
+    """The source tells its categories apart, so unlike in our own training a rare one cannot be pooled."""
+    rare = [
+        f'"{column.input.name}"'
+        for column in columns
+        if any(
+            isinstance(cell, str) and np.sum(column.values == at) == 1
+            for at, cell in enumerate(column.cells[:-2])
+        )
+    ]
+    return (f"The model names a category of {', '.join(rare)} that only one row has.",) if rare else ()
+
+
+def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
     source = unwrap(estimator)
     X = X if isinstance(X, pd.DataFrame | np.ndarray) else np.array(X)
     if not len(X):
@@ -75,7 +97,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | N
     )
     values = [column.values for column in columns]
     labels = labels_of_classes(source.classifier.classes_, getattr(y, "name", None))
-    origin = Origin(method=f"scikit-learn {type(source.classifier).__name__}")
+    origin = Origin(method=f"scikit-learn {type(source.classifier).__name__}", warnings=_rare_names(columns))
     model = assemble(fitted, values, name=name, labels=labels, columns=table.names, origin=origin)
     _check(model, prober, used, wanted, answers == positive)
     return model
@@ -163,8 +185,7 @@ def _check(model: Model, prober: Prober, used: list[int], wanted: Floats, positi
     if wrong.any():
         raise CheckError(
             f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, first on row "
-            f"{wrong.argmax() + 1}. Does a range or missing code in the schema, or a spelling of a gap, differ "
-            "from what it was fitted on?"
+            f"{wrong.argmax() + 1}. Spell every gap as NaN, and check any range or missing code in the schema."
         )
     integer, inputs = model.integer.scorer, model.inputs
     if isinstance(integer, IntegerSumOfTrees):

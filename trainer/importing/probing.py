@@ -53,7 +53,8 @@ class Prober:
         frame = pd.DataFrame(self.X[:1]).iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
         for index, column in self.columns.items():
             own = values.get(index, np.full(count, column.typical))
-            frame.isetitem(index, column.spell(own, frame.dtypes.iloc[index]))
+            cells = column.spell(own, frame.dtypes.iloc[index])
+            frame.isetitem(index, pd.Series(cells, dtype=cells.dtype))  # type: ignore[arg-type]
         if isinstance(self.X, pd.DataFrame):
             return frame
         return frame.to_numpy(object if self.X.dtype.kind in "OUS" else None)
@@ -67,7 +68,10 @@ def make_prober(
     columns = {i: _raw_column(table, i, found, rules.get(table.names[i], ColumnSchema())) for i in used}
     prober = Prober(source, X, columns)
     for index, column in columns.items():
-        cells = list(column.cells)
+        cells, given = list(column.cells), pd.DataFrame(X).iloc[:, index]
+        if given.dtype == object and any(cell is None for cell in given):  # not the same as NaN to an imputer
+            cells[-1] = None
+            columns[index] = replace(column, cells=cells)
         if not _takes(prober, index, np.nan):
             cells[-1] = cells[int(column.typical)] if column.input.categories else column.typical
         if column.input.categories and not _takes(prober, index, column.input.span + 1):
@@ -100,10 +104,14 @@ def _raw_column(table: Table, index: int, found: Findings, rules: ColumnSchema) 
 def _category_column(table: Table, name: str, known: list[Any], gap: Any, rules: ColumnSchema) -> RawColumn:
     listed = as_table(pd.DataFrame({name: pd.Series(known, dtype=object)}))
     codes, names = listed.categories(name, [str(code) for code in rules.missing])
-    if len(set(codes[codes >= 0])) < np.count_nonzero(codes >= 0) or not 0 < len(names) <= MAX_CATEGORIES:
+    if not 0 < len(names) <= MAX_CATEGORIES:
         raise InputError(
-            f'Column "{name}" must have 1 to {MAX_CATEGORIES} categories that differ by more than case or '
-            "spacing. Clean it, and fit again."
+            f'Column "{name}" has {len(names):,} categories, and a model takes 1 to {MAX_CATEGORIES}.'
+        )
+    if (counts := np.bincount(codes[codes >= 0])).max() > 1:
+        first, second = (known[at] for at in np.flatnonzero(codes == counts.argmax())[:2])
+        raise InputError(
+            f'Column "{name}": firmfit reads "{first}" and "{second}" as one category. Merge them, and fit again.'
         )
     if (codes < 0).any() and pd.isna(gap):
         gap = known[int(np.argmin(codes))]  # such as "?", which the source took for a category

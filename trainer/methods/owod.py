@@ -38,13 +38,11 @@ def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
         target = float(distinct[counts.argmax()])
         if counts.max() == 1:
             target = float(np.median(inside))
-            target = (
-                target if feature.categories else float(round_off(feature, np.array(target), spread / 10))
-            )
+            target = target if feature.categories else float(round_off(feature, np.array(target), spread))
     acceptable = float(values.mean()) + k * spread if rules.acceptable is None else rules.acceptable
     if ranked.encoding is not None:
         return Distance(target=target, acceptable=acceptable, fill=ranked.encoding[int(feature.fill)])
-    fill = float(round_off(feature, np.array(feature.fill), spread / 10))
+    fill = float(round_off(feature, np.array(feature.fill), spread))
     return Distance(target=target, acceptable=acceptable, fill=fill)
 
 

@@ -71,6 +71,11 @@ class Table:
         columns = {name: column.iloc[chosen] for name, column in self._columns.items()}
         return replace(self, rows=self.rows[chosen], _columns=columns)
 
+    def row_hashes(self, names: Collection[str]) -> NDArray[np.int64]:
+        """Equal numbers for rows whose cells in these columns are equal."""
+        frame = pd.DataFrame({name: self._columns[self.find(name)] for name in names}, copy=False)
+        return pd.util.hash_pandas_object(frame, index=False).to_numpy().view(np.int64)
+
     def has(self, name: str) -> bool:
         return bool(self._matches(name))
 
