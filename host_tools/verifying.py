@@ -152,11 +152,11 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
         place = name(suspects[0]) + f" to {name(suspects[-1])}" * (len(suspects) > 1)
         raise type(error)(f"{error} It was working on {place}.") from error
     unscaled = np.ldexp(wanted.score, -model.integer.scorer.bits)
-    error = np.abs(unscaled - model.scorer.score(model.decode(records))).max()
+    largest = np.abs(unscaled - model.scorer.score(model.decode(records))).max()
     wrong = np.flatnonzero(
         (given.score != wanted.score) | (given.label != wanted.label) | (given.flags != wanted.flags)
     )
-    found.largest_error = max(found.largest_error, float(error))
+    found.largest_error = max(found.largest_error, float(largest))
     found.mismatches += len(wrong)
     found.vectors += len(records) * (batch.rows is None)
     found.rows += len(records) * (batch.rows is not None)
