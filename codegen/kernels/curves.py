@@ -26,10 +26,20 @@ class Unrolled:
 
 
 @dataclass(frozen=True)
+class Pair:
+    """Two straight lines that lie side by side in the struct, which the Cortex-M4 does in one go."""
+
+    first: Field
+    second: Field
+    slopes: tuple[int, int]
+
+
+@dataclass(frozen=True)
 class CurvesKernel:
     screening: Screening
     folded_bias: int  # modulo 2^32
     unrolled: list[Unrolled]
+    pairs: list[Pair]
     tables: dict[str, Rom]
 
 
@@ -96,6 +106,24 @@ def _unroll(field: Field, term: IntegerCurve | IntegerLookup) -> Unrolled:
     return Unrolled(field, table, body)
 
 
+def _short_slope(field: Field, term: IntegerCurve | IntegerLookup) -> int | None:
+    """The slope of a straight line whose positions and slope both fit a signed 16-bit lane."""
+    segments = _as_curve(term).segments[: field.input.span if field.input.categories else None]
+    if field.bits != 16 or field.sparse or quick_check(field).holes or len(segments) != 1:
+        return None
+    (line,) = segments
+    return line.slope if not line.fraction and max(abs(line.slope), line.length) < 2**15 else None
+
+
+def _pairs(interface: Interface, scorer: IntegerSumOfCurves) -> list[Pair]:
+    pairs: list[Pair] = []
+    for first, second in pairwise(interface.members):
+        low, high = (_short_slope(field, scorer.terms[field.index]) for field in (first, second))
+        if low is not None and high is not None and not (pairs and pairs[-1].second is first):
+            pairs.append(Pair(first, second, (low, high)))
+    return pairs
+
+
 def curves_kernel(interface: Interface, scorer: IntegerSumOfCurves, optimize: Optimize) -> CurvesKernel:
     curves = [_as_curve(term) for term in scorer.terms]
     # A flat last segment adds nothing, so the table leaves it out.
@@ -118,5 +146,6 @@ def curves_kernel(interface: Interface, scorer: IntegerSumOfCurves, optimize: Op
         screening=screening(interface, columns),
         folded_bias=(scorer.bias + sum(tables["starts"])) % 2**32,
         unrolled=[_unroll(field, term) for field, term in zip(interface.fields, scorer.terms, strict=True)],
+        pairs=_pairs(interface, scorer),
         tables={name: array(interface.prefix, name, values) for name, values in tables.items()},
     )

@@ -15,6 +15,7 @@ from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.firmware import FOLDER
 from firmfit.host_tools import build, connect, verify
+from firmfit.host_tools.boards import BOARDS
 from firmfit.host_tools.building import link_sources, model_header, recipe_for
 from firmfit.host_tools.footprint import predict_footprint
 from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficients
@@ -261,3 +262,21 @@ def test_cppcheck_finds_nothing_in_the_header_or_the_firmware(models, tmp_path, 
         "--quiet",
     ]
     _run("cppcheck", *options, "--std=c99", f"-I{FOLDER / 'start'}", "-I.", *sources, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("cc", ["gcc", "zig"])
+def test_the_m4s_dsp_instructions_give_the_same_bits(tmp_path, cc):
+    need_board("stm32f4", "qemu")
+    ends = {"a": [-900, 700], "b": [1, 9000], "c": [0, 4000], "d": [-7000, -2], "e": [500, 3000]}
+    slopes = dict(zip(ends, [1.3, -0.7, 0.9, -1.1, 0.6], strict=True))
+    model = from_coefficients(pd.DataFrame(ends), slopes, 0.5)
+    _use(model, tmp_path)
+    m4 = BOARDS["stm32f4"].gcc_flags
+    for language in ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]:
+        assembly = _run(
+            "arm-none-eabi-gcc", *m4, *language, *WARNINGS, "-O2", "-S", "-o-", "use.c", cwd=tmp_path
+        )
+        assert assembly.count("smlad") >= 2
+    records = any_bits(model, 3000)
+    with connect(model, board="stm32f4", cc=cc) as device:
+        np.testing.assert_equal(vars(device.predict(records)), vars(model.reference(records)))
