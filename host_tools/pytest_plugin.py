@@ -55,7 +55,7 @@ def _firmfit_connection(firmfit_model: Model, pytestconfig: pytest.Config) -> It
 @pytest.fixture
 def firmfit_device(_firmfit_connection: Device, pytestconfig: pytest.Config) -> Iterator[Device]:
     """A device that holds `firmfit_model`: an emulator, or the board at --firmfit-port."""
-    counts = _firmfit_connection.link.counts
+    counts = _firmfit_connection.counts
     resets = counts.resets
     yield _firmfit_connection
     if counts.resets > resets and not pytestconfig.getoption("firmfit_allow_resets"):

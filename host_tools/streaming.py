@@ -121,7 +121,7 @@ def stream(
                 agrees = answer == (wanted.score[index], wanted.label[index], wanted.flags[index])
                 reading = Reading(row, sent - started, *answer, agrees, latency, int(undisturbed[index]))
                 summary.add(reading)
-                summary.resets, summary.retries = device.link.counts.resets, device.link.counts.retries
+                summary.resets, summary.retries = device.counts.resets, device.counts.retries
                 on_reading(reading)
     except KeyboardInterrupt:
         summary.interrupted = True

@@ -16,6 +16,7 @@ from .emulators.commands import choose_emulator
 from .emulators.running import emulate
 from .link import Link
 from .ports import DEFAULT_BAUD, is_hardware, resolve_port
+from .session import Session
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,8 @@ def open_device(model: Model, target: Target, setup: Setup, counting: bool = Fal
             setup.counter = board.emulators[setup.emulator].counter if setup.emulator else None
             url, check_alive = emulator.url, emulator.check
         link = stack.enter_context(closing(Link(url, target.baud, target.on_noise)))
-        device = Device(model, link, target.timeout, check_alive)
-        setup.board = setup.board or device.hello.board
+        device = Device(model, Session(model, link, target.timeout, check_alive))
+        setup.board = setup.board or device.session.hello.board
         yield device
 
 

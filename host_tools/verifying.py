@@ -17,9 +17,10 @@ from ..trainer.labels import Label
 from ..trainer.metrics import measure
 from ..trainer.model import Model, Results
 from ..trainer.progress import Progress, silent
-from .device import CrashError, Device, OtherModelError, OtherProtocolError
+from .device import Device
 from .diagnosis import inputs_at_fault
 from .ports import LinkError
+from .session import CrashError, OtherModelError, OtherProtocolError
 from .targets import Target, open_device
 from .verification import Answer, Mismatch, Verification
 
@@ -58,7 +59,7 @@ def verify(
     found.planned = sum(len(batch.records) for batch in batches) + 2**16 * len(swept)
     try:
         with open_device(model, where, found.setup) as device:
-            found.link = device.link.counts
+            found.link = device.counts
             for batch in _blocks(model, batches, swept):
                 _compare(device, batch, found)
                 progress("Verifying", found.records, found.planned)
@@ -147,7 +148,7 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
     try:
         wanted, given = model.reference(records), device.predict(records)
     except (CrashError, LinkError) as error:
-        suspects = device.unanswered
+        suspects = device.session.unanswered
         found.failed_records.append(records[suspects])
         place = name(suspects[0]) + f" to {name(suspects[-1])}" * (len(suspects) > 1)
         raise type(error)(f"{error} It was working on {place}.") from error
@@ -184,9 +185,9 @@ def _answer(results: Results, index: int) -> Answer:
 def _check_other_functions(device: Device, records: Ints, found: Verification) -> None:
     """The threshold, the self-test, explain and probability."""
     model, wrong = device.model, []
-    if device.hello.threshold != model.integer.threshold:
+    if device.session.hello.threshold != model.integer.threshold:
         wrong.append(
-            f"Its threshold is {device.hello.threshold}, and the model's is {model.integer.threshold}."
+            f"Its threshold is {device.session.hello.threshold}, and the model's is {model.integer.threshold}."
         )
     if not device.self_test():
         wrong.append("Its self-test fails.")

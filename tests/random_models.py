@@ -20,7 +20,7 @@ SHAPES = ["curves", "spread", "trees"]
 
 
 def _input(random, name, kind):
-    rules = {"name": name, "required": random.random() < 0.15}
+    rules = {"name": name, "required": bool(random.random() < 0.15)}
     if kind >= len(RANGES):
         codes = CODES[kind - len(RANGES)]
         missing = (9,) if random.random() < 0.3 else ()
@@ -34,7 +34,7 @@ def _input(random, name, kind):
         )
         rules |= {
             "exponent": int(random.integers(-3, 2)),
-            "out_of_range": random.choice(["clamp", "clamp", "missing"]),
+            "out_of_range": str(random.choice(["clamp", "clamp", "missing"])),
         }
         shape = {"low": low, "high": high}
     return Input(

@@ -5,13 +5,13 @@ import math
 import tomllib
 from typing import Annotated, Literal, Self
 
-from charset_normalizer import from_bytes
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from .errors import InputError
 from .files import PathLike, read_file
 from .frozen import Frozen, first_problem, require
 from .tables import Table
+from .tables.delimited import to_utf8
 
 MAX_FILE_BYTES = 16 * 2**20
 _Word = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
@@ -76,7 +76,7 @@ class Schema(Frozen):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        text = str(from_bytes(read_file(path, MAX_FILE_BYTES)).best())
+        text = to_utf8(str(path), read_file(path, MAX_FILE_BYTES), None).decode()
         try:
             return cls.model_validate(tomllib.loads(text))
         except ValueError as error:

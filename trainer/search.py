@@ -35,9 +35,7 @@ class Setting:
     @property
     def cost(self) -> float:
         """Roughly the kernel's size: per feature, its checks and its segments."""
-        segments = {"rank": 1, "owod": 1, "owod-fitted": 2}.get(self.method) or int(
-            dict(self.options)["segments"]
-        )
+        segments = int(dict(self.options).get("segments", METHODS[self.method].segments))
         return self.features * (1 + segments + (segments > 1))
 
 

@@ -27,6 +27,7 @@ class Method:
     path: Callable[..., Iterator[Fit]]
     variants: Sequence[Options] = ({},)
     fewest_features: int = 1
+    segments: int = 1  # per feature, unless a variant says otherwise
 
 
 def round_off(feature: Feature, values: Floats, spread: float) -> Floats:

@@ -1,0 +1,153 @@
+"""Delivery over the link: every item is answered exactly once by the right firmware, or the call fails."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ..trainer.errors import CheckError, ToolError
+from ..trainer.model import Model
+from . import frames
+from .frames import Hello, Operation
+from .link import Link, PortLostError
+from .ports import LinkError
+
+_CRASHES = 3  # resets with no progress between them
+
+
+class OtherModelError(CheckError):
+    """The firmware holds another model."""
+
+
+class CrashError(CheckError):
+    """The firmware restarts whenever it is given a certain record."""
+
+
+class OtherProtocolError(ToolError):
+    """The firmware speaks another version of the link."""
+
+
+@dataclass
+class _Window:
+    """Shorter frames pass a small receive buffer or a noisy line. Longer ones are tried ever more rarely."""
+
+    limit: int
+    size: int
+    failures: int = 0  # this and the next are in a row
+    successes: int = 0
+    successes_to_grow: int = 16
+
+    def fail(self) -> None:
+        self.failures, self.successes = self.failures + 1, 0
+        if self.failures >= 2:
+            self.size = max(frames.SMALLEST_BUFFER, self.size // 2)
+
+    def succeed(self) -> None:
+        self.failures, self.successes = 0, self.successes + 1
+        if self.successes >= self.successes_to_grow and self.size < self.limit:
+            self.size = min(self.limit, 2 * self.size)
+            self.successes, self.successes_to_grow = 0, 2 * self.successes_to_grow
+
+
+class Session:
+    """`patience` is the seconds without progress after which the link counts as dead."""
+
+    def __init__(self, model: Model, link: Link, patience: float, check_alive: Callable[[], None]) -> None:
+        self.link = link
+        self.unanswered = range(0)  # the items of the last call that the device was last known to work on
+        self._name, self._fingerprint = model.name, model.fingerprint
+        self._patience, self._check_alive = patience, check_alive
+        self._greeted = self._reconnected = False
+        self._note_progress()
+        self._greet()
+
+    def deliver(self, operation: Operation, argument: int, data: bytes, size: int, answer_size: int) -> bytes:
+        """Send items of `size` bytes in frames that fill the window. A record may span frames.
+
+        After any failure, sending goes back to the start of the first item without an answer.
+        """
+        answers, sent, singly_until = bytearray(), 0, 0
+        self._note_progress()
+        while (done := len(answers) // answer_size) * size < len(data):
+            room = self._window.size - frames.REQUEST_OVERHEAD
+            room -= room % size if operation < Operation.PREDICT else 0
+            most = 1 if done < singly_until else (self._window.size - frames.REPLY_OVERHEAD) // answer_size
+            end = min(sent + room, (done + most) * size, len(data))
+            if not self._window.failures or most == 1:
+                self.unanswered = range(done, max(done + 1, end // size))
+            flagged = operation | (frames.CONTINUES if sent % size else 0)
+            reply = self._attempt(flagged, argument, data[sent:end], (end // size - done) * answer_size)
+            sent = done * size if reply is None else end
+            if reply:
+                answers += reply
+                self._note_progress()
+            elif self._resets:  # one of these records may have caused it
+                singly_until = max(singly_until, self.unanswered.stop)
+        return bytes(answers)
+
+    def _note_progress(self) -> None:
+        self._deadline, self._resets = time.monotonic() + self._patience, 0
+
+    def _attempt(self, operation: int, argument: int, payload: bytes, expected: int) -> bytes | None:
+        reply = self._exchange(operation, argument, payload, expected)
+        if reply and reply.operation == Operation.NOT_GREETED:
+            self.link.counts.resets += 1
+            self._resets += 1
+            self._greet()
+        elif reply and self._reconnected:  # the hello comes second, because it would hide a reset
+            self._greet()
+        elif reply and reply.operation == operation & ~frames.CONTINUES and len(reply.payload) == expected:
+            self._window.succeed()
+            return reply.payload
+        else:
+            self.link.counts.retries += 1
+            self._window.fail()
+        return None
+
+    def _exchange(self, operation: int, argument: int, payload: bytes, expected: int) -> frames.Reply | None:
+        if time.monotonic() > self._deadline:
+            raise (CrashError if self._resets >= _CRASHES else LinkError)(self._why_dead())
+        self._check_alive()
+        try:
+            return self.link.exchange(operation, argument, payload, expected)
+        except PortLostError:
+            self._reconnected = True
+            self.link.reopen()
+            return None
+
+    def _greet(self) -> None:
+        reply = None
+        while reply is None or reply.operation != Operation.HELLO:
+            reply = self._exchange(Operation.HELLO, 0, b"", frames.HELLO_LAYOUT.size)
+        self.hello = hello = Hello.parse(reply.payload)
+        if hello.protocol != frames.PROTOCOL or hello.buffer < frames.SMALLEST_BUFFER:
+            raise OtherProtocolError(
+                f"The firmware speaks version {hello.protocol} of the link, and this firmfit speaks "
+                f"{frames.PROTOCOL}. Build the firmware again with this release."
+            )
+        if hello.fingerprint != self._fingerprint:
+            raise OtherModelError(
+                f"The firmware holds another model: its fingerprint is {hello.fingerprint:08X}, and that of "
+                f'"{self._name}" is {self._fingerprint:08X}. Generate and flash it again.'
+            )
+        self._window = _Window(hello.buffer, hello.buffer)
+        self._greeted, self._reconnected = True, False
+
+    def _why_dead(self) -> str:
+        link = self.link
+        if self._reconnected:
+            cause = "The port went away, and no device has answered on it since."
+        elif self._resets >= _CRASHES:
+            cause = "The device keeps restarting: the firmware may be crashing."
+        elif self._greeted:
+            cause = "The device stopped answering: the firmware may hang, or the line may be broken."
+        elif link.has_heard_noise:
+            cause = (
+                f"Bytes arrive, but no frame. Most likely the baud rate is not {link.baud} (see --baud), "
+                "or the firmware lacks the link. --show-noise prints the bytes."
+            )
+        else:
+            cause = (
+                "Nothing has arrived. Check the port or --board, that the firmware has the link, "
+                f"and that the baud rate is {link.baud} (see --baud)."
+            )
+        return f"No answer from {link.url} in {self._patience:g} s. {cause}"
