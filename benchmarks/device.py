@@ -5,8 +5,6 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -24,6 +22,7 @@ from firmfit.trainer.training import make_model
 from . import peers
 from .accuracy import forest_auc, setting_auc
 from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours
+from .plot import save_plot
 from .tables import accuracy_set, against, dataset, filled, markdown
 
 _FOREST_TARGETS = {(3, 4): (3, 3), (10, 4): (3, 3), (30, 6): (10, 20)}  # instructions and flash
@@ -49,7 +48,7 @@ def _ratios(theirs: Cost | None, own: Cost | None, targets: tuple[float, float])
 def _name(setting: Setting) -> str:
     segments = dict(setting.options).get("segments")
     return f"`{setting.method}`, {setting.features} inputs" + (
-        f" of {segments} segment(s)" if segments else ""
+        f", {segments} segment{'s' * (segments != 1)} each" if segments else ""
     )
 
 
@@ -92,48 +91,17 @@ def _equal_accuracy(plot: Path) -> dict[str, str]:
         ("{} x depth {}".format(*size), f"{forest_auc(*size):.3f}", _name(s), f"{setting_auc(s):.3f}")
         for size, s in matches.items()
     ]
-    _plot(plot, list(matches.values()))
+    series = {
+        "firmfit": [(_our_cost(setting, "microbit"), setting_auc(setting)) for setting in matches.values()],
+        "emlearn forests": [(_emlearn_cost(size, "microbit"), forest_auc(*size)) for size in matches],
+    }
+    save_plot(plot, series)
     return {
         "matches": markdown(
             ["forest", "its AUC", "our cheapest model that is as accurate", "its AUC"], pairs
         ),
         "forests": markdown(["CPU", "forest", "emlearn", "firmfit", "faster", "smaller"], rows),
     }
-
-
-def _plot(path: Path, settings: list[Setting]) -> None:
-    series = {
-        "firmfit": [(_our_cost(setting, "microbit"), setting_auc(setting)) for setting in settings],
-        "emlearn forests": [(_emlearn_cost(size, "microbit"), forest_auc(*size)) for size in peers.FORESTS],
-    }
-    with rc_context(
-        {
-            "svg.hashsalt": "firmfit",
-            "svg.fonttype": "none",
-            "axes.spines.top": False,
-            "axes.spines.right": False,
-        }
-    ):
-        figure = Figure((8, 3), layout="constrained")
-        for axes, figure_name, unit in zip(
-            figure.subplots(1, 2, sharey=True),
-            ("mean", "flash"),
-            ("instructions per prediction", "bytes of flash"),
-            strict=True,
-        ):
-            for name, points in series.items():
-                axes.plot(
-                    [getattr(cost, figure_name) for cost, _ in points],
-                    [auc for _, auc in points],
-                    "o-",
-                    label=name,
-                )
-            axes.set(xscale="log", xlabel=f"{unit} on Cortex-M0")
-            axes.xaxis.set(major_formatter="{x:,.0f}", minor_formatter="")
-            axes.set_xticks([30, 100, 300, 1000] if figure_name == "mean" else [300, 1000, 3000, 10_000])
-        figure.axes[0].set_ylabel("mean AUC on six tables")
-        figure.axes[0].legend(frameon=False, loc="lower right")
-        figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
 def _logistic() -> str:
@@ -164,37 +132,22 @@ def _straight_lines() -> str:
     rows = []
     for name in accuracy_set():
         data = dataset(name)
-        complete = data.take(np.flatnonzero(~np.isnan(data.values).any(axis=0)))
         for count in 2, 5, len(data.columns):
-            selected = Selection(complete, []).fit(Setting("rank", (), count))
-            model = make_model(complete, selected, "model")
-            cost = measure(
-                ours(
-                    model,
-                    [
-                        np.clip(complete.values[c], *i.bounds) if not i.categories else complete.values[c]
-                        for c, i in zip(selected.columns, model.inputs, strict=True)
-                    ],
-                )
-            )
-            wide, limit = sum(input.type == "int32" for input in model.inputs), 9 * count + 15
-            verdict = (
-                f"{wide} inputs need 32 bits"
-                if wide
-                else "met"
-                if cost and cost.worst <= limit
-                else "**missed**"
-            )
-            rows.append((name, count, cost, limit, verdict))
+            selected = Selection(data, []).fit(Setting("rank", (), count))
+            model, values = make_model(data, selected, "model"), [data.values[c] for c in selected.columns]
+            in_range = model.results_of(values, integer=True).flags == 0
+            cost, limit = measure(ours(model, [column[in_range] for column in values])), 9 * count + 15
+            verdict = "met" if cost and cost.worst <= limit else "**missed**"
+            is_wide = any(input.type == "int32" for input in model.inputs)
+            rows.append((name, count, cost, limit, verdict + " (has 32-bit inputs)" * is_wide))
     return markdown(["table", "inputs", "firmfit `rank`", "9 n + 15", "target"], rows)
 
 
 def _owod() -> str:
     rows = []
-    for name, board in [
-        *((name, "microbit") for name in accuracy_set()),
-        *(("heart_failure", b) for b in [*CPUS][1:]),
-    ]:
+    targets = {(name, "microbit"): 150 if name == "heart_failure" else 125 for name in accuracy_set()}
+    targets |= {("heart_failure", board): 1 for board in CPUS if board != "microbit"}
+    for (name, board), target in targets.items():
         data = dataset(name)
         setting, sample = Setting("owod", (("bins", 20), ("k", 1)), len(data.columns)), data.clean()
         ranked, scorer = best_ranked(sample, [setting.features]), setting.fit(sample).scorer
@@ -203,10 +156,7 @@ def _owod() -> str:
         theirs = measure(
             peers.float32_owod(distances_of(ranked, sample.positive, 20, 1), scorer.cutoff, numbers), board
         )
-        own, target = (
-            measure(_fitted(data, setting), board),
-            (150 if name == "heart_failure" else 125) if board == "microbit" else 1,
-        )
+        own = measure(_fitted(data, setting), board)
         rows.append((CPUS[board], name, theirs, own, _ratios(theirs, own, (target, 0))[0]))
     return markdown(["CPU", "table", "Algorithm 1 in float32", "firmfit", "faster"], rows)
 

@@ -13,9 +13,8 @@ class Rom:
     prefix: str
     name: str
     columns: Mapping[str, Sequence[int]]
-    spellings: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # named constants in place of numbers
+    # Per column, named constants to print in place of its numbers.
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     @property
     def symbol(self) -> str:

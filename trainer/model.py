@@ -137,7 +137,7 @@ class Model(Frozen):
             require(isinstance(content, dict) and "format_version" in content, "it has no format_version")
             require(
                 content["format_version"] == FORMAT_VERSION,
-                f"its format_version is {content['format_version']}, and firmfit {VERSION} reads "
+                f"its format_version is {content['format_version']!r}, and firmfit {VERSION} reads "
                 f"{FORMAT_VERSION}; upgrade firmfit",
             )
             return cls.model_validate(content)
