@@ -41,13 +41,17 @@ def self_test_vectors(model: Model) -> Ints:
 
     First all inputs flagged alike, then each rule of the schema and the threshold, then as many others as fit.
     """
-    clean = np.random.default_rng(0).permutation(clean_vectors(model))
+    clean = clean_vectors(model)
     chosen = [*flagged_alike(model)]
     for index, input in enumerate(model.inputs):
         for code in [*input.device_codes, *[input.marker] * input.required]:
             chosen.append(np.where(np.arange(len(model.inputs)) == index, code, clean[0]))
-    room = max(16, _SELF_TEST_BYTES // (2 * len(model.inputs) + 8))
-    return np.concatenate([chosen, _near_threshold(model, clean)[::8], clean[:room]])
+    if model.scorer.shape == "curves":
+        others = clean[: len(clean) // 2]  # one whole sweep, which reaches every weight
+    else:
+        room = max(16, _SELF_TEST_BYTES // (2 * len(model.inputs) + 8))
+        others = np.random.default_rng(0).permutation(clean)[:room]
+    return np.concatenate([chosen, _near_threshold(model, clean)[::8], others])
 
 
 def random_vectors(model: Model, count: int, seed: int = 0) -> Ints:

@@ -58,6 +58,10 @@ def choose_labels(table: Table, target: str, positive: Sequence[Name], negative:
 
     target = table.find(target)
     codes, names = table.categories(target)
+    if names == ["false", "true"]:  # results should spell them as the table does
+        names = [
+            text.strip() for text in table.take([np.argmax(codes == code) for code in (0, 1)]).text(target)
+        ]
     counts = np.bincount(codes[codes >= 0], minlength=len(names))
     listing = ", ".join(f'"{name}" ({count:,})' for name, count in zip(names[:12], counts, strict=False))
     found = f'{table.source}, column "{target}" holds {listing or "no labels"}{", ..." * (len(names) > 12)}'

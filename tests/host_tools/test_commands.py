@@ -330,3 +330,11 @@ def test_the_pytest_plugin_costs_nothing_unless_it_is_used(tmp_path):
         "    assert not {'numpy', 'serial', 'pydantic'} & set(sys.modules)\n"
     )
     assert subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=tmp_path).returncode == 0
+
+
+def test_truth_values_come_back_as_the_table_spells_them(folder):
+    clinic().assign(died=lambda table: table.died.map({0: "FALSE", 1: "TRUE"})).to_csv(
+        "clinic.csv", index=False
+    )
+    firmfit(TRAIN, "--method rank")
+    assert set(firmfit("predict new.json clinic.csv --json").json["label"]) == {"FALSE", "TRUE"}
