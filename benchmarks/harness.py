@@ -10,13 +10,12 @@ import numpy as np
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.host_tools.boards import BOARDS
-from firmfit.host_tools.building import Recipe
+from firmfit.host_tools.building import Recipe, TooLargeError
 from firmfit.host_tools.compilers import find_compiler
 from firmfit.host_tools.emulators.running import emulate
 from firmfit.host_tools.footprint import elf_footprint, link_alone
 from firmfit.host_tools.ports import open_port
 from firmfit.trainer import Label, Model
-from firmfit.trainer.errors import ToolError
 from firmfit.trainer.frozen import Bools, Ints, Values
 from firmfit.trainer.model import Optimize
 
@@ -84,10 +83,8 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
         elf = recipe.firmware(
             source | files, [f"-DRECORD_BYTES={len(predictor.records) // count}u", *libraries]
         )
-    except ToolError as error:
-        if "overflowed" in str(error) or "will not fit" in str(error):
-            return None
-        raise
+    except TooLargeError:
+        return None
     emulator = "simavr" if name == "uno" else "qemu"
     with emulate(elf, board, emulator) as running, closing(open_port(running.url, 115_200)) as port:
         output = b""
@@ -101,5 +98,5 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
     )
     if np.count_nonzero(answers["positive"] != predictor.positive) > 1:
         raise AssertionError("The C does not answer as its Python model does.")
-    counts = np.rint(answers["ticks"] / counter.ticks_each) + (counter.unit == "instructions")
+    counts = counter.count(answers["ticks"])
     return Cost(flash, float(counts.mean()), float(counts.max()))

@@ -3,10 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..firmware import FOLDER
 from ..trainer.errors import InputError
+from ..trainer.frozen import Ints
 
 DEFAULT_BOARD = "microbit"
 
@@ -18,6 +22,11 @@ class Counter:
     unit: Literal["instructions", "cycles"]
     source: str
     ticks_each: float = 1
+
+    def count(self, ticks: NDArray[Any]) -> Ints:
+        """The device subtracts an empty function, whose one instruction, the return, belongs to predict."""
+        counts: Ints = np.rint(ticks / self.ticks_each).astype(np.int64)
+        return counts + (self.unit == "instructions")
 
 
 @dataclass(frozen=True)

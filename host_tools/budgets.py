@@ -6,11 +6,11 @@ from itertools import count
 
 from joblib import Parallel, delayed
 
-from ..trainer.errors import InputError, ToolError
+from ..trainer.errors import InputError
 from ..trainer.model import Model, Optimize
 from ..trainer.progress import Progress
 from .boards import find_board
-from .building import recipe_for
+from .building import TooLargeError, recipe_for
 from .footprint import predict_footprint
 from .profiling import profile
 
@@ -31,10 +31,8 @@ def measure_cost(
     try:
         flash = predict_footprint(model, recipe_for(model, board, cc, optimize)).flash
         counted = profile(model, board=board, cc=cc, optimize=optimize).instructions_max if counting else None
-    except ToolError as error:
-        if "will not fit in region" in str(error) or "overflowed" in str(error):
-            return None
-        raise
+    except TooLargeError:
+        return None
     return Cost(optimize, flash, counted)
 
 

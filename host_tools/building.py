@@ -10,7 +10,7 @@ from ..codegen.header import header
 from ..codegen.identifiers import model_prefix
 from ..codegen.packages import binding
 from ..firmware import FOLDER
-from ..trainer.errors import InputError
+from ..trainer.errors import InputError, ToolError
 from ..trainer.files import PathLike, read_file, write_file
 from ..trainer.model import Model, Optimize
 from .boards import Board, find_board
@@ -18,6 +18,10 @@ from .compilers import Compiler, find_compiler
 from .programs import run
 
 _MAX_HEADER_BYTES = 256 * 2**20
+
+
+class TooLargeError(ToolError):
+    """The program does not fit the board's memory."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,12 @@ class Recipe:
             flags += ["-ffreestanding", "-T", "board.ld", "-Wl,-e,firmfit_reset"]
             arguments = arguments if self.compiler.is_zig else ["-nostdlib", *arguments, "-lgcc"]
         doing = f"Compiling for {self.board.name} with {self.compiler.name}"
-        return self.compiler.link(files, [*flags, *arguments], doing)
+        try:
+            return self.compiler.link(files, [*flags, *arguments], doing)
+        except ToolError as error:
+            if "will not fit in region" in str(error) or "overflowed" in str(error):
+                raise TooLargeError(str(error)) from error
+            raise
 
     def firmware(self, files: Mapping[str, bytes], arguments: Sequence[str] = ()) -> Path:
         """Link `files`, which hold main(), with the board's start-up code and port."""

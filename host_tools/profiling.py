@@ -37,8 +37,7 @@ class Profile:
     sources: dict[str, str] = field(default_factory=dict)
 
     def as_dict(self) -> dict[str, Any]:
-        setup = {name: value for name, value in vars(self.setup).items() if name != "counter"}
-        return {name: value for name, value in vars(self).items() if name != "setup"} | setup
+        return {name: value for name, value in vars(self).items() if name != "setup"} | self.setup.as_dict()
 
     def over_budget(self, max_flash: int | None, max_instructions: int | None) -> list[str]:
         """A line for each limit that is broken. A limit that could not be measured is an error."""
@@ -89,12 +88,6 @@ def _sample(records: Ints, count: int = _SAMPLE) -> Ints:
     return records[np.random.default_rng(0).permutation(len(records))[:count]]
 
 
-def count_cost(device: Device, counter: Counter, records: Ints) -> Ints:
-    """The device subtracts an empty function, whose one instruction, the return, belongs to predict."""
-    counts = np.rint(device.ticks(records) / counter.ticks_each).astype(np.int64)
-    return counts + (counter.unit == "instructions")
-
-
 def _worst_cost(device: Device, counter: Counter, slowest: Ints) -> int:
     """Search for the slowest record in range, given the slowest so far.
 
@@ -105,16 +98,16 @@ def _worst_cost(device: Device, counter: Counter, slowest: Ints) -> int:
     clean = clean_vectors(model)
     clean = clean[model.reference(clean).flags == 0]
     tried = np.concatenate([[slowest], _sample(clean, 100)])
-    costs = count_cost(device, counter, tried)
+    costs = counter.count(device.ticks(tried))
     start = tried[costs.argmax()]
     combined = start.copy()
     for index in range(len(start)):
         values = _sample(np.unique(clean[:, index]), _PROBES)
         varied = np.repeat([start], len(values), axis=0)
         varied[:, index] = values
-        costs = np.append(costs, each := count_cost(device, counter, varied))
+        costs = np.append(costs, each := counter.count(device.ticks(varied)))
         combined[index] = values[each.argmax()]
-    return int(max(costs.max(), *count_cost(device, counter, np.array([combined]))))
+    return int(max(costs.max(), *counter.count(device.ticks(np.array([combined])))))
 
 
 def _count(device: Device, records: Ints, found: Profile) -> None:
@@ -123,11 +116,11 @@ def _count(device: Device, records: Ints, found: Profile) -> None:
         return
     odd = np.concatenate([flagged_alike(device.model), np.repeat(records[:1], 2, axis=0)])
     odd[3, 0], odd[4, -1] = odd[0, 0], odd[0, -1]
-    costs = count_cost(device, counter, records)
+    costs = counter.count(device.ticks(records))
     figures = {
         "mean": round(float(costs.mean()), 1),
         "max": _worst_cost(device, counter, records[costs.argmax()]),
-        "max_flagged": int(count_cost(device, counter, odd).max()),
+        "max_flagged": int(counter.count(device.ticks(odd)).max()),
     }
     for name, value in figures.items():
         setattr(found, f"{counter.unit}_{name}", value)

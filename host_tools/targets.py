@@ -60,6 +60,9 @@ class Setup:
     port: str | None = None
     counter: Counter | None = None
 
+    def as_dict(self) -> dict[str, str | None]:
+        return {name: value for name, value in vars(self).items() if name != "counter"}
+
     def __str__(self) -> str:
         place = f"in {self.emulator}" if self.emulator else f"on {self.port}" if self.port else ""
         tools = f"({self.compiler}, optimised for {self.optimize})" if self.compiler else ""

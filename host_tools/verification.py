@@ -73,13 +73,12 @@ class Verification:
             for name, value in vars(self).items()
             if name not in ("failed_records", "setup", "link")
         }
-        setup = {name: value for name, value in vars(self.setup).items() if name != "counter"}
         return {
             "passed": self.passed,
             "fault": self.fault,
             "records": self.records,
             **content,
-            **setup,
+            **self.setup.as_dict(),
             **asdict(self.link),
             "examples": [asdict(example) for example in self.examples],
             "problems": [{"fault": fault, "message": message} for fault, message in self.problems],

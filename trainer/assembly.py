@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from .calibration import Calibration
 from .errors import InputError
 from .frozen import Floats, Values, first_problem
-from .inputs import Input, lacks_result
+from .inputs import Input, lacks_result, screen_all
 from .labels import Labels
 from .model import MAX_INPUTS, IntegerModel, Model, Origin, integer_threshold
 from .resolution import coarsen
@@ -34,7 +34,7 @@ class FloatModel:
     fixed_grids: Collection[str] = ()
 
     def score(self, values: Values) -> Floats:
-        return self.scorer.score([i.screen(column)[0] for i, column in zip(self.inputs, values, strict=True)])
+        return self.scorer.score(screen_all(self.inputs, values)[0])
 
 
 def assemble(
@@ -54,8 +54,11 @@ def assemble(
     try:
         scorer = _quantise(fitted, inputs, values, tolerance)
         warnings = [*origin.warnings, *flag_warnings(inputs, values)]
-        error = math.ldexp(fitted.scorer.error(inputs, scorer), -scorer.bits)
-        if iqr and error > TOLERANCE * iqr and not isinstance(fitted.scorer, Spread):
+        is_tuned = iqr and not isinstance(fitted.scorer, Spread)  # a spread's E is set by its table of g
+        if (
+            is_tuned
+            and (error := math.ldexp(fitted.scorer.error(inputs, scorer), -scorer.bits)) > TOLERANCE * iqr
+        ):
             warnings.append(
                 f"E is {error / iqr:.2%} of the scores' interquartile range, above the usual "
                 f"{TOLERANCE:.1%}. Narrower valid ranges would lower it."
@@ -66,9 +69,7 @@ def assemble(
             labels=labels,
             inputs=inputs,
             source_columns=columns,
-            origin=origin.model_copy(
-                update={"rows": origin.rows or rows, "score_iqr": iqr, "warnings": tuple(warnings)}
-            ),
+            origin=origin.model_copy(update={"rows": rows, "score_iqr": iqr, "warnings": tuple(warnings)}),
             scorer=fitted.scorer,
             threshold=fitted.threshold,
             calibration=calibration,
@@ -85,7 +86,7 @@ def assemble(
 
 def flag_warnings(inputs: Sequence[Input], values: Values) -> list[str]:
     """Inputs that these rows mostly flag, and what that costs in results."""
-    statuses = [input.screen(column)[1] for input, column in zip(inputs, values, strict=True)]
+    statuses = screen_all(inputs, values)[1]
     shares = {input.name: float(np.mean(status != 0)) for input, status in zip(inputs, statuses, strict=True)}
     lacking = float(lacks_result(inputs, statuses).mean())
     if lacking < 0.01 and max(shares.values()) <= 0.5:
@@ -104,7 +105,7 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
     scorer, inputs = fitted.scorer, list(fitted.inputs)
     if isinstance(scorer, SumOfTrees):
         return inputs  # any rounding can send a value down the other branch
-    usable = [input.screen(column)[0] for input, column in zip(inputs, values, strict=True)]
+    usable = screen_all(inputs, values)[0]
 
     def harmless(index: int, coarser: Input) -> bool:
         position, status = coarser.locate(coarser.encode(values[index]))

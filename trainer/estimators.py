@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from .dataset import Dataset
 from .errors import InputError
 from .frozen import Floats
-from .inputs import read_inputs
+from .inputs import read_inputs, screen_all
 from .labels import labels_of_classes
 from .loading import read_columns
 from .parallel import map_blocks
@@ -238,9 +238,7 @@ class OWODClassifier(FirmfitClassifier):
         """The paper's value for each row, from 0 to 1. Rows below the cut-off are positive."""
         values, scorer = self._read(X), self.float_model_.scorer
         assert isinstance(scorer, Spread)
-        return scorer.owod(
-            [i.screen(column)[0] for i, column in zip(self.float_model_.inputs, values, strict=True)]
-        )
+        return scorer.owod(screen_all(self.float_model_.inputs, values)[0])
 
     @property
     def cutoff_(self) -> float:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from .errors import InputError
-from .frozen import INT32_MAX, Bools, Floats, Frozen, Ints, require
+from .frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
 
 if TYPE_CHECKING:
     from .tables import Table
@@ -203,6 +203,12 @@ class Input(Frozen):
         position, status = self.locate(self.encode(values))
         usable = values if self.categories else values.clip(low, high)
         return np.where(position == NO_POSITION, np.nan, usable), status
+
+
+def screen_all(inputs: Sequence[Input], values: Values) -> tuple[list[Floats], list[NDArray[np.uint8]]]:
+    """Per input, the values that a float scorer takes, and their flags."""
+    screened = [input.screen(column) for input, column in zip(inputs, values, strict=True)]
+    return [column for column, _ in screened], [status for _, status in screened]
 
 
 def lacks_result(inputs: Sequence[Input], statuses: Sequence[NDArray[np.uint8]]) -> Bools:

@@ -18,7 +18,7 @@ from .calibration import CERTAIN, NO_PROBABILITY, Calibration, IntegerCalibratio
 from .errors import InputError
 from .files import PathLike, read_file, write_file
 from .frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, first_problem, require
-from .inputs import Input, lacks_result, read_inputs
+from .inputs import Input, lacks_result, read_inputs, screen_all
 from .labels import Label, Labels
 from .parallel import map_blocks
 from .scorers import IntegerScorer, Scorer
@@ -166,9 +166,7 @@ class Model(Frozen):
         return [input.decode(at) for input, at in zip(self.inputs, self.locate(records)[0], strict=True)]
 
     def screen(self, values: Values) -> tuple[Values, Sequence[NDArray[np.uint8]]]:
-        """Per input, the values that the float scorer takes, and their flags."""
-        screened = [input.screen(column) for input, column in zip(self.inputs, values, strict=True)]
-        return [column for column, _ in screened], [status for _, status in screened]
+        return screen_all(self.inputs, values)
 
     def reference(self, records: Ints) -> Results:
         """What the device must answer for these records, bit for bit."""

@@ -9,7 +9,7 @@ from .dataset import Dataset, Sample
 from .errors import InputError
 from .folds import folds
 from .frozen import Bools, Floats, Ints
-from .inputs import lacks_result
+from .inputs import lacks_result, screen_all
 from .methods import METHODS
 from .methods.method import Fit, Options
 from .metrics import fold_auc
@@ -100,9 +100,7 @@ def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate
     def test(split: tuple[Ints, Ints]) -> dict[Setting, Floats]:
         sample = data.take(split[0]).clean()
         inputs, margins = [feature.input for feature in sample.features], {}
-        held, statuses = zip(
-            *(i.screen(v[split[1]]) for i, v in zip(inputs, data.values, strict=True)), strict=True
-        )
+        held, statuses = screen_all(inputs, [values[split[1]] for values in data.values])
         for setting, fit in _fits(sample, settings):
             margins[setting] = fit.scorer.score([held[column] for column in fit.columns]) - (
                 fit.threshold or 0

@@ -10,7 +10,7 @@ from .assembly import FloatModel
 from .dataset import Dataset, Sample
 from .folds import limited
 from .frozen import Floats
-from .inputs import Input, lacks_result
+from .inputs import lacks_result, screen_all
 from .operating import balanced_threshold, calibrate, recall_threshold
 from .search import Candidate, Setting, cross_validate
 
@@ -27,9 +27,7 @@ class Selected:
     def margins(self, data: Dataset) -> Floats:
         """Scores less the threshold. Where the device would give no result they are 0, which is not positive."""
         inputs = self.model.inputs
-        values, statuses = zip(
-            *map(Input.screen, inputs, (data.values[c] for c in self.columns)), strict=True
-        )
+        values, statuses = screen_all(inputs, [data.values[column] for column in self.columns])
         return np.where(
             lacks_result(inputs, statuses), 0, self.model.scorer.score(values) - self.model.threshold
         )
