@@ -11,18 +11,17 @@ from ...trainer.files import write_file
 from .options import (
     Board,
     Compiler,
-    DataFile,
     Json,
     Learning,
     MaxFlash,
     MaxInstructions,
     Optimize,
-    Reading,
     Report,
     check_outputs,
     emit,
     load_model,
 )
+from .table_options import DataFile, Reading
 
 Features = Annotated[list[str] | None, Option(metavar="A,B", help="Use exactly these columns.")]
 

@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from ..reports.blocks import Block
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
-DataFile = Annotated[Path, Argument(metavar="DATA", help="A CSV, TSV or xlsx file.")]
-OptionalData = Annotated[Path | None, Argument(metavar="[DATA]", help="A CSV, TSV or xlsx file.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Report = Annotated[Path | None, Option(metavar="FILE", help="Also write a self-contained HTML page.")]
 Seed = Annotated[int, Option(min=0, help="Seeds all that is random.")]
@@ -75,26 +73,6 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
     return run
-
-
-@dataclass(frozen=True)
-class Reading:
-    columns: Annotated[str | None, Option(metavar="A,B", help="Column names, for a file with no header.")] = (
-        None
-    )
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252. Default: detected.")] = None
-    decimal: Annotated[
-        Literal[".", ","] | None, Option(help="The decimal mark, where a file is ambiguous.")
-    ] = None
-    sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
-
-    def table(self, path: Path) -> "Table":
-        from ...trainer.tables import read_table
-
-        columns = None if self.columns is None else [name.strip() for name in self.columns.split(",")]
-        return read_table(
-            path, columns=columns, encoding=self.encoding, decimal=self.decimal, sheet=self.sheet
-        )
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,16 @@ from typer import Option
 
 from ...trainer.files import write_file
 from .options import (
-    DataFile,
     Json,
     ModelFile,
     Negative,
     Positive,
-    Reading,
     Report,
     check_outputs,
     emit,
     load_model,
 )
+from .table_options import DataFile, Reading
 
 
 def evaluate(

@@ -11,19 +11,17 @@ from ...trainer.files import write_file
 from .options import (
     AllowResets,
     Connecting,
-    DataFile,
     Json,
     MaxFlash,
     MaxInstructions,
     ModelFile,
-    OptionalData,
-    Reading,
     Report,
     Seed,
     check_outputs,
     emit,
     load_model,
 )
+from .table_options import DataFile, OptionalData, Reading
 
 _INTERRUPTED = 130
 
