@@ -1,13 +1,13 @@
-"""The input struct: its fields, their order in memory, and the ID that stands for them."""
+"""The input struct: its fields, their order in memory, and the ID that stands for them and the outputs."""
 
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
-from ..trainer.frozen import Ints
+from ..trainer.frozen import Ints, digest32
 from ..trainer.inputs import Input
-from ..trainer.model import Model, digest32
+from ..trainer.model import Model
 from .identifiers import Names, model_prefix, name_inputs
 from .literals import signed
 
@@ -89,6 +89,8 @@ class Field:
 class Interface:
     prefix: str
     fields: list[Field]  # in the model's order
+    meaning: int  # of the labels
+    score_bits: int
 
     @property
     def members(self) -> list[Field]:
@@ -101,13 +103,12 @@ class Interface:
 
     @property
     def id(self) -> int:
-        return digest32(
-            [
-                [f.name, f.index, f.input.name, f.input.type, f.input.unit, f.input.exponent,
-                 f.input.categories, sorted(f.input.missing_codes)]
-                for f in self.members
-            ]
-        )  # fmt: skip
+        fields = [
+            [f.name, f.index, f.input.name, f.input.type, f.input.unit, f.input.exponent,
+             f.input.categories, sorted(f.input.missing_codes)]
+            for f in self.members
+        ]  # fmt: skip
+        return digest32([fields, self.meaning, self.score_bits])
 
     def pack(self, records: Ints) -> bytes:
         """Records as the little-endian bytes of the struct."""
@@ -127,4 +128,5 @@ def interface_of(model: Model) -> Interface:
     order = sorted(range(len(inputs)), key=lambda index: -_size(inputs[index]))
     offsets = dict(zip(order, accumulate((_size(inputs[i]) for i in order), initial=0), strict=False))
     names = name_inputs(inputs)
-    return Interface(prefix, [Field(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))])
+    fields = [Field(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))]
+    return Interface(prefix, fields, model.labels.meaning, model.integer.scorer.bits)

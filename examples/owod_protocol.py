@@ -12,7 +12,7 @@ import pandas as pd
 from firmfit.trainer import FittedOWODClassifier, OWODClassifier, Schema, load_dataset
 from firmfit.trainer.baselines import frame_of
 from firmfit.trainer.folds import hold_out
-from firmfit.trainer.metrics import measure
+from firmfit.trainer.metrics import metrics_of
 
 # Lowest value, highest value and decimals, from the paper's Table 2.
 BIOMARKERS = {
@@ -66,7 +66,7 @@ if __name__ == "__main__":
                 .fit(frame_of(sample), sample.positive)
                 .decision_function(frame_of(sample, test.values))
             )
-            metrics = measure(test.positive, margins, margins > 0)
+            metrics = metrics_of(test.positive, margins)
             print(
                 "{:12} {:8} {accuracy:9.3f} {recall:12.3f} {specificity:12.3f} {auc:6.3f}".format(
                     name, features, **metrics

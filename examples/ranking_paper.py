@@ -25,7 +25,7 @@ from sklearn.svm import SVC
 from firmfit.trainer import load_dataset
 from firmfit.trainer.dataset import Dataset
 from firmfit.trainer.frozen import Bools
-from firmfit.trainer.metrics import Confusion
+from firmfit.trainer.metrics import metrics_of
 from firmfit.trainer.ranking import best_border, rank_features
 from firmfit.trainer.search import Setting
 
@@ -86,8 +86,8 @@ def row(title: str, data: Dataset, learn: Learner, repeats: int) -> str:
     for split in RepeatedKFold(n_splits=4, n_repeats=repeats, random_state=0).split(data.positive):
         parts = [data.take(rows) for rows in split]
         predict = learn(parts[0])
-        fractions = [Confusion.of(part.positive, predict(part)).fractions for part in parts]
-        figures.append([[own[name][0] / max(own[name][1], 1) for own in fractions] for name in METRICS])
+        both = [metrics_of(part.positive, np.where(predict(part), 1.0, -1.0)) for part in parts]
+        figures.append([[metrics[name] for metrics in both] for name in METRICS])
     return "".join(f"{training:.2f}/{test:.2f}  " for training, test in np.mean(figures, axis=0)) + title
 
 

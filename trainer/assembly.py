@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from pydantic import ValidationError
 
+from .agreement import check_agreement
 from .calibration import Calibration
 from .errors import InputError
 from .frozen import Floats, Values, first_problem
@@ -32,6 +33,7 @@ class FloatModel:
     threshold: float
     calibration: Calibration | None
     fixed_grids: Collection[str] = ()
+    score_bits: int | None = None  # an earlier model's scale, which the integer score keeps
 
     def score(self, values: Values) -> Floats:
         return self.scorer.score(screen_all(self.inputs, values)[0])
@@ -45,7 +47,7 @@ def assemble(
         raise InputError(f"The model has {len(fitted.inputs):,} inputs, and the limit is {MAX_INPUTS:,}.")
     rows = len(values[0])
     sample = np.sort(np.random.default_rng(0).permutation(rows)[:_ROWS])
-    values = [column[sample] for column in values]
+    every_row, values = values, [column[sample] for column in values]
     scores = fitted.score(values)
     iqr = float(np.subtract(*np.percentile(scores, [75, 25])))
     # A tenth is held back, since the range of a sample is not quite that of all rows.
@@ -64,7 +66,7 @@ def assemble(
                 f"{TOLERANCE:.1%}. Narrower valid ranges would lower it."
             )
         calibration = fitted.calibration
-        return Model(
+        model = Model(
             name=name,
             labels=labels,
             inputs=inputs,
@@ -82,6 +84,8 @@ def assemble(
     except ValueError as problem:
         reason = first_problem(problem) if isinstance(problem, ValidationError) else problem
         raise InputError(f"This model cannot be certified for 32-bit integers: {reason}.") from problem
+    check_agreement(model, every_row, fitted.fixed_grids)
+    return model
 
 
 def flag_warnings(inputs: Sequence[Input], values: Values) -> list[str]:
@@ -105,26 +109,34 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
     scorer, inputs = fitted.scorer, list(fitted.inputs)
     if isinstance(scorer, SumOfTrees):
         return inputs  # any rounding can send a value down the other branch
-    usable = screen_all(inputs, values)[0]
+    usable, statuses = screen_all(inputs, values)
+    wanted, current = scores > fitted.threshold, scores
+
+    def rescored(index: int, column: Floats) -> Floats:
+        """The scores with one input's values replaced."""
+        if isinstance(scorer, Spread):
+            return scorer.score([*usable[:index], column, *usable[index + 1 :]])
+        return current + (scorer.terms[index](column) - scorer.terms[index](usable[index]))
 
     def harmless(index: int, coarser: Input) -> bool:
         position, status = coarser.locate(coarser.encode(values[index]))
-        after = scorer.score([*usable[:index], coarser.decode(position), *usable[index + 1 :]])
-        turned = int(np.count_nonzero((after > fitted.threshold) != (scores > fitted.threshold)))
+        after = rescored(index, coarser.decode(position))
+        turned = int(np.count_nonzero((after > fitted.threshold) != wanted))
         if isinstance(scorer, Spread):
             if 10 * coarser.span > MAX_SPAN:
                 return True  # the finer grid could not be certified
             # Its bound is for the few values that sit next to a target, so the rows decide.
-            moved = float(np.abs(after - scorer.score(usable)).max())
+            moved = float(np.abs(after - current).max())
         else:
             moved = scorer.terms[index].rounding(coarser)
-        same_flags = np.array_equal(status, inputs[index].screen(values[index])[1])
+        same_flags = np.array_equal(status, statuses[index])
         return same_flags and moved <= tolerance and turned <= len(scores) // _ROWS_PER_DISAGREEMENT
 
     for index, input in enumerate(inputs):
         if input.type == "int32" and input.name not in fitted.fixed_grids:
-            inputs[index] = chosen = coarsen(input, partial(harmless, index))
-            usable[index] = chosen.decode(chosen.locate(chosen.encode(values[index]))[0])
+            inputs[index] = coarsen(input, partial(harmless, index))
+            rounded = inputs[index].decode(inputs[index].locate(inputs[index].encode(values[index]))[0])
+            current, usable[index] = rescored(index, rounded), rounded
     return inputs
 
 
@@ -134,7 +146,7 @@ def _quantise(fitted: FloatModel, inputs: Sequence[Input], values: Values, toler
     on_grid = [input.decode(position) for input, position in zip(inputs, positions, strict=True)]
     wanted = fitted.scorer.score(on_grid) > fitted.threshold
     best: tuple[int, IntegerScorer] | None = None
-    for scorer in fitted.scorer.quantise(inputs, tolerance):
+    for scorer in fitted.scorer.quantise(inputs, tolerance, fitted.score_bits):
         given = scorer.score(positions) > integer_threshold(fitted.threshold, scorer.bits)
         turned = int(np.count_nonzero(given != wanted))
         if turned <= len(wanted) // _ROWS_PER_DISAGREEMENT:

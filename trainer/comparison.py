@@ -6,17 +6,17 @@ from itertools import combinations
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.special import bdtr
+from scipy.special import bdtr, chdtrc
 from threadpoolctl import threadpool_limits
 
 from .baselines import BASELINES, EXPORTABLE, baseline_margins, fit_baseline, frame_of
 from .dataset import Dataset
 from .errors import FirmfitError, InputError
-from .folds import folds, hold_out, limited
+from .folds import draws, folds, hold_out, limited
 from .frozen import Bools, Floats, Ints
-from .leaks import find_leaks
+from .leaks import find_leaks, own_auc, too_good
 from .methods import METHODS
-from .metrics import Confusion, measure, measure_folds
+from .metrics import Confusion, metrics_of, metrics_of_folds
 from .model import Model
 from .progress import Progress, silent
 from .search import AUTO, grid
@@ -40,7 +40,7 @@ class Contender:
     confusion: Confusion
     held_out: dict[str, float]
     by_features: dict[int, dict[str, float]]
-    margins: Floats  # out of fold; above zero is positive
+    margins: Floats  # out of fold; above zero is positive, and NaN no result
     model: Model | None  # fitted on all rows but the held-out ones, if it can be exported
 
 
@@ -54,10 +54,20 @@ class Comparison:
     warnings: list[str]
 
 
-def mcnemar(first_right: Bools, second_right: Bools) -> float:
-    """The exact two-sided p-value, from the rows that only one of two models gets right."""
-    counts = int((first_right & ~second_right).sum()), int((second_right & ~first_right).sum())
-    return min(1.0, 2 * float(bdtr(min(counts), sum(counts), 0.5))) if sum(counts) else 1.0
+def mcnemar(first_right: Bools, second_right: Bools, subjects: Ints | None = None) -> float:
+    """The exact two-sided p-value, from the rows that only one of two models gets right.
+
+    With subjects, it is never below that of the same test on each subject's surplus of right answers.
+    """
+    surplus = first_right.astype(np.int64) - second_right
+    counts = np.count_nonzero(surplus > 0), np.count_nonzero(surplus < 0)
+    if counts[0] == counts[1]:
+        return 1.0
+    p = min(1.0, 2 * float(bdtr(min(counts), sum(counts), 0.5)))
+    if subjects is None:
+        return p
+    each = np.bincount(subjects, surplus)
+    return max(p, float(chdtrc(1, each.sum() ** 2 / (each**2).sum())))
 
 
 def _run(name: str, data: Dataset, test: Dataset | None, export: bool) -> tuple[_Fold, Model | None]:
@@ -78,7 +88,9 @@ def _run(name: str, data: Dataset, test: Dataset | None, export: bool) -> tuple[
                     ) if export and name in EXPORTABLE else None
             except FirmfitError:
                 return fold, None  # too large, or constant
-        selection = Selection(data, grid(name, len(data.columns)))
+        selection = Selection(
+            data, grid(name, len(data.columns), len(data.columns) if data.keeps_all else None)
+        )
         best = selection.fit(selection.best())
         sizes = (
             sorted({setting.features for setting in selection.settings})
@@ -92,7 +104,10 @@ def _run(name: str, data: Dataset, test: Dataset | None, export: bool) -> tuple[
         fold = _Fold(
             best.margins(data), best.margins(test), {size: fit.margins(test) for size, fit in each.items()}
         )
-        return fold, make_model(data, best, "model") if export else None
+        try:
+            return fold, make_model(data, best, "model") if export else None
+        except InputError:
+            return fold, None  # it has no faithful integer form, and train would say why
 
 
 def _contender(
@@ -104,19 +119,19 @@ def _contender(
 ) -> Contender:
     (*results, final), model = [fold for fold, _ in runs], runs[-1][1]
     truths, margins = [data.positive[test] for _, test in splits], [fold.margins for fold in results]
-    each = [measure(truth, margin, margin > 0) for truth, margin in zip(truths, margins, strict=True)]
-    metrics = measure_folds(truths, margins)
+    each = list(map(metrics_of, truths, margins))
+    metrics = metrics_of_folds(truths, margins)
     return Contender(
         name=name,
         metrics=metrics,
         spread={key: float(np.std([fold[key] for fold in each if key in fold] or [0])) for key in metrics},
-        training=measure_folds(
+        training=metrics_of_folds(
             [data.positive[train] for train, _ in splits], [fold.training_margins for fold in results]
         ),
-        confusion=Confusion.of(np.concatenate(truths), np.concatenate(margins) > 0),
-        held_out=measure(held.positive, final.margins, final.margins > 0) if held else {},
+        confusion=Confusion.of(np.concatenate(truths), np.concatenate(margins)),
+        held_out=metrics_of(held.positive, final.margins) if held else {},
         by_features={
-            size: measure_folds(truths, [fold.by_features[size] for fold in results])
+            size: metrics_of_folds(truths, [fold.by_features[size] for fold in results])
             for size in results[0].by_features
         },
         margins=np.concatenate(margins),
@@ -152,9 +167,13 @@ def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) 
         _contender(name, data, splits, runs[index * len(parts) :][: len(parts)], held)
         for index, name in enumerate(names)
     ]
-    positive = np.concatenate([data.positive[test] for _, test in splits])
-    right = {contender.name: (contender.margins > 0) == positive for contender in contenders}
-    tests = {
-        (first, second): mcnemar(right[first], right[second]) for first, second in combinations(names, 2)
-    }
+    tested = np.concatenate([test for _, test in splits])
+    positive, subjects = data.positive[tested], draws(data)
+    subjects = None if subjects is None else subjects[tested]
+    right = {c.name: np.where(positive, c.margins > 0, c.margins <= 0) for c in contenders}
+    tests = {pair: mcnemar(right[pair[0]], right[pair[1]], subjects) for pair in combinations(names, 2)}
+    best = max(contenders, key=lambda contender: contender.metrics["auc"])
+    inputs = [input.name for input in best.model.inputs] if best.model else [c.name for c in data.columns]
+    sample = data.clean()
+    found += too_good(best.metrics["auc"], inputs, max(own_auc(f, sample.positive) for f in sample.features))
     return Comparison(data, positive, contenders, tests, len(held) if held else 0, found)

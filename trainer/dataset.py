@@ -13,6 +13,7 @@ from .columns import Column
 from .errors import InputError
 from .frozen import Bools, Floats, Ints
 from .labels import Labels
+from .model import Model
 from .parallel import map_threads
 from .ranges import Feature, Fill, learn_feature
 
@@ -37,7 +38,10 @@ class Dataset:
     labels: Labels
     source_columns: Sequence[str] = ()  # the table's, but for the target
     subjects: Ints | None = None  # rows of one subject stay within one fold; -1 where it is blank
+    group: str | None = None  # the column that the subjects come from
     other_cells: Ints | None = None  # stands for the measurements that --features leaves aside
+    keeps_all: bool = False  # the user named the inputs, so none is to be chosen or left out
+    like: Model | None = None  # an earlier model, whose name and interface the new one keeps
     ordered: bool = False  # folds are blocks of time
     fill: Fill = "median"
     balance: bool = False

@@ -1,6 +1,6 @@
 """The commented schema file that `firmfit schema` writes for the user to edit."""
 
-from .columns import is_row_number, read_column, why_left_out
+from .columns import usable_column
 from .errors import InputError
 from .ranges import learn_feature
 from .schema import ColumnSchema, section, toml_text
@@ -32,14 +32,10 @@ def draft_schema(data: object) -> str:
 
 def _lines(table: Table, name: str) -> list[str]:
     try:
-        reason = why_left_out(table, name)
-        if not reason:
-            column, values = read_column(table, name, ColumnSchema())
-            reason = "row numbers" if not column.categories and is_row_number(name, values) else None
-            reason = "only rare categories" if column.categories == {} else reason
-        if reason:
-            return [f'# kind = "ignore"  # left out by default: {reason}']
-        input = learn_feature(column, values).input
+        found = usable_column(table, name, ColumnSchema())
+        if isinstance(found, str):
+            return [f'# kind = "ignore"  # left out by default: {found}']
+        input = learn_feature(*found).input
     except InputError:
         # The cell is a patient's, so the file does not quote it. train will.
         return ["# Some cells here are not numbers. Correct them, or list them:", "# missing = []"]

@@ -23,12 +23,14 @@ from .errors import InputError
 from .frozen import Floats
 from .inputs import read_inputs, screen_all
 from .labels import labels_of_classes
-from .loading import read_columns
+from .loading import as_schema, declared_inputs, read_columns
+from .options import check_min_recall, check_whole
 from .parallel import map_blocks
 from .schema import ColumnSchema, Schema
 from .scorers import Spread
-from .search import AUTO, Setting, grid
+from .search import AUTO, Setting, check_enough_features, grid
 from .selection import Selection
+from .subjects import find_subjects
 from .tables import Table, as_table
 
 Levels = Mapping[str, float] | Sequence[float] | None
@@ -60,16 +62,18 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _rules(self, table: Table) -> dict[str, ColumnSchema]:
-        return (self.schema or Schema()).rules_for(table)
+        return as_schema(self.schema).rules_for(table)
 
     def _keeps_all(self) -> bool:
         return False
 
     def _settings(self, columns: int) -> list[Setting]:
         fixed = {name: getattr(self, name) for name in self._searched if getattr(self, name) is not None}
-        return grid(
-            self._method, columns, columns if self.top is None and self._keeps_all() else self.top, fixed
-        )
+        top = columns if self.top is None and self._keeps_all() else self.top
+        settings = grid(self._method, columns, top, fixed)
+        if self.top is not None:
+            check_enough_features(settings)
+        return settings
 
     def _checked(self, X: Any, reset: bool) -> Any:
         if not isinstance(X, pd.DataFrame):
@@ -80,6 +84,8 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return X if hasattr(self, "feature_names_in_") else np.asarray(X)
 
     def fit(self, X: Any, y: Any) -> Self:
+        check_min_recall(self.min_recall)
+        check_whole("seed", self.seed, 0)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         target, table = getattr(y, "name", None), as_table(_by_column(self._checked(X, reset=True)))
@@ -92,13 +98,22 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if len(self.classes_) != 2:
             cause = "one class" if len(self.classes_) < 2 else f"{len(self.classes_)} classes"
             raise InputError(f"Only binary classification is supported, and y has {cause}.")
-        read, left_out = read_columns(table, table.names, self._rules(table), insist=not table.named)
+        rules = self._rules(table)
+        read, left_out = read_columns(table, table.names, rules, insist=not table.named)
+        subjects = find_subjects(table, None, declared_inputs(rules))
         if left_out:
             reasons = ", ".join(f'"{name}" ({reason})' for name, reason in left_out.items())
             warnings.warn(f"These columns are left out: {reasons}.", stacklevel=2)
         columns, values = [column for column, _ in read], [values for _, values in read]
         self.labels_ = labels_of_classes(self.classes_, target)
-        data = Dataset(columns, values, y == self.classes_[1], self.labels_, seed=self.seed)
+        data = Dataset(
+            columns,
+            values,
+            y == self.classes_[1],
+            self.labels_,
+            subjects=subjects.codes if subjects else None,
+            seed=self.seed,
+        )
         with threadpool_limits(1):
             selection = Selection(data, self._settings(len(columns)), self.min_recall)
             selected = selection.fit(selection.best())

@@ -4,6 +4,7 @@ import numpy as np
 
 from .dataset import Dataset
 from .frozen import Bools, Ints
+from .intervals import blocks_of_time
 
 FOLDS = 5
 _ROWS = 10_000  # enough to tell settings apart, and to place a threshold
@@ -32,6 +33,14 @@ def _groups(data: Dataset) -> Ints:
     if data.subjects is None:
         return data.copies
     return np.unique(np.where(data.subjects < 0, -1 - data.copies, data.subjects), return_inverse=True)[1]
+
+
+def draws(data: Dataset) -> Ints | None:
+    """Equal numbers for rows that are not independent, and so count as one draw in an interval or a test."""
+    if data.ordered and data.subjects is None:
+        return blocks_of_time(len(data))
+    groups = _groups(data)
+    return groups if groups.max() + 1 < len(data) else None
 
 
 def _assign(data: Dataset, count: int) -> Ints:

@@ -1,5 +1,7 @@
 """The base of everything that a model file holds, and the array types that it computes on."""
 
+import hashlib
+import json
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -35,3 +37,7 @@ def first_problem(error: ValidationError) -> str:
     place = ".".join(str(part) for part in problem["loc"])
     message = problem["msg"].removeprefix("Value error, ")
     return f"{place}: {message}" if place else message
+
+
+def digest32(content: object) -> int:
+    return int(hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:8], 16)

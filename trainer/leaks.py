@@ -1,6 +1,7 @@
 """Signs that a table flatters whatever is fitted to it, or needs a schema."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import chdtrc, xlogy
@@ -9,11 +10,13 @@ from .dataset import Dataset, Sample
 from .folds import limited
 from .frozen import Bools, Floats
 from .metrics import auc
+from .ordering import looks_like_a_recording
 from .ranges import Feature, learn_feature
 from .ranking import encode_categories
 from .schema import section
 
-_ALMOST_PERFECT = 0.98
+_STRONG, _ALMOST_PERFECT, _PERFECT = 0.97, 0.98, 0.995  # AUC
+_MOST_NAMED = 8
 _CHANCE = 0.001  # of a false alarm of each kind, per table
 _ROWS = 100_000
 
@@ -63,7 +66,7 @@ def _filled_value(values: Floats, positive: Bools, tests: int) -> str | None:
 
 
 def find_leaks(whole: Dataset) -> list[str]:
-    data, found, serial = limited(whole, _ROWS), [], []
+    data, found = limited(whole, _ROWS), []
     positive, tests = data.positive, len(data.columns)
     for column, values in zip(data.columns, data.values, strict=True):
         gaps, feature = np.isnan(values), learn_feature(column, values)
@@ -79,21 +82,27 @@ def find_leaks(whole: Dataset) -> list[str]:
                 f'"{column.name}" alone predicts the label almost perfectly (AUC {area:.3f}). '
                 "Is it known before the outcome?"
             )
-        if not column.categories and len(data) >= 100 and feature.values.var():
-            serial.append(np.diff(feature.values).var() / feature.values.var())
     if copies := len(whole) - int(whole.copies.max()) - 1:
         found.append(f"{copies:,} rows are duplicates of others. Identical rows stay within one fold.")
-    # Independent rows give a ratio of 2.
-    if (
-        len(serial) > 1
-        and np.sort(serial)[len(serial) // 2] < 0.5
-        and not data.ordered
-        and data.subjects is None
-    ):
+    if not data.ordered and data.subjects is None and looks_like_a_recording(whole):
         found.append(
             "Neighbouring rows are alike, as in a recording. Shuffled folds flatter it: use --ordered."
         )
     return found
+
+
+def too_good(area: float, inputs: Sequence[str], best_own_auc: float) -> list[str]:
+    """A warning if inputs that are weak alone give the label away together. `find_leaks` names a single one."""
+    is_surprising = area >= _ALMOST_PERFECT and best_own_auc < _STRONG
+    if best_own_auc >= _ALMOST_PERFECT or not (is_surprising or area >= _PERFECT):
+        return []
+    names = ", ".join(f'"{name}"' for name in inputs[:_MOST_NAMED])
+    if len(inputs) > _MOST_NAMED:
+        names += f" and {len(inputs) - _MOST_NAMED} more"
+    return [
+        f"The model may be too good to be true: its cross-validated AUC is {area:.3f}, from {names}. "
+        "Is each of them known before the outcome?"
+    ]
 
 
 def _has_suspicious_zeros(values: Floats) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -17,11 +16,12 @@ from pydantic import Field, ValidationError, model_validator
 from .calibration import CERTAIN, NO_PROBABILITY, Calibration, IntegerCalibration
 from .errors import InputError
 from .files import PathLike, read_file, write_file
-from .frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, first_problem, require
+from .frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, digest32, first_problem, require
 from .inputs import Input, lacks_result, read_inputs, screen_all
 from .labels import Label, Labels
 from .parallel import map_blocks
 from .scorers import IntegerScorer, Scorer
+from .scorers.scale import require_rounded
 from .version import VERSION
 
 if TYPE_CHECKING:
@@ -93,7 +93,13 @@ class Model(Frozen):
             integer.threshold == integer_threshold(self.threshold, integer.scorer.bits),
             "the integer threshold is not the float threshold",
         )
-        require(self.certificate.peak < INT32_MAX, "the score could overflow 32 bits")
+        with np.errstate(over="raise", invalid="raise"):
+            certificate = self.certificate
+            require(certificate.peak < INT32_MAX, "the score could overflow 32 bits")
+            require(math.isfinite(certificate.error + certificate.rounding), "a number is too large")
+            self.scorer.check_rounding(self.inputs, integer.scorer)
+            wanted = self.calibration and self.calibration.quantise(integer.scorer.bits, certificate.peak)
+        require_rounded(integer.calibration == wanted, "calibration")
         return self
 
     @cached_property
@@ -143,6 +149,8 @@ class Model(Frozen):
             return cls.model_validate(content)
         except (ValueError, ArithmeticError, LookupError, RecursionError) as error:
             reason = first_problem(error) if isinstance(error, ValidationError) else error
+            if isinstance(error, ArithmeticError):
+                reason = "a number is too large"
             raise InputError(f"{path} is not a usable firmfit model: {reason}.") from error
 
     def save(self, path: PathLike) -> None:
@@ -192,6 +200,11 @@ class Model(Frozen):
         """The user's own label for each row, or None where there is no result."""
         return self.labels.spell(self.results(data, integer=integer).label)
 
+    def margins(self, results: Results) -> Floats:
+        """Scores less the threshold, which the metrics take: NaN where there is no result."""
+        threshold = self.integer.threshold if results.score.dtype.kind == "i" else self.threshold
+        return np.where(results.label == Label.NO_RESULT, np.nan, results.score - threshold)
+
     def probability(self, results: Results) -> Floats:
         """The probability of the positive label: NaN without a result, or without a calibration."""
         if results.score.dtype.kind == "i":
@@ -221,10 +234,6 @@ class Model(Frozen):
 def integer_threshold(threshold: float, bits: int) -> int:
     """An integer is above this exactly when it is above the scaled threshold."""
     return math.floor(min(max(math.ldexp(threshold, bits), -INT32_MAX), INT32_MAX - 1))
-
-
-def digest32(content: object) -> int:
-    return int(hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:8], 16)
 
 
 def _in_blocks(score: Callable[[slice], Results], records: int) -> Results:

@@ -9,6 +9,8 @@ from .frozen import Bools, Floats
 from .methods.logistic import newton
 from .metrics import split_counts
 
+_ROUNDING = 1e-9  # keeps (1 - 0.9) * 10 from falling short of 1
+
 
 def balanced_threshold(scores: Floats, positive: Bools) -> float:
     """The threshold with the best mean of sensitivity and specificity; of several, the middle one."""
@@ -24,16 +26,21 @@ def balanced_threshold(scores: Floats, positive: Bools) -> float:
 def recall_threshold(scores: Floats, positive: Bools, recall: float) -> float:
     """The highest threshold at which a new positive is found with a chance of at least `recall`.
 
-    It falls below the k lowest of P positives with a chance of k / (P + 1), hence the count.
+    It falls below the k lowest of P positives with a chance of k / (P + 1), hence the count. Those without
+    a result, whose score is NaN, are missed at any threshold. If they alone are too many, it is for the rest.
     """
-    ordered = np.sort(scores[positive])
-    lowest_found = ordered[max(0, math.floor((1 - recall) * (len(ordered) + 1) + 1e-9) - 1)]
+    ordered = np.sort(scores[positive & ~np.isnan(scores)])
+    lacking = int(positive.sum()) - len(ordered)
+
+    def may_miss(positives: int) -> int:
+        return max(0, math.floor((1 - recall) * (positives + 1) + _ROUNDING) - 1)
+
+    spare = may_miss(len(ordered) + lacking) - lacking
+    lowest_found = ordered[spare if spare >= 0 else may_miss(len(ordered))]
     below = scores[scores < lowest_found]
-    return (
-        float(lowest_found + below.max()) / 2
-        if len(below)
-        else float(lowest_found - 0.01 * (np.ptp(scores) or 1))
-    )
+    if len(below):
+        return float(lowest_found + below.max()) / 2
+    return float(lowest_found - 0.01 * (np.nanmax(scores) - lowest_found or 1))
 
 
 def calibrate(scores: Floats, positive: Bools) -> Calibration:
@@ -42,6 +49,6 @@ def calibrate(scores: Floats, positive: Bools) -> Calibration:
     design = np.array([np.ones(len(scores)), (scores - centre) / scale])
     # The light penalty keeps the slope finite when the classes are separated.
     offset, slope = newton(
-        lambda: [(design, positive)], np.diag([1e-6, 0.05]), np.zeros(2), signed=1, tolerance=1e-8
+        lambda: [(design, 0.0, positive)], np.diag([1e-6, 0.05]), np.zeros(2), signed=1, tolerance=1e-8
     )
     return Calibration(slope=max(slope, 0) / scale, offset=offset - slope * centre / scale)

@@ -1,29 +1,42 @@
 """Fitting new data behind an earlier model's interface."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .columns import Column, read_column
 from .errors import InputError
 from .frozen import Floats
 from .inputs import Flag, Input, to_steps
-from .labels import Labels
+from .labels import Labels, Name
 from .ranges import learn_feature
 from .schema import ColumnSchema
 from .tables import Table, category_key
+from .target import TargetColumn, training_labels
 
 _OUTSIDE = 0.05  # the share of new rows that may lie outside an old inferred range
 _ROUNDING = 0.01  # of a column's standard deviation: what an old resolution may cost new data
 
 
-def check_labels(old: Labels, new: Labels, table: Table) -> None:
+def labels_like(
+    old: Labels, table: Table, column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]
+) -> Labels:
     """POSITIVE must go on meaning the same. A column may be renamed, and labels spelt in another way."""
-    if old.target is not None and table.has(old.target) and table.find(old.target) != new.target:
-        raise InputError(f'The old model predicts "{old.target}", not "{new.target}". Train without --like.')
+    if old.target is not None and table.has(old.target) and table.find(old.target) != column.name:
+        raise InputError(f'The old model predicts "{old.target}", not "{column.name}". Train without --like.')
+    if not positive:
+        positive = column.among(old.positives) or old.positives
+        if old.excludes_others and not negative:
+            negative = column.among(old.negatives) or old.negatives
+    new = training_labels(column, positive, negative)
     for before, now in (old.positives, new.negatives), (old.negatives, new.positives):
         if moved := set(map(category_key, before)) & set(map(category_key, now)):
             raise InputError(
                 f'The label "{min(moved)}" is on the other side in the old model. Train without --like.'
             )
+    # The results keep their names too, unless the labels are now spelt in another way.
+    names = old.names if column.among(old.positives) else new.names
+    return new.model_copy(update={"kept_meaning": old.meaning, "result_names": names})
 
 
 def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tuple[Column, Floats]:

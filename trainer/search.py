@@ -14,6 +14,7 @@ from .methods import METHODS
 from .methods.method import Fit, Options
 from .metrics import fold_auc
 from .model import MAX_INPUTS
+from .options import check_whole
 from .parallel import map_threads
 
 AUTO = "auto"
@@ -55,16 +56,26 @@ def grid(
     """Every setting to try. `features` and the `fixed` options are not searched."""
     if method != AUTO and method not in METHODS:
         raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
-    if features is not None and not 1 <= min(features, columns) <= MAX_INPUTS:
+    check_whole("--top", features, 1)
+    if features is not None and features > columns:
+        raise InputError(f"--top is {features}, and the table has only {columns} usable inputs.")
+    if features is not None and features > MAX_INPUTS:
         raise InputError(f"A model has 1 to {MAX_INPUTS:,} features, not {features:,}.")
     settings = []
     for name in _AUTO_METHODS if method == AUTO else [method]:
         sizes = [size for size in _SIZES if METHODS[name].fewest_features <= size < columns]
-        sizes = [min(features, columns)] if features else sizes + [columns] * (columns <= _ALL_UP_TO)
+        sizes = [int(features)] if features else sizes + [columns] * (columns <= _ALL_UP_TO)
         for variant in METHODS[name].variants:
             options = tuple({**variant, **(fixed or {})}.items())
             settings += [Setting(name, options, size) for size in sizes]
     return list(dict.fromkeys(settings))
+
+
+def check_enough_features(settings: Sequence[Setting]) -> None:
+    if any(setting.features < METHODS[setting.method].fewest_features for setting in settings):
+        raise InputError(
+            "The published OWOD needs three features: with fewer, it is the same for every record."
+        )
 
 
 def families(settings: Sequence[Setting]) -> list[list[Setting]]:
@@ -81,16 +92,6 @@ def _fits(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting
         yield from zip(
             family, METHODS[family[0].method].path(sample, sizes, **dict(family[0].options)), strict=True
         )
-
-
-def _undecided_in_the_middle(margins: Floats) -> Floats:
-    """A row without a result tells nothing, so a setting that often has none loses AUC."""
-    lacking = np.isnan(margins)
-    return (
-        np.where(lacking, 0 if lacking.all() else np.median(margins[~lacking]), margins)
-        if lacking.any()
-        else margins
-    )
 
 
 def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate]:
@@ -117,7 +118,7 @@ def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate
             s,
             np.concatenate(m),
             np.concatenate(truths),
-            fold_auc(truths, [*map(_undecided_in_the_middle, m)]),
+            fold_auc(truths, m),
         )
         for s, m in margins.items()
     ]

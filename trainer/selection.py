@@ -9,8 +9,10 @@ import numpy as np
 from .assembly import FloatModel
 from .dataset import Dataset, Sample
 from .folds import limited
-from .frozen import Floats
+from .frozen import Bools, Floats
 from .inputs import lacks_result, screen_all
+from .methods.method import Fit
+from .metrics import has_both_classes
 from .operating import balanced_threshold, calibrate, recall_threshold
 from .search import Candidate, Setting, cross_validate
 
@@ -25,12 +27,11 @@ class Selected:
     usual_threshold: float  # what the threshold would be without a demand on recall
 
     def margins(self, data: Dataset) -> Floats:
-        """Scores less the threshold. Where the device would give no result they are 0, which is not positive."""
+        """Scores less the threshold: NaN where the device would give no result."""
         inputs = self.model.inputs
         values, statuses = screen_all(inputs, [data.values[column] for column in self.columns])
-        return np.where(
-            lacks_result(inputs, statuses), 0, self.model.scorer.score(values) - self.model.threshold
-        )
+        margins = self.model.scorer.score(values) - self.model.threshold
+        return np.where(lacks_result(inputs, statuses), np.nan, margins)
 
 
 @dataclass(frozen=True)
@@ -62,23 +63,28 @@ class Selection:
 
     def fit(self, setting: Setting) -> Selected:
         fit = setting.fit(self.sample)
-        features, own = [self.sample.features[column] for column in fit.columns], fit.threshold or 0
-        candidate = self.candidates.get(setting)
-        if candidate and len(np.unique(candidate.positive[answered := ~np.isnan(candidate.margins)])) == 2:
-            scores, positive = candidate.margins[answered] + own, candidate.positive[answered]
-        else:
-            scores, positive = (
-                fit.scorer.score([feature.values for feature in features]),
-                self.sample.positive,
-            )
-        usual = balanced_threshold(scores, positive) if fit.threshold is None else own
+        features = [self.sample.features[column] for column in fit.columns]
+        scores, positive = self._scores(setting, fit)
+        answered = ~np.isnan(scores)
+        usual = fit.threshold
+        if usual is None:
+            usual = balanced_threshold(scores[answered], positive[answered])
         model = FloatModel(
             inputs=[feature.input for feature in features],
             scorer=fit.scorer,
             threshold=usual
             if self.min_recall is None
             else recall_threshold(scores, positive, self.min_recall),
-            calibration=calibrate(scores, positive),
+            calibration=calibrate(scores[answered], positive[answered]),
             fixed_grids={feature.input.name for feature in features if feature.column.has_fixed_grid},
+            score_bits=self.data.like.integer.scorer.bits if self.data.like else None,
         )
         return Selected(setting, fit.columns, model, usual)
+
+    def _scores(self, setting: Setting, fit: Fit) -> tuple[Floats, Bools]:
+        """Out of fold, with NaN for no result, and their labels. Failing that, of the fitted rows."""
+        candidate = self.candidates.get(setting)
+        if candidate and has_both_classes(candidate.positive[~np.isnan(candidate.margins)]):
+            return candidate.margins + (fit.threshold or 0), candidate.positive
+        values = [self.sample.features[column].values for column in fit.columns]
+        return fit.scorer.score(values), self.sample.positive

@@ -19,7 +19,6 @@ from .options import (
     Report,
     check_outputs,
     emit,
-    load_model,
 )
 from .table_options import DataFile, Reading
 
@@ -106,26 +105,26 @@ def train(
     if sum(option is not None for option in (features, top, like)) > 1:
         raise InputError("Give only one of --features, --top and --like.")
     check_outputs([output], [data, learning.schema])
-    old = load_model(like) if like else None
     budget = (
         Budget(max_flash, max_instructions, board, cc, optimize) if max_flash or max_instructions else None
     )
-    dataset = learning.dataset(reading.table(data), features or (), old)
+    dataset = learning.dataset(reading.table(data), features, like)
     try:
         with progress_display() as progress:
             trained = training.train(
                 dataset,
-                name=name or (old.name if old else output.stem),
+                name=name or (None if like else output.stem),
                 method=method,
-                top=len(dataset.columns) if features else top,
+                top=top,
                 cutoff=cutoff,
                 min_recall=min_recall,
+                optimize=optimize,
                 admit=budget.admit if budget else None,
                 progress=progress,
             )
     except training.OverBudgetError as error:
         raise CheckError(budget.shortfall() if budget else str(error)) from error
-    model = trained.model.model_copy(update={"optimize": optimize}) if optimize else trained.model
+    model = trained.model
     model.save(output)
     blocks, cost = training_blocks(trained, dataset), budget.cost_of(model) if budget else None
     if cost:
@@ -143,6 +142,7 @@ def train(
         "rows": len(dataset),
         "inputs": input_rows(trained),
         "metrics": {name: trained.metrics.get(name) for name in METRIC_NAMES},
+        "intervals": trained.intervals,
         "metrics_without_min_recall": trained.usual_metrics or None,
         "baseline": trained.baseline,
         "threshold": model.threshold,
@@ -186,7 +186,7 @@ def compare(
     check_outputs([report], [data, learning.schema])
     target = find_board(board)
     place = f"{target.name} ({target.cpu}, {find_compiler(target, cc).name})"
-    dataset = learning.dataset(reading.table(data), features or ())
+    dataset = learning.dataset(reading.table(data), features)
     with progress_display() as progress:
         found = comparison.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}

@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import os
+import stat
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, is_dataclass
@@ -28,6 +30,9 @@ Positive = Annotated[
 ]
 Negative = Annotated[
     list[str] | None, Option(metavar="LABEL", help="A negative label. Other labels are then left out.")
+]
+Group = Annotated[
+    str | None, Option(metavar="COL", help="The column of subjects. Default: an ID column with repeats.")
 ]
 MaxFlash = Annotated[int | None, Option(min=1, metavar="BYTES", help="The budget for predict's flash.")]
 MaxInstructions = Annotated[
@@ -86,9 +91,7 @@ class Learning:
     schema: Annotated[
         Path | None, Option(metavar="FILE", help="Units, ranges and missing codes: see firmfit schema.")
     ] = None
-    group: Annotated[
-        str | None, Option(metavar="COL", help="Keep rows with the same value within one fold.")
-    ] = None
+    group: Group = None
     ordered: Annotated[
         bool, Option("--ordered", help="The rows are a recording: evaluate in blocks of time.")
     ] = False
@@ -96,15 +99,12 @@ class Learning:
     balance: Annotated[bool, Option("--balance", help="Fit on equally many rows of each class.")] = False
     seed: Seed = 0
 
-    def dataset(self, table: "Table", features: Iterable[str] = (), like: "Model | None" = None) -> "Dataset":
+    def dataset(
+        self, table: "Table", features: list[str] | None = None, like: Path | None = None
+    ) -> "Dataset":
         from ...trainer.loading import load_dataset
-        from ...trainer.schema import Schema
 
-        lists = {name: getattr(self, name) or () for name in ("positive", "negative", "drop")}
-        options: dict[str, Any] = (
-            vars(self) | lists | {"schema": Schema.load(self.schema) if self.schema else None}
-        )
-        return load_dataset(table, **options, features=list(features), like=like)
+        return load_dataset(table, **vars(self), features=features, like=like)
 
 
 @dataclass(frozen=True)
@@ -140,13 +140,26 @@ def load_model(path: Path) -> "Model":
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Before any work is done, refuse an output that would destroy an input."""
+    """Before any work is done, refuse an output that cannot be written, or would destroy an input or another."""
     existing = [path for path in inputs if path and path.exists()]
-    for output in outputs:
-        if output and output.is_dir():
+    written: set[str] = set()
+    for output in filter(None, outputs):
+        try:
+            mode = output.stat().st_mode
+        except FileNotFoundError:
+            mode = stat.S_IFREG
+        except OSError as error:
+            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+        if stat.S_ISDIR(mode):
             raise InputError(f"{output} is a folder. Name a file.")
-        if output and output.is_file() and any(output.samefile(path) for path in existing):
+        if not stat.S_ISREG(mode):  # a pipe or a device takes any number of outputs
+            continue
+        if output.exists() and any(output.samefile(path) for path in existing):
             raise InputError(f"{output} is also an input of this command. Write to another file.")
+        place = os.path.normcase(output.resolve())
+        if place in written:
+            raise InputError(f"{output} is named for two outputs of this command. Give each its own file.")
+        written.add(place)
 
 
 def emit(as_json: bool, content: dict[str, Any], blocks: "Iterable[Block]") -> None:

@@ -8,6 +8,7 @@ from typer import Option
 
 from ...trainer.files import write_file
 from .options import (
+    Group,
     Json,
     ModelFile,
     Negative,
@@ -30,6 +31,7 @@ def evaluate(
     ] = None,
     positive: Positive = None,
     negative: Negative = None,
+    group: Group = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
@@ -44,7 +46,7 @@ def evaluate(
     check_outputs([report], [model_file, data])
     model = load_model(model_file)
     found = evaluation.evaluate(
-        model, reading.table(data), target=target, positive=positive or (), negative=negative or (), by=by
+        model, reading.table(data), target=target, positive=positive, negative=negative, by=by, group=group
     )
     blocks = evaluating.evaluation_blocks(model, found, by)
     if report:

@@ -10,15 +10,24 @@ from ...trainer.evaluation import Evaluation, Figures
 from ...trainer.model import Model
 from ..budgets import Cost
 from . import plots
-from .blocks import METRIC_NAMES, SHORT_METRIC_NAMES, Block, Grid, Heading, Paragraph, share, warnings
+from .blocks import (
+    METRIC_NAMES,
+    SHORT_METRIC_NAMES,
+    Block,
+    Grid,
+    Heading,
+    Paragraph,
+    no_result_rule,
+    share,
+    warnings,
+    with_interval,
+)
 from .training import dataset_blocks, model_blocks
-
-_CONFUSION = ["true positives", "false positives", "false negatives", "true negatives"]
 
 
 def _interval(figures: Figures, name: str) -> str:
     estimate = figures.metrics.get(name)
-    return f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})" if estimate else "-"
+    return with_interval(*astuple(estimate)) if estimate else "-"
 
 
 def _figures_object(figures: Figures) -> dict[str, Any]:
@@ -33,38 +42,34 @@ def evaluation_object(found: Evaluation) -> dict[str, Any]:
         "calibration": [asdict(bin) for bin in found.calibration],
         **{
             name: getattr(found, name)
-            for name in ("brier", "flagged", "unlabelled", "warnings", "data_sha256")
+            for name in ("group", "subjects", "brier", "flagged", "unlabelled", "warnings", "data_sha256")
         },
     }
 
 
 def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[Block]:
     overall, trained = found.overall, model.origin.metrics
+    opening = (
+        f"{overall.rows:,} labelled rows, scored as the device would. {overall.no_result:,} get no result."
+    )
+    if found.unlabelled:
+        opening += f" {found.unlabelled:,} more have no usable label."
+    if found.group is not None:
+        opening += f' Intervals resample the {found.subjects:,} subjects of "{found.group}".'
+    counts = [f"{count:,} {name.replace('_', ' ')}" for name, count in asdict(overall.confusion).items()]
     blocks: list[Block] = [
-        Paragraph(
-            f"{overall.rows:,} labelled rows, scored as the device would. {overall.no_result:,} get no result, "
-            "and are left out of the metrics."
-            + f" {found.unlabelled:,} more have no usable label."
-            * bool(found.unlabelled)
-        ),
+        Paragraph(opening),
         *warnings(found.warnings),
         Heading("Metrics"),
         Grid(
             ["", "here (95% confidence interval)", "cross-validated in training"],
             [(text, _interval(overall, name), share(trained, name)) for name, text in METRIC_NAMES.items()],
         ),
-        Paragraph(
-            ", ".join(
-                f"{count:,} {name}"
-                for count, name in zip(astuple(overall.confusion), _CONFUSION, strict=True)
-            )
-            + "."
-        ),
+        Paragraph(", ".join(counts if overall.no_result else counts[:4]) + "."),
+        *no_result_rule({"no_result": overall.no_result}),
     ]
     if "auc" in overall.metrics:
-        blocks.append(
-            plots.roc_plot(found.positive[found.answered], {model.name: found.scores[found.answered]})
-        )
+        blocks.append(plots.roc_plot(found.positive, {model.name: found.margins}))
     if found.subgroups:
         shown = ["recall", "specificity", "auc"]
         rows = [
@@ -78,7 +83,7 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
     if found.calibration:
         bins = [(f"{bin.rows:,}", f"{bin.predicted:.3f}", f"{bin.observed:.3f}") for bin in found.calibration]
         blocks += [
-            Heading(f"Calibration (Brier score {found.brier:.3f})"),
+            Heading(f"Calibration of the rows with a result (Brier score {found.brier:.3f})"),
             Grid(["rows", "mean probability", "share positive"], bins, text_columns=0),
             plots.calibration_plot(found.calibration),
         ]
@@ -151,12 +156,15 @@ def _cost_cells(cost: Cost | None) -> tuple[str, str, str]:
 def comparison_blocks(
     whole: Dataset, found: Comparison, costs: Mapping[str, Cost], board: str
 ) -> list[Block]:
-    everyone, names = found.contenders, SHORT_METRIC_NAMES
+    everyone, names = found.contenders, dict(SHORT_METRIC_NAMES)
+    if not any(c.metrics["no_result"] or c.held_out.get("no_result") for c in everyone):
+        del names["no_result"]
     spread = [(c.name, *(f"{c.metrics[m]:.3f} ±{c.spread[m]:.2f}" for m in names)) for c in everyone]
     errors = [
         (
             c.name,
-            *astuple(c.confusion),
+            *astuple(c.confusion)[:4],
+            c.confusion.positives_without_result + c.confusion.negatives_without_result,
             *(f"{c.training[m] - c.metrics[m]:+.3f}" for m in ("accuracy", "auc")),
         )
         for c in everyone
@@ -180,9 +188,10 @@ def comparison_blocks(
             "scikit-learn's models decide at a probability of 0.5, which favours accuracy over sensitivity."
         ),
         Grid(["", *names.values()], spread),
+        *no_result_rule(*(c.metrics for c in everyone)),
         plots.roc_plot(found.positive, {c.name: c.margins for c in everyone}),
         Heading("Confusion matrices, and the gap from training rows to test rows"),
-        Grid(["", "true +", "false +", "false -", "true -", "accuracy gap", "AUC gap"], errors),
+        Grid(["", "true +", "false +", "false -", "true -", "no result", "accuracy gap", "AUC gap"], errors),
         Heading("McNemar's test: p for two models making as many errors"),
         _mcnemar_grid(found),
         Heading("Accuracy / AUC against the number of features"),

@@ -14,24 +14,33 @@ from ...trainer.scorers.curve import Curve
 from ...trainer.scorers.distance import Distance
 from ...trainer.scorers.lookup import Lookup
 from ...trainer.training import Training
-from .blocks import METRIC_NAMES, Block, Grid, Heading, Paragraph, share, warnings
+from .blocks import (
+    METRIC_NAMES,
+    Block,
+    Grid,
+    Heading,
+    Paragraph,
+    no_result_rule,
+    share,
+    warnings,
+    with_interval,
+)
 
 
 def dataset_blocks(data: Dataset) -> list[Block]:
     labels, positives = data.labels, int(data.positive.sum())
-    sides = [" or ".join(f'"{name}"' for name in names) for names in (labels.positives, labels.negatives)]
-    left_out = ", ".join(f'"{name}" ({reason})' for name, reason in data.left_out.items())
-    return [
+    positive, negative = ([f'"{name}"' for name in names] for names in (labels.positives, labels.negatives))
+    if labels.rare_are_negative:
+        negative.append("a label too rare to be named")
+    blocks: list[Block] = [
         Paragraph(
-            f"{len(data):,} rows: {positives:,} positive ({sides[0]}), {len(data) - positives:,} negative ({sides[1]})."
-        ),
-        *(
-            [Paragraph(f"Columns left out: {left_out}. A kind in a --schema file brings one back.")]
-            if left_out
-            else []
-        ),
-        *map(Paragraph, data.notes),
+            f"{len(data):,} rows: {positives:,} positive ({' or '.join(positive)}), "
+            f"{len(data) - positives:,} negative ({' or '.join(negative)})."
+        )
     ]
+    if left_out := ", ".join(f'"{name}" ({reason})' for name, reason in data.left_out.items()):
+        blocks.append(Paragraph(f"Columns left out: {left_out}. A kind in a --schema file brings one back."))
+    return [*blocks, *map(Paragraph, data.notes)]
 
 
 def ranking_rows(ranked: Sequence[Ranked]) -> list[dict[str, object]]:
@@ -120,18 +129,30 @@ def model_blocks(model: Model) -> list[Block]:
 
 
 def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
-    columns = {
-        "model": training.metrics,
-        "without --min-recall": training.usual_metrics,
-        "majority class": training.baseline,
-    }
-    columns = {title: metrics for title, metrics in columns.items() if metrics}
+    if not training.metrics:
+        return []
+    others = {"majority class": training.baseline}
+    if training.usual_metrics:
+        others = {"without --min-recall": training.usual_metrics} | others
     rows = [
-        (text, *(share(metrics, name) for metrics in columns.values())) for name, text in METRIC_NAMES.items()
+        (
+            text,
+            with_interval(training.metrics[name], *training.intervals[name]),
+            *(share(metrics, name) for metrics in others.values()),
+        )
+        for name, text in METRIC_NAMES.items()
     ]
-    scope = f" on {training.evaluated_rows:,} rows" if training.evaluated_rows < len(data) else ""
-    title = f"Cross-validated{scope}{' in blocks of time' * data.ordered}, with every choice made inside each fold"
-    return [Heading(title), Grid(["", *columns], rows)] if training.metrics else []
+    title = "Cross-validated"
+    if training.evaluated_rows < len(data):
+        title += f" on {training.evaluated_rows:,} rows"
+    if data.ordered:
+        title += " in blocks of time"
+    interval = "95% interval" if data.group is None else f'95% interval over "{data.group}"'
+    return [
+        Heading(f"{title}, with every choice made inside each fold"),
+        Grid(["", f"model ({interval})", *others], rows),
+        *no_result_rule(training.metrics),
+    ]
 
 
 def training_blocks(training: Training, data: Dataset) -> list[Block]:

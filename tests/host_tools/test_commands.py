@@ -95,7 +95,7 @@ def test_predict_keeps_rows_in_order_and_text_as_text(folder):
     assert list(out.ID[:3]) == ["007", "'@SUM(A1)", "c"]
     assert out.DIED[0] == "'=1+1"
     assert (out.label[2], out.probability[2], out["flags"][2]) == ("", "", "1")
-    assert set(out.label.drop(2)) <= {"positive", "negative"}
+    assert set(out.label.drop(2)) <= {"positive", "'=1+1"}
     assert firmfit("predict new.json asked.csv --json").json["probability"][2] is None
 
 
@@ -287,6 +287,9 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
         ("train clinic.csv --target dead -o new.json", 'no column "dead". Did you mean "died"?'),
         ("train clinic.csv --target ward -o new.json", "--positive"),
         ("train clinic.csv --target died -o clinic.csv", "also an input"),
+        ("verify heart.json --junit x --report ./x", "two outputs"),
+        ("train clinic.csv --target died -o loop", "symbolic links"),
+        ("predict heart.json clinic.csv -o loop/x.csv", "symbolic links"),
         (f"{TRAIN} --features age --top 2", "only one of"),
         (f"{TRAIN} --features died", "it is the target"),
         (f"{TRAIN} --top 9", "only 6 usable inputs"),
@@ -308,9 +311,11 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
 )
 def test_bad_input_gets_one_clear_message_and_writes_nothing(folder, command, cause):
     clinic()[:0].to_csv("empty.csv", index=False)
-    before = {path: path.read_bytes() for path in folder.iterdir()}
+    if "loop" in command.split()[-1]:
+        Path("loop").symlink_to("loop")
+    before = {path: path.is_symlink() or path.read_bytes() for path in folder.iterdir()}
     assert cause in firmfit(command, status=2).stderr.splitlines()[-1]
-    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert {path: path.is_symlink() or path.read_bytes() for path in folder.iterdir()} == before
 
 
 def test_help_has_an_example_for_every_command_and_imports_no_numpy():

@@ -6,6 +6,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from firmfit import trainer
+from firmfit.trainer.errors import InputError
 from firmfit.trainer.methods.logistic import newton
 from firmfit.trainer.metrics import auc
 from support import clinic
@@ -70,7 +71,10 @@ def test_newton_equals_scikit_learn_and_keeps_signs():
     random = np.random.default_rng(0)
     X = random.normal(size=(300, 3))
     y, design = random.logistic(size=300) < X @ [1, 0.5, -1], np.vstack([np.ones(300), X.T])
-    fit = lambda signed: newton(lambda: [(design, y)], np.diag([1e-9, 1, 1, 1]), np.zeros(4), signed, 1e-10)  # noqa: E731
+
+    def fit(signed):
+        return newton(lambda: [(design, 0, y)], np.diag([1e-9, 1, 1, 1]), np.zeros(4), signed, 1e-10)
+
     free, without_last = (LogisticRegression(tol=1e-10).fit(columns, y) for columns in (X, X[:, :2]))
     assert fit(0) == pytest.approx([*free.intercept_, *free.coef_[0]], abs=1e-5)
     assert fit(3) == pytest.approx([*without_last.intercept_, *without_last.coef_[0], 0], abs=1e-5)
@@ -80,3 +84,47 @@ def test_auc_with_ties_equals_scikit_learns():
     random = np.random.default_rng(0)
     truth, scores = random.random(500) < 0.3, random.integers(0, 8, 500)
     assert auc(truth, scores) == pytest.approx(roc_auc_score(truth, scores))
+
+
+@pytest.mark.parametrize(
+    ("estimator", "cause"),
+    [
+        (trainer.AutoClassifier(min_recall=90), "such as 0.9"),
+        (trainer.RankLinearClassifier(min_recall=0), "such as 0.9"),
+        (trainer.RankLinearClassifier(min_recall=float("nan")), "such as 0.9"),
+        (trainer.RankLinearClassifier(0), "at least 1"),
+        (trainer.RankLinearClassifier(2.5), "whole number"),
+        (trainer.RankLinearClassifier(9), "only 6 usable inputs"),
+        (trainer.RankLinearClassifier(seed=-1), "at least 0"),
+        (trainer.AdditiveClassifier(segments=0), "1 to 64 segments"),
+        (trainer.OWODClassifier(2), "three features"),
+        (trainer.OWODClassifier(bins=0), "at least 1"),
+        (trainer.OWODClassifier(cutoff="half"), "fitted or five-percent"),
+    ],
+)
+def test_parameters_are_checked_as_the_commands_options_are(estimator, cause):
+    X = clinic()
+    with pytest.raises(InputError, match=cause):
+        estimator.fit(X, X.pop("died"))
+
+
+def test_an_estimator_makes_the_model_that_train_does():
+    table = clinic().assign(patient_id=np.arange(300) // 5)
+    trained = trainer.train(trainer.load_dataset(table, "died"), method="additive").model
+    X, y = table.drop(columns="died"), table.died
+    with pytest.warns(UserWarning, match="an ID"):
+        fitted = trainer.AdditiveClassifier().fit(X, y)
+    assert trainer.Model.from_estimator(fitted, X).fingerprint == trained.fingerprint
+
+
+def test_many_categories_get_the_values_of_a_full_logistic_fit():
+    random = np.random.default_rng(0)
+    codes, x = random.integers(40, size=(2, 3000)), random.normal(size=3000).round(2)
+    y = random.logistic(size=3000) < x + random.normal(size=40)[codes[0]] + random.normal(size=40)[codes[1]]
+    X = pd.DataFrame({"x": x, "a": [f"a{code}" for code in codes[0]], "b": [f"b{code}" for code in codes[1]]})
+    classifier = trainer.AdditiveClassifier(3, segments=1).fit(X, y)
+    prior = 1.5 * dict(classifier.setting_.options)["spread"]  # a category's standard deviation, in logits
+    design = pd.get_dummies(X).to_numpy(float)
+    theirs = LogisticRegression(C=prior**2, tol=1e-8, max_iter=1000).fit(design, y).decision_function(design)
+    ours = classifier.decision_function(X)
+    assert np.std(ours - theirs) < 0.03

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
+from scipy.sparse import csr_array
 from sklearn import ensemble, linear_model, preprocessing, svm
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer, make_column_selector
@@ -249,15 +250,70 @@ def test_a_flag_is_the_same_as_a_truth_value_or_as_a_number(fitted_as):
         )
 
 
-def test_none_as_a_gap_and_a_warning_about_one_patients_category():
+def _wards(encoder, classifier, **changes):
     X, y = _data()
     X = X[["ward", "smoker"]].astype(object)
-    X.loc[:30, "ward"], X.loc[40, "ward"] = None, "private"
-    steps = (
-        SimpleImputer(strategy="most_frequent"),
-        preprocessing.OneHotEncoder(),
-        linear_model.LogisticRegression(),
-    )
-    source = make_pipeline(*steps).fit(X, y)
-    with pytest.warns(UserWarning, match='a category of "ward" that only one row has'):
-        _agrees(Model.from_estimator(source, X), source, X)
+    for ward, rows in changes.items():
+        X.loc[rows, "ward"] = None if ward == "gap" else ward
+    return make_pipeline(SimpleImputer(strategy="most_frequent"), encoder, classifier).fit(X, y), X
+
+
+def test_none_as_a_gap():
+    source, X = _wards(preprocessing.OneHotEncoder(), linear_model.LogisticRegression(), gap=slice(30))
+    _agrees(Model.from_estimator(source, X), source, X)
+
+
+@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], CLASSIFIERS[7]])
+def test_a_text_that_one_row_has_is_not_named_or_the_export_is_refused(classifier):
+    source, X = _wards(preprocessing.OneHotEncoder(), clone(classifier), Quagga=40)
+    with pytest.raises(InputError, match=r'"ward" that only one row.*min_frequency=2') as refusal:
+        Model.from_estimator(source, X)
+    assert "Quagga" not in str(refusal.value)
+    pooling = preprocessing.OneHotEncoder(min_frequency=2, handle_unknown="infrequent_if_exist")
+    source, X = _wards(pooling, clone(classifier), Quagga=40)
+    model = Model.from_estimator(source, X)
+    assert "Quagga" not in model.model_dump_json()
+    _agrees(model, source, X)
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning")
+@pytest.mark.parametrize("kind", [svm.SVC, svm.NuSVC])
+def test_an_svcs_own_probabilities_are_kept(kind):
+    X, y = _data(400)
+    X = X[["age", "creatinine"]]
+    svc = kind(kernel="linear", probability=True, random_state=0)
+    source = make_pipeline(preprocessing.StandardScaler(), svc).fit(X, y)
+    for labels in None, y[::-1]:
+        model = Model.from_estimator(source, X, labels)
+        assert model.probability(model.results(X)) == pytest.approx(source.predict_proba(X)[:, 1], abs=0.005)
+
+
+@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], CLASSIFIERS[4], CLASSIFIERS[7]])
+def test_a_sparse_x(classifier):
+    X, y = _data()
+    dense = X[["age", "creatinine", "balance"]].clip(lower=0).to_numpy()
+    source = make_pipeline(preprocessing.MaxAbsScaler(), clone(classifier)).fit(csr_array(dense), y)
+    _agrees(Model.from_estimator(source, csr_array(dense)), source, dense)
+
+
+@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], CLASSIFIERS[7]])
+def test_steps_that_work_in_place_leave_x_alone(classifier):
+    X, y = _data()
+    X = X[["age", "sodium", "creatinine"]].to_numpy(copy=True)
+    steps = SimpleImputer(copy=False), preprocessing.StandardScaler(copy=False), clone(classifier)
+    source, before = make_pipeline(*steps).fit(X.copy(), y), X.copy()
+    model = Model.from_estimator(source, X)
+    np.testing.assert_equal(X, before)
+    assert list(model.predict(X, integer=True)) == list(source.predict(X.copy()))
+
+
+def test_a_step_too_coarse_for_the_sources_labels_is_refused_by_its_column():
+    X, y = _data()
+    X = X[["age", "creatinine"]]
+    forest = ensemble.RandomForestClassifier(10, max_depth=4, random_state=0)
+    coarse = Schema(columns={"creatinine": {"resolution": 1}})
+    with pytest.raises(InputError, match=r'"creatinine" is rounded to steps of 1\. .*finer resolution'):
+        Model.from_estimator(forest.fit(X, y), X, schema=coarse)
+    X.loc[:1, "creatinine"] = [999_999_999, 0]
+    with pytest.raises(InputError, match=r'"creatinine" is rounded to steps of 10\. .*impossible value'):
+        Model.from_estimator(forest.fit(X, y), X)

@@ -1,19 +1,33 @@
 """The integer model, its certificate and its file."""
 
+import copy
 import json
 import math
+import operator
 import subprocess
 import sys
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 
+from firmfit.codegen.header import header
 from firmfit.codegen.vectors import vectors
-from firmfit.trainer import Flag, Label, Model, RankLinearClassifier, Schema, from_coefficients
+from firmfit.trainer import (
+    Flag,
+    Label,
+    Model,
+    RankLinearClassifier,
+    Schema,
+    from_coefficients,
+    load_dataset,
+    train,
+)
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.inputs import Input
+from firmfit.trainer.predictions import prediction_columns
 from random_models import SHAPES, any_bits, any_model, random_model
 from support import ROOT, clinic
 
@@ -175,6 +189,78 @@ def test_a_damaged_file_is_refused_with_the_cause(models, tmp_path, damage, caus
     (tmp_path / "m.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match=cause):
         Model.load(tmp_path / "m.json")
+
+
+def _numbers(content, path=()):
+    """The place of every number in a model file's content."""
+    if isinstance(content, dict | list):
+        for key in content if isinstance(content, dict) else range(len(content)):
+            yield from _numbers(content[key], (*path, key))
+    elif type(content) in (int, float):
+        yield path
+
+
+def _changed(content, path, change):
+    content = copy.deepcopy(content)
+    holder = reduce(operator.getitem, path[:-1], content)
+    holder[path[-1]] = change(holder[path[-1]])
+    return json.dumps(content)
+
+
+def _sample(places, count):
+    places = list(places)
+    return [places[index] for index in np.random.default_rng(0).permutation(len(places))[:count]]
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_any_change_to_the_integer_part_is_refused(shape, tmp_path):
+    content = json.loads((ROOT / f"tests/saved/{shape}.json").read_text())
+    places = list(_numbers(content["integer"], ("integer",)))
+    tables = [place for place in places if "table" in place]
+    for place in [*(place for place in places if place not in tables), *_sample(tables, 20)]:
+        (tmp_path / "m.json").write_text(_changed(content, place, lambda number: number + 1))
+        with pytest.raises(InputError, match="not a usable firmfit model"):
+            Model.load(tmp_path / "m.json")
+    content["integer"]["calibration"] = None
+    (tmp_path / "m.json").write_text(json.dumps(content))
+    with pytest.raises(InputError, match="integer calibration does not follow from the float model"):
+        Model.load(tmp_path / "m.json")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_huge_number_anywhere_is_refused_or_harmless(shape, tmp_path):
+    content = json.loads((ROOT / f"tests/saved/{shape}.json").read_text())
+    wanted = Model.model_validate(content).results(clinic(20)).label
+    for place in _sample(_numbers({key: part for key, part in content.items() if key != "integer"}), 200):
+        (tmp_path / "m.json").write_text(_changed(content, place, lambda _: 1e308))
+        try:
+            model = Model.load(tmp_path / "m.json")
+        except InputError:
+            continue
+        assert list(model.results(clinic(20)).label) == list(wanted), place
+        assert "inf " not in header(model), place
+        prediction_columns(model, clinic(20), explain=True)  # an overflow would warn, which is an error here
+
+
+@pytest.mark.parametrize("method", ["rank", "additive"])
+def test_a_column_that_its_field_cannot_resolve_is_refused_by_name(method):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"age": random.integers(40, 90, 400), "counts": 1e9 + random.normal(0, 5, 400).round(1)}
+    )
+    table["y"] = random.logistic(size=400) < table.counts - 1e9 - 2
+    with pytest.raises(InputError, match='rows differently, because "counts" is rounded'):
+        train(load_dataset(table, "y"), method=method)
+
+
+def test_a_declared_step_may_move_labels_within_its_stated_bound():
+    data = load_dataset(clinic(), "died", schema=Schema(columns={"creatinine": {"resolution": 1}}))
+    model = train(data, method="rank", top=6).model
+    floats, integers = model.results(clinic()), model.results(clinic(), integer=True)
+    moved = np.abs(floats.score - model.threshold)[floats.label != integers.label]
+    assert len(moved) > 3
+    assert moved.max() <= model.certificate.error + model.certificate.rounding
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -7,7 +7,7 @@ from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_sc
 from sklearn.model_selection import RepeatedKFold
 
 from firmfit.trainer import RankLinearClassifier, load_dataset
-from firmfit.trainer.metrics import Confusion, measure
+from firmfit.trainer.metrics import metrics_of
 from firmfit.trainer.ranking import best_border, rank_features
 from firmfit.trainer.search import Setting
 from support import public_dataset
@@ -68,7 +68,7 @@ def test_a_column_with_two_values_is_categorical():
 
 def test_metrics_equal_scikit_learns():
     truth, called = np.random.default_rng(0).random((2, 200)) < 0.4
-    ours = measure(truth, called * 1.0, called)
+    ours = metrics_of(truth, called - 0.5)
     theirs = {
         "accuracy": accuracy_score,
         "precision": precision_score,
@@ -86,11 +86,9 @@ def _paper_protocol(features):
     data, figures = public_dataset("heart_failure", drop=[], features=features), []
     for train, test in RepeatedKFold(n_splits=4, n_repeats=100, random_state=0).split(data.positive):
         fit = Setting("rank", (), len(features)).fit(data.take(train).clean())
-        called = fit.scorer.score([data.values[column][test] for column in fit.columns]) > fit.threshold
-        fractions = Confusion.of(data.positive[test], called).fractions
-        figures.append(
-            [hits / max(n, 1) for hits, n in map(fractions.get, ("precision", "recall", "f1", "accuracy"))]
-        )
+        margins = fit.scorer.score([data.values[column][test] for column in fit.columns]) - fit.threshold
+        metrics = metrics_of(data.positive[test], margins)
+        figures.append([metrics[name] for name in ("precision", "recall", "f1", "accuracy")])
     return np.mean(figures, axis=0)
 
 

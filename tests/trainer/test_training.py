@@ -1,5 +1,7 @@
 """Safe defaults, honest figures, and the public tables."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -139,7 +141,7 @@ def test_min_recall_holds_on_new_rows_and_costs_precision():
         train(load_dataset(clinic(1000), "died"), method="owod-fitted", min_recall=0.95),
         clinic(5000, 1),
     )
-    assert (trained.model.predict(new[new.died == 1]) == "1").mean() > 0.93
+    assert (trained.model.predict(new[new.died == 1]) == 1).mean() > 0.93
     assert trained.metrics["precision"] < trained.usual_metrics["precision"]
 
 
@@ -168,6 +170,7 @@ def test_like_keeps_the_interface(method):
     )
     new = train(load_dataset(data, "died", like=old), method=method).model
     assert interface_of(new).id == interface_of(old).id
+    assert new.integer.scorer.bits == old.integer.scorer.bits
     assert new.fingerprint != old.fingerprint
     assert (
         interface_of(train(load_dataset(data, "died"), method="rank", top=5).model).id != interface_of(old).id
@@ -247,7 +250,7 @@ def test_the_choice_avoids_inputs_that_would_give_no_result():
     assert None not in list(train(load_dataset(table, "y"), method="additive").model.predict(table))
     forced = train(load_dataset(table, "y"), method="additive", top=4)
     assert forced.metrics["recall"] == pytest.approx(
-        (forced.model.predict(table[table.y == 1]) == "1").mean(), abs=0.08
+        (forced.model.predict(table[table.y == 1]) == 1).mean(), abs=0.08
     )
     assert any("get no result" in warning and '"lab1"' in warning for warning in forced.model.origin.warnings)
 
@@ -271,3 +274,69 @@ def test_a_recall_that_few_positives_cannot_support_is_said():
     )
     assert "only 4 rows" in said
     assert "below the 0.99 asked for" in said
+
+
+def test_the_interface_id_covers_what_the_outputs_mean():
+    def interface(table, target="died", **options):
+        data = load_dataset(table, target, features=["age", "creatinine"], **options)
+        return interface_of(train(data, method="rank").model)
+
+    usual, grades = (
+        interface(clinic()),
+        clinic().assign(died=lambda table: table.died * (1 + table.index % 3)),
+    )
+    others = [
+        interface(clinic(), positive=0),
+        interface(clinic().rename(columns={"died": "readmitted"}), "readmitted"),
+        interface(grades, positive=[1, 2, 3]),
+        interface(grades, positive=[2, 3]),
+        replace(usual, score_bits=usual.score_bits + 1),
+    ]
+    assert [other.fields for other in others] == [usual.fields] * 5
+    assert len({usual.id, *(other.id for other in others)}) == 6
+
+
+def test_like_keeps_the_scale_on_one_patients_rows_and_the_id_under_other_spellings(models):
+    old, random = models["rank"], np.random.default_rng(0)
+    patient = clinic().assign(age=70, sodium=137, balance=0.0, ward="east", smoker="No")
+    patient["creatinine"] = (1 + patient.died * 0.02 + random.normal(0, 0.02, 300)).round(2)
+    respelt = clinic().assign(outcome=lambda table: table.pop("died").map({0: "alive", 1: "dead"}))
+    for data in (
+        load_dataset(patient, "died", like=old),
+        load_dataset(respelt, "outcome", positive="dead", like=old),
+    ):
+        new = train(data, method="additive").model
+        assert (new.name, new.integer.scorer.bits) == (old.name, old.integer.scorer.bits)
+        assert interface_of(new).id == interface_of(old).id
+
+
+def test_named_features_are_all_kept(models):
+    table, names = clinic(), ["age", "sodium", "creatinine", "balance", "ward", "smoker"]
+    data = load_dataset(table, "died", features=names)
+    assert [input.name for input in train(data).model.inputs] == names
+    with pytest.raises(InputError, match="only one of"):
+        train(data, top=2)
+    with pytest.raises(InputError, match="only one of"):
+        load_dataset(table, "died", features=names, like=models["rank"])
+
+
+def test_options_take_what_the_commands_take(folder):
+    (folder / "schema.toml").write_text('[columns.age]\nunit = "years"\n')
+    data = load_dataset("clinic.csv", "ward", positive="east", drop="died,smoker", schema="schema.toml")
+    assert [column.name for column in data.columns] == ["age", "sodium", "creatinine", "balance"]
+    assert (data.labels.positives, data.columns[0].rules.unit) == (("east",), "years")
+    assert load_dataset("clinic.csv", "died", positive=0).labels.positives == (0,)
+    assert load_dataset("clinic.csv", "died", like="heart.json").like.name == "heart"
+    for options in {"fill": "mean"}, {"seed": -1}:
+        with pytest.raises(InputError, match=f"--{next(iter(options))} is"):
+            load_dataset("clinic.csv", "died", **options)
+    with pytest.raises(InputError, match="speed or size"):
+        train(data, optimize="fast")
+
+
+def test_min_recall_makes_up_for_rows_without_a_result():
+    table, new = clinic(2000), clinic(6000, 1)
+    for each in table, new:
+        each.loc[each.index % 16 == 0, ["age", "creatinine"]] = np.nan
+    model = train(load_dataset(table, "died", features=["age", "creatinine"]), min_recall=0.9).model
+    assert (model.predict(new[new.died == 1]) == 1).mean() > 0.885

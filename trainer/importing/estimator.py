@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from ..assembly import FloatModel, assemble
 from ..calibration import Calibration
@@ -15,19 +16,22 @@ from ..estimators import FirmfitClassifier
 from ..frozen import Floats
 from ..inputs import read_inputs
 from ..labels import Label, labels_of_classes
+from ..loading import as_schema
 from ..model import Model, Origin
 from ..operating import calibrate
 from ..schema import Schema
 from ..scorers import IntegerSumOfTrees, Scorer
 from ..scorers.trees import leaf_positions
 from ..tables import as_table
+from ..tables.limits import check_size
 from . import ensembles, linear
 from .forests import forest_scorer
-from .probing import Prober, RawColumn, make_prober
+from .probing import Prober, lone_text_refusal, make_prober
 from .steps import Findings, Lineage, trace
 from .wrappers import Source, unwrap
 
 _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
+_PROBABILITY_ERROR = 0.006  # libsvm only approaches its own logistic curve, to within 0.005
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
@@ -38,21 +42,11 @@ def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | N
     return model
 
 
-def _rare_names(columns: list[RawColumn]) -> tuple[str, ...]:
-    """The source tells its categories apart, so unlike in our own training a rare one cannot be pooled."""
-    rare = [
-        f'"{column.input.name}"'
-        for column in columns
-        if any(
-            isinstance(cell, str) and np.sum(column.values == at) == 1
-            for at, cell in enumerate(column.cells[:-2])
-        )
-    ]
-    return (f"The model names a category of {', '.join(rare)} that only one row has.",) if rare else ()
-
-
 def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
     source = unwrap(estimator)
+    if issparse(X):
+        check_size("X", *X.shape)
+        X = X.toarray()
     X = X if isinstance(X, pd.DataFrame | np.ndarray) else np.array(X)
     if not len(X):
         raise InputError("X has no rows. Give the rows that the estimator was fitted on, or rows like them.")
@@ -64,12 +58,12 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) ->
         X = X.iloc[:, [given.names.index(given.find(column)) for column in estimator.feature_names_in_]]
         X = X.set_axis(estimator.feature_names_in_, axis=1)
     table, found = as_table(X), Findings()
-    wanted, answers = _score(source, X), np.asarray(estimator.predict(X))
+    wanted, answers = _score(source, X), source.predict(X)
     lineage = [Lineage(index) for index in range(len(table.names))]
     for step_name, step in source.steps:
         lineage = trace(step_name, step, lineage, found)
     lineage = ensembles.trace_own_encoder(source.classifier, lineage, found)
-    rules = (schema or Schema()).rules_for(table)
+    rules = as_schema(schema).rules_for(table)
     prober = make_prober(source, X, sorted({column.source for column in lineage}), found, rules)
     scorer: Scorer | None
     used, scorer = (
@@ -97,9 +91,10 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) ->
     )
     values = [column.values for column in columns]
     labels = labels_of_classes(source.classifier.classes_, getattr(y, "name", None))
-    origin = Origin(method=f"scikit-learn {type(source.classifier).__name__}", warnings=_rare_names(columns))
+    origin = Origin(method=f"scikit-learn {type(source.classifier).__name__}")
     model = assemble(fitted, values, name=name, labels=labels, columns=table.names, origin=origin)
-    _check(model, prober, used, wanted, answers == positive)
+    _check_rows(model, prober, used, wanted, answers == positive)
+    _check_corners(model, prober, used, _noise(prober, wanted))
     return model
 
 
@@ -150,12 +145,19 @@ def _own_calibration(source: Source, X: Any, scores: Floats) -> Calibration | No
     if not hasattr(source.classifier, "predict_proba"):
         return None
     wanted = source.classifier.predict_proba(source.transform(X))[:, 1]
-    forms = (
+    forms = [
         Calibration(slope=1, offset=0),
         Calibration(slope=2, offset=0),
         Calibration(link="linear", slope=0.5, offset=0.5),
-    )
-    return next((form for form in forms if np.allclose(form(scores), wanted, rtol=0, atol=1e-5)), None)
+        *linear.platt_scaling(source.classifier),
+    ]
+    errors = [np.abs(form(scores) - wanted).max() for form in forms]
+    if min(errors) > _PROBABILITY_ERROR:
+        raise InputError(
+            f"The probabilities of {source.name} do not rise with its score as a logistic curve or a line, so they "
+            "cannot be kept. Fit it without probabilities, and give y to calibrate it."
+        )
+    return forms[int(np.argmin(errors))]
 
 
 def _threshold(source: Source, calibration: Calibration | None) -> float:
@@ -175,18 +177,30 @@ def _threshold(source: Source, calibration: Calibration | None) -> float:
     return (linked - calibration.offset) / calibration.slope + tie
 
 
-def _check(model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any) -> None:
-    """On the rows given, and on both sides of every threshold or at every range end and category."""
-    single = any(dtype == np.float32 for dtype in pd.DataFrame(prober.X[:1]).dtypes)
-    noise = (1e-4 if single else 1e-8) * (1 + float(np.abs(wanted).max()))  # of the source's own arithmetic
+def _noise(prober: Prober, wanted: Floats) -> float:
+    """Of the source's own arithmetic."""
+    is_single = any(dtype == np.float32 for dtype in pd.DataFrame(prober.X[:1]).dtypes)
+    return (1e-4 if is_single else 1e-8) * (1 + float(np.abs(wanted).max()))
+
+
+def _check_rows(model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any) -> None:
+    """The float model gives the source's scores and labels on the rows given."""
+    noise = _noise(prober, wanted)
     results = model.results_of([prober.columns[index].values for index in used])
     turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
     wrong = (np.abs(results.score - wanted) > noise) | (turned & (np.abs(wanted - model.threshold) > noise))
+    for column in prober.columns.values():
+        if (wrong & column.lone_rows).any():
+            raise lone_text_refusal(column.input.name)
     if wrong.any():
         raise CheckError(
             f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, first on row "
             f"{wrong.argmax() + 1}. Spell every gap as NaN, and check any range or missing code in the schema."
         )
+
+
+def _check_corners(model: Model, prober: Prober, used: list[int], noise: float) -> None:
+    """The integer model is within its bound on both sides of every threshold, or at every range end and category."""
     integer, inputs = model.integer.scorer, model.inputs
     if isinstance(integer, IntegerSumOfTrees):
         positions = np.unique([at for tree in integer.trees for at in leaf_positions(inputs, tree)], axis=0).T

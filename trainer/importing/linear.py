@@ -1,11 +1,13 @@
 """Linear classifiers as a sum of curves, read off their decision function one input at a time."""
 
+import warnings
 from typing import Any
 
 import numpy as np
 from sklearn import linear_model, svm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from ..calibration import Calibration
 from ..frozen import Floats
 from ..scorers import SumOfCurves
 from ..scorers.curve import Curve
@@ -30,6 +32,15 @@ def is_linear(classifier: Any) -> bool:
     return type(classifier) in _LINEAR or (
         type(classifier) in (svm.SVC, svm.NuSVC) and classifier.kernel == "linear"
     )
+
+
+def platt_scaling(classifier: Any) -> list[Calibration]:
+    """The logistic curve of an SVC with probability=True, unless it falls."""
+    if type(classifier) not in (svm.SVC, svm.NuSVC):
+        return []
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # its owner was warned at fit
+        slope, offset = -float(classifier.probA_[0]), float(classifier.probB_[0])
+    return [Calibration(slope=slope, offset=offset)] if slope >= 0 else []
 
 
 def linear_scorer(prober: Prober, found: Findings) -> tuple[list[int], SumOfCurves]:

@@ -14,6 +14,7 @@ from ..calibration import Calibration
 from ..columns import Column, code_categories, number_column
 from ..errors import InputError
 from ..labels import Name, labels_of_classes
+from ..loading import as_schema
 from ..model import Model, Origin
 from ..ranges import Feature, covering_input, learn_feature
 from ..schema import ColumnSchema, Schema
@@ -122,7 +123,7 @@ def _features(
     tables: Mapping[str, Mapping[Name, float]] | None = None,
 ) -> list[Feature]:
     table, features = as_table(X), []
-    rules = (schema or Schema()).rules_for(table)
+    rules = as_schema(schema).rules_for(table)
     for name in names:
         own = rules.get(table.find(name), ColumnSchema())
         if tables and name in tables:

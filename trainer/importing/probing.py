@@ -9,11 +9,12 @@ import pandas as pd
 
 from ..columns import Column, code_categories, number_column
 from ..errors import InputError
-from ..frozen import Floats
+from ..frozen import Bools, Floats
 from ..inputs import Input
+from ..privacy import SMALL_TABLE, count_categories, rare_texts
 from ..ranges import covering_input
 from ..schema import ColumnSchema
-from ..tables import Table, as_table
+from ..tables import Table, as_table, category_key
 from ..tables.limits import MAX_CATEGORIES
 from .steps import Findings
 from .wrappers import Source
@@ -27,6 +28,7 @@ class RawColumn:
     fixed_grid: bool
     values: Floats  # of the rows given
     typical: float
+    lone_rows: Bools  # those with a text that no other row has, and that the input therefore does not name
     cells: list[Any]  # per category; then for an unknown one, if it is categorical; and last for a gap
 
     def spell(self, values: Floats, dtype: Any) -> Any:
@@ -82,7 +84,7 @@ def make_prober(
 
 def _takes(prober: Prober, index: int, value: float) -> bool:
     try:
-        prober.source.whole.predict(prober.rows({index: np.array([value], dtype=np.float64)}))
+        prober.source.predict(prober.rows({index: np.array([value], dtype=np.float64)}))
     except (ValueError, TypeError):
         return False
     return True
@@ -97,7 +99,10 @@ def _raw_column(table: Table, index: int, found: Findings, rules: ColumnSchema) 
             return _category_column(table, name, [False, True], gap, rules)
         column, values = number_column(table, name, rules)
         typical = float(np.nanmedian(values)) if np.isfinite(values).any() else 0.0
-        return RawColumn(covering_input(column, values), column.has_fixed_grid, values, typical, [gap])
+        no_rows = np.zeros(len(values), dtype=bool)
+        return RawColumn(
+            covering_input(column, values), column.has_fixed_grid, values, typical, no_rows, [gap]
+        )
     return _category_column(table, name, found.categories[index], gap, rules)
 
 
@@ -115,12 +120,32 @@ def _category_column(table: Table, name: str, known: list[Any], gap: Any, rules:
         )
     if (codes < 0).any() and pd.isna(gap):
         gap = known[int(np.argmin(codes))]  # such as "?", which the source took for a category
-    categories = code_categories(names, rules.missing_numbers)
+    lone, lone_rows = _lone_texts(table, name)
+    shown = [category for category in names if category_key(category) not in lone]
+    if not shown:
+        raise lone_text_refusal(name)
+    categories = code_categories(shown, rules.missing_numbers)
     cells = [known[codes.tolist().index(names.index(category))] for category in categories]
     unknown = "\0unknown" if any(isinstance(cell, str) for cell in cells) else float(max(cells)) + 0.5
     input = covering_input(Column(name, rules, categories), np.empty(0))
     values = input.read(table)
     seen = values[values <= input.span].astype(int)
-    return RawColumn(
-        input, True, values, float(np.bincount(seen, minlength=1).argmax()), [*cells, unknown, gap]
+    typical = float(np.bincount(seen, minlength=1).argmax())
+    return RawColumn(input, True, values, typical, lone_rows, [*cells, unknown, gap])
+
+
+def _lone_texts(table: Table, name: str) -> tuple[set[str], Bools]:
+    """The keys of the texts that only one row has, and those rows. A handful of rows says nothing of that."""
+    codes, names = table.categories(name)
+    rare = rare_texts(codes, names) if len(table) >= SMALL_TABLE else set()
+    counts = count_categories(codes, names)
+    lone = [code for code, text in enumerate(names) if text in rare and counts[text] == 1]
+    return {category_key(names[code]) for code in lone}, np.isin(codes, lone)
+
+
+def lone_text_refusal(column: str) -> InputError:
+    return InputError(
+        f'The source has learnt a text in "{column}" that only one row of X has, so the model and its header '
+        "would point to that patient. Pool such texts, as OneHotEncoder(min_frequency=2, "
+        'handle_unknown="infrequent_if_exist") does, and fit again. If X is only a sample, give all the rows.'
     )

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
@@ -30,9 +32,13 @@ class Source:
     cut: Cut | None
 
     def transform(self, X: Any) -> Any:
+        X = X.copy()  # a step with copy=False writes over its input
         for _, step in self.steps:
             X = X if step is None or step == "passthrough" else step.transform(X)
         return X
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        return np.asarray(self.whole.predict(X.copy()))
 
 
 def unwrap(whole: Any) -> Source:

@@ -19,6 +19,7 @@ VARIANTS = [
     {"segments": 3, "spread": 1.0},
     {"segments": 5, "spread": 0.5},
 ]
+_MOST_SEGMENTS = 64
 _TAIL = 0.02  # the share of rows beyond each outer knot
 _BEND = 1.3  # the prior size of a segment's departure from the line, relative to the line
 _CATEGORY = 1.5
@@ -45,8 +46,8 @@ def _basis(feature: Feature, segments: int, spread: float) -> Basis:
 
 
 def path(sample: Sample, sizes: Sequence[int], segments: int, spread: float) -> Iterator[Fit]:
-    if not (1 <= segments <= 64 and spread > 0):
-        raise InputError("A curve has 1 to 64 segments, and its spread is above zero.")
+    if segments not in range(1, _MOST_SEGMENTS + 1):
+        raise InputError(f"A curve has 1 to {_MOST_SEGMENTS} segments, not {segments!r}.")
 
     def basis(feature: Feature, _: Bools) -> Basis:
         return _basis(feature, segments, spread)

@@ -9,8 +9,9 @@ from scipy.special import expit
 
 from ..frozen import Bools, Floats
 
-# Yields the rows in blocks: a design matrix with a row per coefficient, and the labels.
-Blocks = Callable[[], Iterable[tuple[Floats, Bools]]]
+# Some of the rows: a design matrix with a row per coefficient, a fixed part of each logit, and the labels.
+Block = tuple[Floats, Floats | float, Bools]
+Blocks = Callable[[], Iterable[Block]]
 
 
 def newton(
@@ -27,8 +28,8 @@ def newton(
             penalty @ coefficients,
             penalty.copy(),
         )
-        for design, positive in blocks():
-            logits = coefficients @ design
+        for design, offsets, positive in blocks():
+            logits = coefficients @ design + offsets
             chance = expit(logits)
             loss -= np.log(np.where(positive, chance, 1 - chance) + 1e-300).sum()
             gradient += design @ (chance - positive)

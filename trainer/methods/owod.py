@@ -1,5 +1,6 @@
 """The optimized weighted objective distance, as Noonpan et al. 2025 publish it."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..dataset import Sample
 from ..errors import InputError
 from ..frozen import Bools, Floats
+from ..options import check_choice, check_whole
 from ..ranking import Ranked, best_border, best_ranked
 from ..scorers import Spread
 from ..scorers.distance import Distance, entropy
@@ -56,8 +58,10 @@ def _lookup(entries: Floats) -> Lookup:
 
 
 def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str = "fitted") -> Iterator[Fit]:
-    if cutoff not in CUTOFFS:
-        raise InputError(f'The cut-off is "fitted" or "five-percent", not "{cutoff}".')
+    check_choice("--cutoff", cutoff, CUTOFFS)
+    check_whole("bins", bins, 1)
+    if not math.isfinite(k):
+        raise InputError(f"k is a number of standard deviations, not {k}.")
     ranked = best_ranked(sample, sizes)
     distances = distances_of(ranked, sample.positive, bins, k)
     terms: list[Distance | Lookup] = list(distances)

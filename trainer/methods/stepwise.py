@@ -12,31 +12,38 @@ from ..folds import limit_rows
 from ..frozen import Bools, Floats, Ints
 from ..ranges import Feature
 from ..scorers import SumOfCurves
+from ..scorers.curve import Curve
+from ..scorers.lookup import Lookup
 from .bases import Basis
-from .logistic import newton
+from .levels import Levels, has_many_levels
+from .logistic import Block, newton
 from .method import Fit
 
 _BLOCK = 8192  # rows of a large table's design matrix that exist at a time
 _ONE_BY_ONE = 8  # beyond this many features, all those of the next size are added at once
+_MOST_SWEEPS = 50
 
 
 class _Problem:
-    """The design matrix of all features: row 0 for the bias, then each basis's rows."""
+    """The design matrix: row 0 for the bias, then each basis's rows. Features with many levels stand beside it."""
 
-    def __init__(self, bases: list[Basis], positive: Bools) -> None:
-        self.bases, self.positive = bases, positive
+    def __init__(self, bases: list[Basis], sample: Sample) -> None:
+        self.bases, self.sample, positive = bases, sample, sample.positive
+        self.levels = {index: Levels(basis) for index, basis in enumerate(bases) if has_many_levels(basis)}
+        inside = {index: basis for index, basis in enumerate(bases) if index not in self.levels}
         self.design = np.concatenate(
-            [np.ones((1, len(positive))), *(b.design(b.feature.values) for b in bases)]
+            [np.ones((1, len(positive))), *(basis.design(basis.feature.values) for basis in inside.values())]
         )
         self.means = self.design.mean(axis=1)
-        ends = np.cumsum([1, *(basis.width for basis in bases)])
-        self.rows = [np.arange(first, end) for first, end in pairwise(ends)]
+        ends = np.cumsum([1, *(basis.width for basis in inside.values())])
+        self.rows = {index: np.arange(*span) for index, span in zip(inside, pairwise(ends), strict=True)}
         self.coefficients = np.zeros(len(self.design))
         self.coefficients[0] = np.log(positive.sum() / (~positive).sum())
 
     def layout(self, chosen: list[int]) -> tuple[list[int], Ints, Floats]:
         """The chosen features with the signed ones last, their rows of the design, and their penalty."""
-        order = sorted(chosen, key=lambda index: self.bases[index].signs is not None)
+        inside = [index for index in chosen if index in self.rows]
+        order = sorted(inside, key=lambda index: self.bases[index].signs is not None)
         rows = np.concatenate([[0], *(self.rows[index] for index in order)]).astype(np.int64)
         penalty, first = np.diag(np.full(len(rows), 1e-6)), 1
         for index in order:
@@ -44,38 +51,59 @@ class _Problem:
             penalty[first:end, first:end], first = self.bases[index].penalty, end
         return order, rows, penalty
 
-    def fit(self, chosen: list[int], whole: Sample | None = None) -> None:
-        """Fit the chosen features on the problem's own rows, or on all of a larger sample's."""
-        order, rows, penalty = self.layout(chosen)
-        design = self.design[rows]
+    def offsets(self, chosen: list[int], sample: Sample) -> Floats:
+        """What the chosen features beside the design add to each row's logit."""
+        offsets = np.zeros(len(sample.positive))
+        for index in sorted(self.levels.keys() & chosen):
+            offsets += self.levels[index].logits(sample.features[index].values)
+        return offsets
 
-        def blocks() -> Iterator[tuple[Floats, Bools]]:
-            if whole is None:
-                yield design, self.positive
+    def fit(self, chosen: list[int], sample: Sample) -> None:
+        """Fit the chosen features on the problem's own sample, or on all rows of a larger one."""
+        order, rows, penalty = self.layout(chosen)
+        is_own = sample is self.sample
+        own_design, offsets = self.design[rows], self.offsets(chosen, sample)
+
+        def blocks() -> Iterator[Block]:
+            if is_own:
+                yield own_design, offsets, sample.positive
                 return
-            for first in range(0, len(whole.positive), _BLOCK):
+            for first in range(0, len(offsets), _BLOCK):
                 part = slice(first, first + _BLOCK)
-                columns = [self.bases[index].design(whole.features[index].values[part]) for index in order]
-                yield (
-                    np.concatenate([np.ones((1, len(whole.positive[part]))), *columns]),
-                    whole.positive[part],
-                )
+                columns = [self.bases[index].design(sample.features[index].values[part]) for index in order]
+                design = np.concatenate([np.ones((1, len(offsets[part]))), *columns])
+                yield design, offsets[part], sample.positive[part]
 
         signed = sum(self.bases[index].width for index in order if self.bases[index].signs is not None)
-        tolerance = 0.05 if whole is None else 0.005 * len(whole.positive)
-        self.coefficients[rows] = newton(blocks, penalty, self.coefficients[rows], signed, tolerance)
+        tolerance = 0.05 if is_own else 0.005 * len(offsets)
+        beside = [index for index in chosen if index in self.levels]
+        for _ in range(_MOST_SWEEPS):
+            self.coefficients[rows] = newton(blocks, penalty, self.coefficients[rows], signed, tolerance)
+            if not beside:
+                return
+            inside = np.concatenate([self.coefficients[rows] @ design for design, _, _ in blocks()])
+            promised = 0.0
+            for index in beside:
+                values = sample.features[index].values
+                promised += self.levels[index].step(values, sample.positive, expit(inside + offsets))
+                offsets = self.offsets(chosen, sample)
+            if promised < tolerance:
+                return
 
     def gains(self, chosen: list[int]) -> Floats:
         """Per feature, the fall in penalised loss that one Newton step would give if it were added."""
         _, rows, penalty = self.layout(chosen)
-        chance = expit(self.coefficients[rows] @ self.design[rows])
+        positive = self.sample.positive
+        chance = expit(self.coefficients[rows] @ self.design[rows] + self.offsets(chosen, self.sample))
         weighted = self.design * np.sqrt(chance * (1 - chance))
-        gradient, cross = self.design @ (self.positive - chance), weighted[rows] @ weighted.T
+        gradient, cross = self.design @ (positive - chance), weighted[rows] @ weighted.T
         explained = solve_triangular(
             np.linalg.cholesky(cross[:, rows] + penalty), cross, lower=True, check_finite=False
         )
         gains = np.full(len(self.bases), -np.inf)
-        others = [index for index in range(len(self.bases)) if index not in chosen]
+        for index in self.levels.keys() - chosen:
+            gains[index] = self.levels[index].gain(self.bases[index].feature.values, positive, chance)
+        others = [index for index in self.rows if index not in chosen]
         for width in {self.bases[index].width for index in others}:
             group = [index for index in others if self.bases[index].width == width]
             own = np.array([self.rows[index] for index in group]).reshape(len(group), width)
@@ -87,10 +115,13 @@ class _Problem:
             gains[group] = (pull * np.linalg.solve(hessian, pull[..., np.newaxis])[..., 0]).sum(axis=1)
         return gains
 
+    def term(self, index: int) -> tuple[Curve | Lookup, float]:
+        if levels := self.levels.get(index):
+            return self.bases[index].term(levels.coefficients, levels.shares)
+        return self.bases[index].term(self.coefficients[self.rows[index]], self.means[self.rows[index]])
+
     def scorer(self, chosen: list[int]) -> SumOfCurves:
-        parts = [
-            self.bases[i].term(self.coefficients[self.rows[i]], self.means[self.rows[i]]) for i in chosen
-        ]
+        parts = [self.term(index) for index in chosen]
         return SumOfCurves(
             bias=self.coefficients[0] + sum(level for _, level in parts), terms=[t for t, _ in parts]
         )
@@ -100,15 +131,15 @@ def stepwise(sample: Sample, sizes: Sequence[int], basis: Callable[[Feature, Boo
     """Of a large table, a sample places the knots and picks the features. All rows fit the coefficients."""
     rows = limit_rows(sample.positive, seed=0, rows=20_000)
     part = sample if len(rows) == len(sample.positive) else sample.take(rows)
-    problem = _Problem([basis(feature, part.positive) for feature in part.features], part.positive)
+    problem = _Problem([basis(feature, part.positive) for feature in part.features], part)
     chosen = list(range(len(part.features))) if min(sizes) == len(part.features) else []
     for size in sizes:
         while len(chosen) < size:
             count = 1 if len(chosen) < _ONE_BY_ONE else min(size - len(chosen), len(chosen) // 3)
             chosen += np.argsort(-problem.gains(chosen), kind="stable")[:count].tolist()
             if len(chosen) < size:
-                problem.fit(chosen)
-        problem.fit(chosen)
+                problem.fit(chosen, part)
+        problem.fit(chosen, part)
         if part is not sample:
             problem.fit(chosen, sample)
         yield Fit(list(chosen), problem.scorer(chosen))

@@ -61,6 +61,10 @@ class Curve(Frozen):
     def _check(self) -> Self:
         require(self.knots and len(self.knots) == len(self.values), "a curve needs one value per knot")
         require(all(a < b for a, b in pairwise(self.knots)), "knots must rise")
+        require(
+            self.target is None or self.knots[0] <= self.target <= self.knots[-1],
+            "a target lies between knots",
+        )
         return self
 
     @property

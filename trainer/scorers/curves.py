@@ -1,7 +1,7 @@
 """A sum of curves: a bias plus one curve or category table per input."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..frozen import Floats, Frozen, Int32, Ints, Positions, Values
 from ..inputs import Input
 from .curve import Curve, IntegerCurve
 from .lookup import IntegerLookup, Lookup, check_terms
-from .scale import Scaled, finest_bits
+from .scale import Scaled, finest_bits, require_rounded
 
 
 class IntegerSumOfCurves(Scaled):
@@ -49,39 +49,56 @@ class SumOfCurves(Frozen):
         return score
 
     def rounding(self, inputs: Sequence[Input]) -> float:
-        return sum(term.rounding(input) for term, input in zip(self.terms, inputs, strict=True))
+        return self.rounding_of(inputs, {input.name for input in inputs})
+
+    def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
+        """What rounding only these inputs can add."""
+        pairs = zip(self.terms, inputs, strict=True)
+        return sum(term.rounding(input) for term, input in pairs if input.name in names)
 
     def error(self, inputs: Sequence[Input], integer: object) -> float:
         """The largest difference between the two scores, in integer units. Inputs vary independently."""
         assert isinstance(integer, IntegerSumOfCurves)
         check_terms(inputs, self.terms)
-        ends = self._errors(inputs, integer).sum(axis=0) + integer.bias - math.ldexp(self.bias, integer.bits)
-        return float(np.abs(ends).max())
+        return self._total(self._errors(inputs, integer), integer)
 
-    def quantise(self, inputs: Sequence[Input], tolerance: float) -> Iterator[IntegerSumOfCurves]:
+    def quantise(
+        self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
+    ) -> Iterator[IntegerSumOfCurves]:
         """Integer forms within `tolerance`, cheapest first, and last the most exact one in any case.
 
         A small scale keeps constants short. A fraction costs instructions, so it goes to the worst
         curves only, and only once the scale can grow no more.
         """
-        peak = abs(self.bias) + sum(term.peak(input) for term, input in zip(self.terms, inputs, strict=True))
-        finest = finest_bits(peak)
-        terms = list(zip(self.terms, inputs, strict=True))
-        for bits in range(min(finest, math.floor(-math.log2(tolerance))), finest + 1):
-            integer = IntegerSumOfCurves(
-                bits=bits,
-                bias=round(math.ldexp(self.bias, bits)),
-                terms=tuple(term.quantise(input, bits) for term, input in terms),
-            )
-            if self.error(inputs, integer) <= math.ldexp(tolerance, bits):
+        pairs = list(zip(self.terms, inputs, strict=True))
+        finest = finest_bits(abs(self.bias) + sum(term.peak(input) for term, input in pairs), bits)
+        coarsest = min(finest, math.floor(-math.log2(tolerance))) if bits is None else bits
+        for scale in range(coarsest, finest + 1):
+            bias = round(math.ldexp(self.bias, scale))
+            terms = [term.quantise(input, scale) for term, input in pairs]
+            integer = IntegerSumOfCurves(bits=scale, bias=bias, terms=terms)
+            errors, allowed = self._errors(inputs, integer), math.ldexp(tolerance, scale)
+            if self._total(errors, integer) <= allowed:
                 yield integer
-        for worst in np.argsort(-np.ptp(self._errors(inputs, integer), axis=1)):
-            refined = list(integer.terms)
-            refined[worst] = self.terms[worst].quantise(inputs[worst], finest, fine=True)
-            integer = integer.model_copy(update={"terms": tuple(refined)})
-            if self.error(inputs, integer) <= math.ldexp(tolerance, finest):
-                yield integer
-        yield integer
+        for worst in np.argsort(-np.ptp(errors, axis=1)):
+            term, input = pairs[worst]
+            terms[worst] = term.quantise(input, finest, fine=True)
+            errors[worst] = term.error(input, terms[worst], finest)
+            if self._total(errors, integer) <= allowed:
+                yield integer.model_copy(update={"terms": tuple(terms)})
+        yield integer.model_copy(update={"terms": tuple(terms)})
+
+    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
+        """Require that `integer` is what rounding this scorer gives."""
+        assert isinstance(integer, IntegerSumOfCurves)
+        require_rounded(integer.bias == round(math.ldexp(self.bias, integer.bits)), "bias")
+        for term, input, twin in zip(self.terms, inputs, integer.terms, strict=True):
+            forms = (term.quantise(input, integer.bits, fine) for fine in (False, True))
+            require_rounded(twin in forms, f'term of "{input.name}"')
+
+    def _total(self, errors: Floats, integer: IntegerSumOfCurves) -> float:
+        ends = errors.sum(axis=0) + integer.bias - math.ldexp(self.bias, integer.bits)
+        return float(np.abs(ends).max())
 
     def _errors(self, inputs: Sequence[Input], integer: IntegerSumOfCurves) -> Floats:
         terms = zip(self.terms, inputs, integer.terms, strict=True)

@@ -4,7 +4,10 @@ import math
 
 from pydantic import Field
 
-from ..frozen import Frozen
+from ..frozen import Frozen, require
+
+_USABLE = 0.99 * 2**31  # of a signed 32-bit number; the rest is room for rounding
+_NEGLIGIBLE = 1e-200
 
 
 class Scaled(Frozen):
@@ -13,6 +16,17 @@ class Scaled(Frozen):
     bits: int = Field(ge=-900, le=900)
 
 
-def finest_bits(peak: float) -> int:
-    """The largest scale at which `peak` fits a signed 32-bit number, with room for rounding."""
-    return math.floor(math.log2(0.99 * 2**31 / peak)) if peak > 1e-200 else 0
+def finest_bits(peak: float, kept: int | None = None) -> int:
+    """The largest scale at which `peak` fits 32 bits, or an earlier model's scale that is to be `kept`."""
+    finest = math.floor(math.log2(_USABLE / peak)) if peak > _NEGLIGIBLE else 0
+    if kept is None:
+        return finest
+    require(
+        kept <= finest or peak <= _NEGLIGIBLE,
+        f"its scores are too large for the old model's {kept} fraction bits. Train without --like",
+    )
+    return kept
+
+
+def require_rounded(follows: bool, part: str) -> None:
+    require(follows, f"the integer {part} does not follow from the float model")

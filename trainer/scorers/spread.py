@@ -1,7 +1,7 @@
 """The published OWOD without its division: cut-off * n * (max - min) - (sum - n * min) over the terms."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from ..frozen import Floats, Frozen, Ints, Positions, Values, require
 from ..inputs import Input
 from .distance import Distance, IntegerDistance, curve_table, entries_needed
 from .lookup import IntegerLookup, Lookup, check_terms
-from .scale import Scaled, finest_bits
+from .scale import Scaled, finest_bits, require_rounded
 from .slope import Segment
 
 MAX_SPAN = 2**24  # the certificate tries every position of every input
@@ -94,7 +94,12 @@ class Spread(Frozen):
         return sum(errors) + len(errors) * max(errors)
 
     def rounding(self, inputs: Sequence[Input]) -> float:
-        return self._magnify([term.rounding(input) for term, input in zip(self.terms, inputs, strict=True)])
+        return self.rounding_of(inputs, {input.name for input in inputs})
+
+    def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
+        """What rounding only these inputs can add."""
+        pairs = zip(self.terms, inputs, strict=True)
+        return self._magnify([term.rounding(input) if input.name in names else 0 for term, input in pairs])
 
     def error(self, inputs: Sequence[Input], integer: object) -> float:
         """A bound on the difference between the two scores, in integer units."""
@@ -111,20 +116,32 @@ class Spread(Frozen):
         product = abs(cutoff.exact_slope - self.cutoff * len(inputs)) * cutoff.length + cutoff.slack
         return self._magnify(errors) + product
 
-    def quantise(self, inputs: Sequence[Input], tolerance: float) -> Iterator[IntegerSpread]:
+    def quantise(
+        self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
+    ) -> Iterator[IntegerSpread]:
         """The one integer form. The table of g sets its error, so a smaller scale would save nothing."""
-        pairs = list(zip(self.terms, inputs, strict=True))
-        peak = max(term.peak(input) for term, input in pairs)
+        peak = max(term.peak(input) for term, input in zip(self.terms, inputs, strict=True))
         # The factor 2 covers the table's last cell, and 2^25 keeps every mantissa within 16 bits.
-        bits = finest_bits(max(2 * len(pairs), 2**6) * peak)
-        terms = [term.quantise(input, bits) for term, input in pairs]
+        yield self._at_scale(inputs, finest_bits(max(2 * len(inputs), 2**6) * peak, bits))
+
+    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
+        """Require that `integer` is what rounding this scorer gives."""
+        assert isinstance(integer, IntegerSpread)
+        wanted = self._at_scale(inputs, integer.bits)
+        for input, twin, own in zip(inputs, integer.terms, wanted.terms, strict=True):
+            require_rounded(twin == own, f'term of "{input.name}"')
+        require_rounded(integer.table == wanted.table, "table of g")
+        require_rounded(integer.cutoff == wanted.cutoff, "cut-off")
+
+    def _at_scale(self, inputs: Sequence[Input], bits: int) -> IntegerSpread:
+        terms = [term.quantise(input, bits) for term, input in zip(self.terms, inputs, strict=True)]
         twins = list(zip(terms, inputs, strict=True))
         reach = [term.highest_u(input) for term, input in twins if isinstance(term, IntegerDistance)]
         table = curve_table()[: entries_needed(max(reach, default=0))]
         largest = max(1, *(_largest(term, input, table) for term, input in twins))
-        yield IntegerSpread(
+        return IntegerSpread(
             bits=bits,
             terms=terms,
-            cutoff=Segment.fine(largest, math.floor(self.cutoff * len(pairs) * 2**16) / 2**16),
+            cutoff=Segment.fine(largest, math.floor(self.cutoff * len(terms) * 2**16) / 2**16),
             table=table,
         )

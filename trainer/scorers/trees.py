@@ -1,7 +1,7 @@
 """A sum of trees: a bias plus one leaf of each."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ..frozen import Floats, Frozen, Int32, Ints, Positions, Values, require
 from ..inputs import NO_POSITION, Input
-from .scale import Scaled, finest_bits
+from .scale import Scaled, finest_bits, require_rounded
 from .tree import FloatTree, IntegerSplit, IntegerTree
 
 
@@ -79,11 +79,13 @@ class SumOfTrees(Frozen):
         """A value within half a step of a threshold may take the other branch, in any tree."""
         return sum(max(tree.leaves) - min(tree.leaves) for tree in self.trees)
 
+    def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
+        """The whole range of the score is no bound that could excuse a label."""
+        return 0.0
+
     def error(self, inputs: Sequence[Input], integer: object) -> float:
         """A bound on the difference between the two scores, in integer units. Both reach the same leaves."""
         assert isinstance(integer, IntegerSumOfTrees)
-        for tree, twin in zip(self.trees, integer.trees, strict=True):
-            require(_on_grid(tree, inputs) == twin.splits, "the integer thresholds are not the float ones")
         return self._error(integer.bits, integer.bias, [np.array(tree.leaves) for tree in integer.trees])
 
     def _error(self, bits: int, bias: int, leaves: list[Ints]) -> float:
@@ -91,25 +93,36 @@ class SumOfTrees(Frozen):
         ends = np.sum([(error.min(), error.max()) for error in errors], axis=0)
         return float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max()) + math.ldexp(1e-11, bits)
 
-    def quantise(self, inputs: Sequence[Input], tolerance: float) -> Iterator[IntegerSumOfTrees]:
-        """Integer forms within `tolerance`, those with the shortest leaves first, and last the most exact.
-
-        Leaves round down, so that a tied vote stays negative.
-        """
+    def quantise(
+        self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
+    ) -> Iterator[IntegerSumOfTrees]:
+        """Integer forms within `tolerance`, those with the shortest leaves first, and last the most exact."""
         splits = [_on_grid(tree, inputs) for tree in self.trees]
-        finest = finest_bits(abs(self.bias) + 3 * sum(max(map(abs, tree.leaves)) for tree in self.trees))
-        for bits in range(min(0, finest), finest + 1):
-            leaves = [np.floor(np.ldexp(tree.leaves, bits)).astype(np.int64) for tree in self.trees]
-            bias = math.floor(math.ldexp(self.bias, bits))
-            if bits == finest or self._error(bits, bias, leaves) <= math.ldexp(tolerance, bits):
-                yield IntegerSumOfTrees(
-                    bits=bits,
-                    bias=bias + sum(int(values.min()) for values in leaves),
-                    trees=tuple(
-                        IntegerTree(splits=nodes, leaves=(values - values.min()).tolist())
-                        for nodes, values in zip(splits, leaves, strict=True)
-                    ),
-                )
+        peak = abs(self.bias) + 3 * sum(max(map(abs, tree.leaves)) for tree in self.trees)
+        finest = finest_bits(peak, bits)
+        for scale in range(min(0, finest) if bits is None else bits, finest + 1):
+            bias, leaves = self._rounded(scale)
+            if scale == finest or self._error(scale, bias, leaves) <= math.ldexp(tolerance, scale):
+                trees = [
+                    IntegerTree(splits=nodes, leaves=values.tolist())
+                    for nodes, values in zip(splits, leaves, strict=True)
+                ]
+                yield IntegerSumOfTrees(bits=scale, bias=bias, trees=trees)
+
+    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
+        """Require that `integer` is what rounding this scorer gives."""
+        assert isinstance(integer, IntegerSumOfTrees)
+        bias, leaves = self._rounded(integer.bits)
+        require_rounded(integer.bias == bias and len(integer.trees) == len(self.trees), "bias")
+        for tree, twin, values in zip(self.trees, integer.trees, leaves, strict=True):
+            require_rounded(twin.splits == _on_grid(tree, inputs), "threshold of a split")
+            require_rounded(list(twin.leaves) == values.tolist(), "value of a leaf")
+
+    def _rounded(self, bits: int) -> tuple[int, list[Ints]]:
+        """The bias, and each tree's leaves above its lowest. They round down, so that a tied vote stays negative."""
+        leaves = [np.floor(np.ldexp(tree.leaves, bits)).astype(np.int64) for tree in self.trees]
+        bias = math.floor(math.ldexp(self.bias, bits)) + sum(int(values.min()) for values in leaves)
+        return bias, [values - values.min() for values in leaves]
 
 
 def _on_grid(tree: FloatTree, inputs: Sequence[Input]) -> tuple[IntegerSplit, ...]:

@@ -1,0 +1,57 @@
+"""What the two results are called, and which labels are never named."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from firmfit.codegen.header import header
+from firmfit.trainer import Model, evaluate, load_dataset, train
+from firmfit.trainer.errors import InputError
+from support import clinic, firmfit
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (2, 5), ("well", "ill")])
+def test_predictions_equal_the_targets_own_values(labels):
+    x = np.arange(40) % 7
+    table = pd.DataFrame({"x": x, "y": [labels[int(value > 3)] for value in x]})
+    model = train(load_dataset(table, "y", positive=labels[1]), method="rank").model
+    model = Model.model_validate_json(model.model_dump_json())
+    assert [(label, type(label)) for label in model.predict(table)] == [
+        (y, type(y)) for y in table.y.tolist()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "names"),
+    [
+        ({"positive": "row"}, ("negative", "ROW")),
+        ({"positive": "row,run"}, ("negative", "positive")),
+        ({"positive": "row,run", "negative": "sit"}, ("sit", "positive")),
+        ({"positive": "negative"}, ("other", "negative")),
+    ],
+)
+def test_a_side_of_one_label_is_called_by_it(options, names):
+    table = pd.DataFrame({"x": np.arange(40) % 7, "y": ["ROW", "run", "sit", "negative"] * 10})
+    model = train(load_dataset(table, "y", **options), method="rank").model
+    assert f'NEGATIVE_NAME "{names[0]}"' in header(model)
+    assert f'POSITIVE_NAME "{names[1]}"' in header(model)
+
+
+def test_a_label_that_one_patient_has_is_negative_and_never_named(folder):
+    table = clinic().assign(died=lambda table: table.died.map({0: "home", 1: "died"}))
+    table.loc[table.died.eq("home").idxmax(), "died"] = "moved to Quagga Street"
+    table.to_csv("clinic.csv", index=False)
+    runs = [
+        firmfit("train clinic.csv --target died -o new.json", status=2),
+        firmfit("train clinic.csv --target died --positive died --method rank -o new.json"),
+        firmfit("rank clinic.csv --target died --positive died"),
+        firmfit("evaluate heart.json clinic.csv", status=2),
+    ]
+    texts = [(folder / "new.json").read_text(), *(run.stdout + run.stderr for run in runs)]
+    assert not any("Quagga" in text for text in texts)
+    assert "1 too rare to be named" in runs[0].stderr
+    model = Model.load("new.json")
+    found = evaluate(model, table)
+    assert (found.overall.rows, found.positive.sum()) == (300, clinic().died.sum())
+    with pytest.raises(InputError, match='does not know: "away"'):
+        evaluate(model, table.replace("home", "away"))

@@ -1,0 +1,90 @@
+"""Metrics and their intervals, against hand calculations, scipy and plain resampling."""
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+from sklearn.metrics import precision_score, roc_auc_score
+
+from firmfit.trainer.intervals import delong, estimates, wilson
+from firmfit.trainer.metrics import auc, metrics_of
+
+
+def test_rows_without_a_result_by_hand():
+    truth = np.array([1, 1, 1, 1, 0, 0, 0, 0, 0, 0], dtype=bool)
+    margins = np.array([3, 1, -2, np.nan, 2, -1, -3, -4, np.nan, np.nan])
+    # Of the 24 pairs, 9 are in the right order, 3 in the wrong one, and 12 hold a row without a result.
+    assert metrics_of(truth, margins) == pytest.approx(
+        {
+            "accuracy": 5 / 10,
+            "precision": 2 / 5,
+            "recall": 2 / 4,
+            "specificity": 3 / 6,
+            "f1": 4 / 9,
+            "no_result": 3 / 10,
+            "auc": (9 + 12 / 2) / 24,
+        }
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_figure_gains_from_not_answering(seed):
+    random = np.random.default_rng(seed)
+    truth = random.random(400) < 0.3
+    margins = random.normal(truth - 0.5)
+    whole = metrics_of(truth, margins)
+    for lacking in (margins > 0) != truth, np.abs(margins) < 0.5, ~truth, random.random(400) < 0.3:
+        partial = metrics_of(truth, np.where(lacking, np.nan, margins))
+        assert [name for name in whole if partial[name] > whole[name]] == ["no_result"]
+
+
+def test_not_answering_does_not_lift_a_model_that_is_worse_than_chance():
+    assert auc(np.array([True, False, True, False]), np.array([0, 1, np.nan, np.nan])) == 0
+
+
+@pytest.mark.parametrize(("hits", "trials"), [(0, 10), (81, 263), (29, 29)])
+def test_wilson_equals_scipys(hits, trials):
+    wanted, ours = binomtest(hits, trials).proportion_ci(method="wilson"), wilson(hits / trials, trials)
+    assert (ours.low, ours.high) == pytest.approx((wanted.low, wanted.high), abs=1e-6)
+
+
+def test_the_auc_interval_equals_a_bootstraps():
+    random = np.random.default_rng(0)
+    truth = random.random(400) < 0.3
+    scores = np.rint(10 * random.normal(truth))
+    areas = [roc_auc_score(truth[rows], scores[rows]) for rows in random.integers(400, size=(500, 400))]
+    ours = delong(roc_auc_score(truth, scores), truth, scores)
+    assert (ours.low, ours.high) == pytest.approx(np.percentile(areas, [2.5, 97.5]), abs=0.012)
+
+
+def _subjects(count, each, seed=0):
+    random = np.random.default_rng(seed)
+    subjects = np.repeat(np.arange(count), each)
+    truth = random.random(len(subjects)) < random.beta(1, 2, count)[subjects]
+    return (
+        truth,
+        truth - 0.5 + random.normal(size=count)[subjects] + random.normal(0, 0.3, len(truth)),
+        subjects,
+    )
+
+
+def test_intervals_over_subjects_equal_a_plain_resampling_of_them():
+    truth, margins, subjects = _subjects(60, 40)
+    found = estimates(metrics_of(truth, margins), truth, margins, subjects)
+    draws = [
+        (40 * chosen[:, np.newaxis] + np.arange(40)).ravel()
+        for chosen in np.random.default_rng(1).integers(60, size=(400, 60))
+    ]
+    plain = {
+        "precision": [precision_score(truth[rows], margins[rows] > 0) for rows in draws],
+        "auc": [roc_auc_score(truth[rows], margins[rows]) for rows in draws],
+    }
+    for name, values in plain.items():
+        assert (found[name].low, found[name].high) == pytest.approx(
+            np.percentile(values, [2.5, 97.5]), abs=0.025
+        )
+
+
+def test_a_perfect_score_on_few_subjects_is_not_certain():
+    truth, subjects = np.arange(8000) % 2 == 0, np.arange(8000) // 1000
+    found = estimates(metrics_of(truth, truth - 0.5), truth, truth - 0.5, subjects)
+    assert found["accuracy"].low == pytest.approx(binomtest(8, 8).proportion_ci(method="wilson").low)
