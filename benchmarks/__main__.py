@@ -1,4 +1,4 @@
-"""python -m benchmarks [accuracy] [device] [host]: measure, and rewrite the tables of docs/benchmarks.md."""
+"""python -m benchmarks [accuracy] [device] [host] [reading]: measure, and rewrite the tables of docs/benchmarks.md."""
 
 import os
 import re
@@ -9,12 +9,14 @@ from pathlib import Path
 from .accuracy import accuracy
 from .device import device
 from .host import host
+from .reading import reading
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 PARTS = {
     "accuracy": accuracy,
     "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
     "host": host,
+    "reading": reading,
 }
 
 if __name__ == "__main__":

@@ -133,20 +133,23 @@ class Input(Frozen):
 
     def read(self, table: Table) -> Floats:
         """This input's column of a table, as values."""
-        from .tables import category_key
+        from .tables import category_key, match_categories
 
         if self.categories is None and table.kind(self.name) != "text":
             return table.numbers(self.name, self.missing_texts)
-        codes, names = table.categories(self.name, [*self.missing_texts, *map(str, self.missing_codes)])
+        missing = [*self.missing_texts, *map(str, self.missing_codes)]
+        codes, names = table.categories(self.name, missing, keep_case=True)
         keys = [category_key(name) for name in names]
         if self.categories is None:
             if not set(keys) <= {"false", "true"}:
                 return table.numbers(self.name, self.missing_texts)
             return np.array([*(key == "true" for key in keys), np.nan])[codes]
-        known = {category_key(name): index for index, name in enumerate(self.categories)}
-        if tuple(known) in FLAG_SPELLINGS:
+        if tuple(map(category_key, self.categories)) in FLAG_SPELLINGS:
             known = {word: index for words in FLAG_SPELLINGS for index, word in enumerate(words)}
-        return np.array([*(known.get(key, self.span + 1) for key in keys), np.nan])[codes]
+            found = [known.get(key) for key in keys]
+        else:
+            found = match_categories(names, list(self.categories))
+        return np.array([*(self.span + 1 if index is None else index for index in found), np.nan])[codes]
 
     def encode(self, values: Floats) -> Ints:
         """What the device is given. Halves round away from zero, like C's lround, and nothing wraps."""

@@ -7,11 +7,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
+from .decoding import to_utf8
 from .errors import InputError
 from .files import PathLike, read_file
 from .frozen import Frozen, first_problem, require
 from .tables import Table
-from .tables.delimited import to_utf8
 
 MAX_FILE_BYTES = 16 * 2**20
 _Word = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
@@ -76,7 +76,7 @@ class Schema(Frozen):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        text = to_utf8(str(path), read_file(path, MAX_FILE_BYTES), None).decode()
+        text = to_utf8(str(path), read_file(path, MAX_FILE_BYTES), None, "Save it as UTF-8.").decode()
         try:
             return cls.model_validate(tomllib.loads(text))
         except ValueError as error:

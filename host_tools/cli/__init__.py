@@ -3,11 +3,15 @@
 import io
 import json
 import sys
-from typing import Annotated
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 import typer
 
 from ...trainer.errors import FirmfitError, InputError
+from ...trainer.notices import ReadingWarning
 from ...trainer.version import VERSION
 from . import building, demo, learning, scoring, testing
 from .options import with_groups
@@ -56,12 +60,33 @@ def _firmfit(
     """
 
 
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Print each ReadingWarning once on standard error, without Python's file and line."""
+    show_other = warnings.showwarning
+    shown: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        from ..reports.blocks import printable
+
+        if not issubclass(category, ReadingWarning):
+            show_other(message, category, *place)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            sys.stderr.write(f"Warning: {printable(message)}\n")  # in one piece, as threads read the columns
+
+    with warnings.catch_warnings(action="always", category=ReadingWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
+
+
 def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a console that lacks a character must not end the run
     try:
-        app(prog_name="firmfit")
+        with _plain_warnings():
+            app(prog_name="firmfit")
     except (FirmfitError, OSError) as error:
         from ..reports.blocks import printable
 

@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
 if TYPE_CHECKING:
     from ...trainer.tables import Table
 
-DataFile = Annotated[Path, Argument(metavar="DATA", help="A CSV, TSV or xlsx file.")]
-OptionalData = Annotated[Path | None, Argument(metavar="[DATA]", help="A CSV, TSV or xlsx file.")]
+_FORMATS = "A CSV, TSV, xlsx, Parquet, ARFF, Stata or SAS transport file, which may be compressed."
+DataFile = Annotated[Path, Argument(metavar="DATA", help=_FORMATS)]
+OptionalData = Annotated[Path | None, Argument(metavar="[DATA]", help=_FORMATS)]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,15 @@ class Reading:
     columns: Annotated[str | None, Option(metavar="A,B", help="Column names, for a file with no header.")] = (
         None
     )
-    encoding: Annotated[str | None, Option(metavar="NAME", help="Such as cp1252. Default: detected.")] = None
+    header_row: Annotated[
+        int | None, Option(metavar="N", help="The row of names, or 0 for none. Default: detected.")
+    ] = None
+    separator: Annotated[
+        str | None, Option(metavar="CHAR", help="One character, tab or space. Default: detected.")
+    ] = None
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="Such as cp1250. Default: Unicode or Windows-1252.")
+    ] = None
     decimal: Annotated[
         Literal[".", ","] | None, Option(help="The decimal mark, where a file is ambiguous.")
     ] = None
@@ -28,6 +37,5 @@ class Reading:
         from ...trainer.tables import read_table
 
         columns = None if self.columns is None else [name.strip() for name in self.columns.split(",")]
-        return read_table(
-            path, columns=columns, encoding=self.encoding, decimal=self.decimal, sheet=self.sheet
-        )
+        options: dict[str, Any] = vars(self) | {"columns": columns}
+        return read_table(path, **options)

@@ -25,6 +25,8 @@ _NUMBER = {
 }
 _PLAIN = {mark: str.maketrans(mark, ".", other + " '") for mark, other in (".,", ",.")}
 _INFINITY = re.compile(r"[+-]?inf(inity)?")
+_LIMIT = re.compile(r"\s*([<>]=?|[≤≥])")  # of detection: <0.01
+_PAIR = re.compile(r"[0-9][0-9.,]* ?/ ?[0-9][0-9.,]*( ?[a-z]+)?")
 _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 # NFKC would also turn 10² into 102, so only full-width forms are mapped.
 _TYPOGRAPHY = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -79,15 +81,30 @@ def is_number(text: str) -> bool:
     return number(text, ".") is not None or number(text, ",") is not None
 
 
-def decimal_marks(texts: Iterable[str]) -> set[str]:
-    """The decimal marks that `texts` prove: 1,5 and 1.234,5 prove a comma, and 1,234 proves nothing."""
+def is_pair(text: str) -> bool:
+    """Whether `text` is two numbers, such as 120/80."""
+    return _PAIR.fullmatch(fold(text)) is not None
+
+
+def without_limit(text: str) -> str:
+    """0.01 for <0.01, and any other text as it is."""
+    return text[sign.end() :] if (sign := _LIMIT.match(text)) else text
+
+
+def decimal_marks(cells: Iterable[object]) -> set[str]:
+    """The decimal marks that `cells` prove: 1,5 and 1.234,5 prove a comma, and 1,234 proves nothing."""
     marks = set()
-    for text in texts:
-        if "." in text or "," in text:
-            possible = [mark for mark in ".," if number(text, mark) is not None]
+    for cell in cells:
+        if isinstance(cell, str) and ("." in cell or "," in cell):
+            possible = [mark for mark in ".," if number(cell, mark) is not None]
             if len(possible) == 1:
                 marks.add(possible[0])
     return marks
+
+
+def proven_decimal(cells: Iterable[object]) -> str | None:
+    marks = decimal_marks(cells)
+    return marks.pop() if len(marks) == 1 else None
 
 
 def number_name(text: str, decimal: str) -> str | None:

@@ -3,182 +3,141 @@
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .cells import GAPS, decimal_marks, is_number
+from .cells import GAPS, decimal_marks, is_gap, is_number
 from .grid import named_columns
-from .layout import HEAD_ROWS, find_layout, is_blank, ragged, usual_width
-from .limits import check_size
+from .layout import HEAD_ROWS, Header, Layout, find_layout, is_blank, ragged, usual_width
+from .limits import MAX_ROW_BYTES, check_size
 from .table import Table
 
 _GAP_SPELLINGS = sorted({*GAPS, *map(str.upper, GAPS), "NaN"})
-# Before 3.1, pandas' default conversion loses the last digits of a long decimal.
-_EXACT = {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
-# A table holds too few words to tell more code pages apart: with more, even valid UTF-8 is mistaken.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
-_MAX_MESS = 0.5  # the library's default suits prose, which has less punctuation
+_BLOCK_BYTES_PER_COLUMN = 4096  # in what one thread parses at a time
 _SEPARATOR_SAMPLE = 4 * 2**20  # bytes
-
-
-def to_utf8(source: str, raw: bytes, encoding: str | None) -> bytes:
-    """The file as UTF-8 with LF line ends."""
-    advice = "Save it as CSV UTF-8 or xlsx, or give its encoding with --encoding."
-    try:
-        text = (
-            raw.decode(encoding)
-            if encoding
-            else charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=_MAX_MESS).best()
-        )
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"{source} cannot be read as {encoding} ({error}). {advice}") from error
-    if text is None:
-        raise InputError(f"{source} is not text, or its encoding is unclear. {advice}")
-    data = str(text).removeprefix("\ufeff").encode()
-    if b"\r" in data:
-        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.replace(b"\0", b"")  # the padding of fixed-width exports
+_DECIMAL_COLUMNS = 500  # those in which the decimal mark is sought
+_NO_MARK = "\x01"  # while the decimal mark is in doubt, columns with decimals stay text
 
 
 def read_delimited(
-    source: str, data: bytes, digest: str, columns: Sequence[str] | None, decimal: str | None
+    source: str, data: bytes, header: Header, separator: str | None, decimal: str | None
 ) -> Table:
-    separator = _find_separator(data)
-    head = list(islice(_records(source, data, separator), HEAD_ROWS))
-    layout = find_layout(source, head, columns)
+    if data.endswith(b"\n\n"):  # too common to take the slow way
+        data = data.rstrip(b"\n")
+    separator = separator or _find_separator(data)
+    head = list(islice(_records(source, data, separator), header.head_rows))
+    layout = find_layout(source, head, header)
     check_size(source, data.count(b"\n") - layout.start, len(layout.names))
+    sample = [record for record in head[layout.start :] if len(record) == len(layout.names)]
+    decimal = decimal or _find_decimal(sample, separator)
 
-    reader = csv.reader(_lines(data), delimiter=separator, skipinitialspace=True)
-    list(islice(reader, layout.start))
-    offset = sum(map(len, islice(io.BytesIO(data), reader.line_num)))
-    body = _Body(data, offset, separator, layout.names, layout.start)
-
-    decimal = decimal or _find_decimal(head[layout.start :], separator)
-    keep = None if body.is_regular() else body.filled_rows(source)
-    frame = body.values(decimal)
-    rows = np.arange(len(frame)) + (layout.start + 1)
-    cells = [frame[position] for position in frame]
-    if keep is None and _has_empty_row(cells):
-        keep = body.filled_rows(source)
-    if keep is not None and len(keep) < len(rows):
-        rows, cells = rows[keep], [column.iloc[keep] for column in cells]
+    lines_above = sum(1 + "".join(row).count("\n") for row in head[: layout.start])
+    body = _Body(data, sum(map(len, islice(io.BytesIO(data), lines_above))), separator, len(layout.names))
+    cells = body.values(sample, decimal) if body.is_plain() else None
+    if cells is not None and not _has_empty_row(cells):
+        rows = np.arange(len(cells[0])) + (layout.start + 1)
+    else:
+        body, rows = _rewrite(source, body, layout)
+        if (cells := body.values(sample, decimal)) is None:
+            raise InputError(f"{source} has a row of more than {MAX_ROW_BYTES:,} bytes. Shorten its cells.")
     named = named_columns(source, layout, cells, rows)
-    positions = {name: int(str(column.name)) for name, column in named.items()}
-    return Table(source, True, rows, named, decimal, digest, _Spellings(body, positions))
+    positions = {name: str(column.name) for name, column in named.items()}
+    return Table(source, True, rows, named, decimal, _spellings=partial(body.text, positions, rows))
 
 
 @dataclass(frozen=True)
 class _Body:
-    """The text below the header."""
+    """The text below the header. pyarrow knows its columns by their positions."""
 
     data: bytes
-    offset: int  # in bytes
+    offset: int
     separator: str
-    names: list[str]
-    start: int  # in rows
+    width: int
 
-    def is_regular(self) -> bool:
-        """A quick proof that every line has all its fields. pandas would pad a short one in silence."""
-        separator = self.separator.encode()
-        other = bytes(set(range(256)) - set(separator + b'"\n'))
-        above = len(self.data[: self.offset].translate(None, other))
-        skeleton = self.data.translate(None, other)[above:].replace(b'""', b"")
-        skeleton = re.sub(rb'"[^"\n]*"', b"", skeleton) + b"\n" * (not self.data.endswith(b"\n"))
-        line = separator * (len(self.names) - 1) + b"\n"
-        return separator != b" " and skeleton.count(line) * len(line) == len(skeleton)
-
-    def filled_rows(self, source: str) -> NDArray[np.int64]:
-        """The positions of the rows that are not blank, each checked for its number of fields."""
-        width = len(self.names)
-
-        def positions() -> Iterator[int]:
-            records = islice(_records(source, self.data, self.separator), self.start, None)
-            for position, record in enumerate(records):
-                if not is_blank(record):
-                    if len(record) != width:
-                        raise ragged(source, self.start + position + 1, len(record), width)
-                    yield position
-
-        return np.fromiter(positions(), np.int64)
-
-    def values(self, decimal: str | None) -> pd.DataFrame:
-        return self.read(
-            # While the mark is in doubt, no character is one, and such columns stay text.
-            decimal=decimal or ("." if self.separator == "," else "\x01"),
-            na_values=_GAP_SPELLINGS,
-            keep_default_na=False,
-            usecols=range(len(self.names)),
-            **_EXACT,
+    def is_plain(self) -> bool:
+        """pyarrow cannot skip runs of spaces, and lets a stray quote swallow the rows up to the next."""
+        if self.separator == " ":
+            return False
+        within = b"[^\n%b]" % re.escape(self.separator).encode()
+        only_whole_cells_quoted = re.compile(
+            b'(?:[^"]*+(?<!%b)(?:"[^"]*+")++(?!%b))*+[^"]*+' % (within, within)
         )
+        return b'"' not in self.data or bool(only_whole_cells_quoted.fullmatch(self.data, self.offset))
 
-    def read(self, **options: Any) -> pd.DataFrame:
-        # A made-up header fixes the width, whatever blank rows come first.
-        header = self.separator.join(map(str, range(len(self.names)))).encode() + b"\n"
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = pd.read_csv(
-                io.BufferedReader(_Joined(header, memoryview(self.data)[self.offset :])),
-                sep=self.separator,
-                index_col=False,
-                skip_blank_lines=False,
-                skipinitialspace=self.data.find(b" ", self.offset) >= 0,  # slows the parser by half
-                **options,
-            )
-        return frame
+    def values(self, sample: list[list[str]], decimal: str | None) -> list[pd.Series] | None:
+        """Columns of numbers or of text, or None if a row is ragged."""
+        columns = enumerate(zip(*sample, strict=True))
+        texts = {str(position): pa.string() for position, cells in columns if _holds_text(cells)}
+        numbers = {str(position): pa.float64() for position in range(self.width)}
+        # Inferring types takes half as much memory again, so it waits until a column turns out to hold text.
+        for types in numbers | texts, texts:
+            with suppress(pa.ArrowInvalid):
+                return self._read(
+                    column_types=types,
+                    decimal_point=decimal or ("." if self.separator == "," else _NO_MARK),
+                    null_values=_GAP_SPELLINGS,
+                    strings_can_be_null=True,
+                    true_values=[],
+                )
+        return None
 
+    def text(
+        self, positions: dict[str, str], rows: NDArray[np.int64], name: str, wanted: NDArray[np.int64]
+    ) -> pd.Series:
+        """Some rows of a column as written. Reading them again saves keeping numbers as strings too."""
+        [cells] = self._read(include_columns=[positions[name]], column_types={positions[name]: pa.string()})
+        return cells.iloc[np.searchsorted(rows, wanted)].str.lstrip(" ")
 
-class _Joined(io.RawIOBase):
-    """Buffers read one after the other, without a copy of the whole."""
-
-    def __init__(self, *parts: bytes | memoryview) -> None:
-        self.parts = list(parts)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if not self.parts[0] and len(self.parts) > 1:
-            del self.parts[0]
-        size = min(len(buffer), len(self.parts[0]))
-        buffer[:size], self.parts[0] = self.parts[0][:size], self.parts[0][size:]
-        return size
-
-
-@dataclass(frozen=True)
-class _Spellings:
-    """A column's cells as written, read again on demand, so that numbers are not also kept as strings."""
-
-    body: _Body
-    positions: dict[str, int]
-
-    def __call__(self, name: str, rows: NDArray[np.int64]) -> pd.Series:
-        frame = self.body.read(usecols=[self.positions[name]], dtype=object, na_filter=False)
-        return frame.iloc[rows - (self.body.start + 1), 0]
+    def _read(self, **conversion: object) -> list[pd.Series]:
+        block_size = max(MAX_ROW_BYTES, self.width * _BLOCK_BYTES_PER_COLUMN)
+        columns = pyarrow.csv.read_csv(
+            pa.BufferReader(memoryview(self.data)[self.offset :]),
+            pyarrow.csv.ReadOptions(column_names=list(map(str, range(self.width))), block_size=block_size),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator, newlines_in_values=b'"' in self.data, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(**conversion),
+        ).columns
+        for position in range(len(columns)):  # one by one, so that the table is never held twice
+            columns[position] = columns[position].to_pandas()
+            pa.default_memory_pool().release_unused()
+        return list(columns)
 
 
-def _lines(data: bytes) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="\n")
+def _rewrite(source: str, body: _Body, layout: Layout) -> tuple[_Body, NDArray[np.int64]]:
+    """The slow way: check each row, and write those that are not blank as plain CSV. Gives their numbers."""
+    text, rows = io.StringIO(), []
+    writer = csv.writer(text, delimiter=body.separator, lineterminator="\n")
+    for row, record in enumerate(_records(source, body.data, body.separator), 1):
+        if row > layout.start and not is_blank(record):
+            if len(record) != body.width:
+                raise ragged(source, row, len(record), body.width)
+            writer.writerow(record)
+            rows.append(row)
+    return replace(body, data=text.getvalue().encode(), offset=0), np.array(rows, np.int64)
 
 
 def _records(source: str, data: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="\n")
     row = 1
     try:
-        # Strictness stops one stray quote from swallowing the rows up to the next.
-        for record in csv.reader(_lines(data), delimiter=separator, skipinitialspace=True, strict=True):
+        for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
             yield record
             row += 1
     except csv.Error as error:
         raise InputError(
             f"{source}, row {row}: a quote is unmatched or a cell is too long ({error}). "
-            'Close the quote, and write a quote inside a cell as "".'
+            'Close the quote, and write a quote inside a cell as "", or give the right --separator.'
         ) from error
 
 
@@ -201,18 +160,25 @@ def _find_separator(data: bytes) -> str:
     return best if score(best) else ","
 
 
-def _find_decimal(records: list[list[str]], separator: str) -> str | None:
-    cells = {cell for record in records for cell in record[:500]}
+def _find_decimal(sample: list[list[str]], separator: str) -> str | None:
+    cells = {cell for record in sample for cell in record[:_DECIMAL_COLUMNS]}
     marks = decimal_marks(cells)
     if separator == "," and ("." in marks or (not marks and any("." in c and is_number(c) for c in cells))):
         return "."
     return marks.pop() if len(marks) == 1 else None
 
 
+def _holds_text(cells: Sequence[str]) -> bool:
+    """Left to itself, pyarrow would convert dates, and read 0x1F as a number."""
+    first = next((cell for cell in cells if not is_gap(cell)), "0")
+    return not is_number(first) or "0x" in "".join(cells).lower()
+
+
 def _has_empty_row(columns: list[pd.Series]) -> bool:
     empty = np.ones(len(columns[0]), bool)
     for column in sorted(columns, key=lambda column: column.dtype.kind == "O"):
-        empty &= column.isna().to_numpy()
+        spaces = column.dtype.kind == "O" and column.astype(str).str.isspace()
+        empty &= (column.isna() | spaces).to_numpy()
         if not empty.any():
             return False
     return True

@@ -10,9 +10,9 @@ from .dates import is_date
 
 Kind = Literal["number", "text", "date"]
 
-# A measurement that cannot be used as it stands: <0.01, (1.5), 1.5-, 45%, 12 mg.
+# A measurement that is no plain number: <0.01, (1.5), 1.5-, 45%, 12 mg.
 _QUALIFIED = re.compile(r"[<>≤≥~($€£]?=? ?[+-]?\d[\d.,]*([)%-]| [^\d\s]\S{0,9}|[a-zμ°]{1,4}/[a-z]+)?")
-_MANY = 10  # more distinct values than this are measurements rather than levels
+MOST_LEVELS = 10  # more distinct values than this are measurements rather than levels
 
 
 def kind_of(texts: Iterable[str]) -> Kind:
@@ -25,4 +25,4 @@ def kind_of(texts: Iterable[str]) -> Kind:
         return "number"
     if 2 * sum(n for text, n in counts.items() if is_date(text)) > counts.total():
         return "date"
-    return "number" if len(measurements) > max(_MANY, len(counts) / 2) else "text"
+    return "number" if len(measurements) > max(MOST_LEVELS, len(counts) / 2) else "text"

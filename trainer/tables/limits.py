@@ -2,9 +2,10 @@
 
 from ..errors import InputError
 
-MAX_FILE_BYTES = 4 * 2**30  # also what a workbook may unpack to
+MAX_FILE_BYTES = 4 * 2**30  # also what a file may unpack to
 MAX_ROWS = 50_000_000
 MAX_COLUMNS = 10_000
+MAX_ROW_BYTES = 2**20  # of delimited text; pyarrow needs each row within one block
 MAX_CELLS = 1_000_000_000
 MAX_SHEET_CELLS = 100_000_000  # a worksheet is held whole, empty cells included
 MAX_CATEGORIES = 250  # of one model input; IDs and groups may have any number
@@ -18,3 +19,10 @@ def check_size(source: str, rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise InputError(f"{source} has {count:,} {unit}, and the limit is {limit:,}. Use a part of it.")
+
+
+def check_unpacked_size(source: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source} unpacks to more than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MiB. Use a part of it."
+        )

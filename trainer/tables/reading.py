@@ -3,47 +3,64 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..decoding import to_utf8
 from ..errors import InputError
 from ..files import PathLike, read_file
-from .delimited import read_delimited, to_utf8
-from .layout import check_names
+from .archives import unpack
+from .delimited import read_delimited
+from .formats import ENCODING_ADVICE, format_of, read_frame
+from .grid import check_names
+from .layout import Header
 from .limits import MAX_FILE_BYTES, check_size
 from .table import Table
 from .workbook import is_workbook, read_workbook
 
-_MEMORY = "the data"
+_SEPARATOR_NAMES: dict[str | None, str] = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 def read_table(
     path: PathLike,
     *,
     columns: Sequence[str] | None = None,
+    header_row: int | None = None,
+    separator: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read delimited text or a workbook, told apart by content.
+    """Read a table in any of the formats, told apart by content.
 
-    `columns` names the columns of a file with no header. `encoding`, `decimal` and `sheet` settle what
-    the file leaves open.
+    `columns` names the columns of a file with no header. `header_row` counts from 1, and 0 says that there
+    is none. It and the other keywords settle what the file leaves open.
     """
     if decimal not in (None, ".", ","):
         raise InputError(f'--decimal must be "." or ",", not "{decimal}".')
-    source = Path(path).name
+    separator = _SEPARATOR_NAMES.get(separator, separator)
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
+        raise InputError(f'--separator must be one ASCII character, tab or space, not "{separator}".')
+    source, header = Path(path).name, Header(columns, header_row)
     data = read_file(path, MAX_FILE_BYTES)
     digest = hashlib.sha256(data).hexdigest()
+    data = unpack(source, data)
     if is_workbook(data):
-        return read_workbook(source, data, digest, columns, decimal, sheet)
-    if sheet is not None:
+        table = read_workbook(source, data, header, decimal, sheet)
+    elif sheet is not None:
         raise InputError(f"{source} is not a workbook, so it has no sheets. Leave out --sheet.")
-    data = to_utf8(source, data, encoding)
-    return read_delimited(source, data, digest, columns, decimal)
+    elif form := format_of(data):
+        if header != Header():
+            raise InputError(f"{source} names its own columns. Leave out --columns and --header-row.")
+        table = replace(_from_frame(source, read_frame(source, data, form, encoding)), _decimal=decimal)
+    else:
+        data = to_utf8(source, data, encoding, ENCODING_ADVICE)
+        table = read_delimited(source, data, header, separator, decimal)
+    return replace(table, _file_digest=digest)
 
 
 def as_table(data: Any) -> Table:
@@ -52,15 +69,21 @@ def as_table(data: Any) -> Table:
         return data
     if isinstance(data, str | os.PathLike):
         return read_table(data)
-    named = isinstance(data, pd.DataFrame)
-    frame = data if named else _frame(data)
-    check_size(_MEMORY, *frame.shape)
+    if isinstance(data, pd.DataFrame):
+        return _from_frame("the data", data)
+    return _from_frame("the data", _frame(data), named=False)
+
+
+def _from_frame(source: str, frame: pd.DataFrame, named: bool = True) -> Table:
+    check_size(source, *frame.shape)
     if frame.empty:
-        raise InputError(f"The data has no {'columns' if len(frame) else 'rows'}. Pass at least one.")
+        raise InputError(
+            f"There are no {'columns' if len(frame) else 'rows'} in {source}. Give at least one."
+        )
     names = [str(name) if named else f"x{name}" for name in frame.columns]
-    check_names(_MEMORY, dict(enumerate(names, 1)))
+    check_names(source, dict(enumerate(names, 1)))
     columns = {name: column for name, (_, column) in zip(names, frame.items(), strict=True)}
-    return Table(_MEMORY, named, np.arange(1, len(frame) + 1), columns)
+    return Table(source, named, np.arange(1, len(frame) + 1), columns)
 
 
 def _frame(data: Any) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import difflib
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,6 +13,8 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
+from ..notices import notify
+from .categories import Spellings, doubtful_merger, genotypes, name_categories
 from .cells import (
     DASHES,
     category_key,
@@ -21,13 +23,16 @@ from .cells import (
     float_name,
     fold,
     is_gap,
+    is_pair,
     number,
     number_name,
+    proven_decimal,
     quoted,
     tidy,
+    without_limit,
 )
 from .dates import microseconds
-from .kinds import Kind, kind_of
+from .kinds import MOST_LEVELS, Kind, kind_of
 
 _KIND_SAMPLE = 10_000
 
@@ -99,12 +104,13 @@ class Table:
         column = self._columns[self.find(name)]
         if column.dtype.kind in "iuf":
             return "number"
-        if column.dtype.kind in "mM":
-            return "date"
-        filled = np.flatnonzero(column.notna())
-        if len(filled) > _KIND_SAMPLE:  # at random, since a stride can fall in step with the data
-            filled = filled[np.random.default_rng(0).integers(len(filled), size=_KIND_SAMPLE)]
-        return kind_of(map(cell_text, column.iloc[filled].tolist()))
+        return "date" if column.dtype.kind in "mM" else kind_of(_sample(column))
+
+    def holds_pairs(self, name: str) -> bool:
+        """Whether the column is measurements of two numbers each, such as 120/80, rather than a few levels."""
+        texts = [text for text in _sample(self._columns[self.find(name)]) if not is_gap(text)]
+        pairs = list(filter(is_pair, texts))
+        return 2 * len(pairs) > len(texts) and len(set(pairs)) > MOST_LEVELS
 
     def numbers(self, name: str, missing: Collection[str] = ()) -> NDArray[np.float64]:
         """The column with NaN for gaps. It may be the table's own memory, so copy it before writing."""
@@ -123,8 +129,13 @@ class Table:
             gaps = np.array(gaps, np.float32).tolist()
         return np.where(np.isin(values, gaps), np.nan, values) if gaps else values
 
-    def categories(self, name: str, missing: Collection[str] = ()) -> tuple[NDArray[np.intp], list[str]]:
-        """Codes, -1 for a gap, into the sorted names: numbers by value, then text."""
+    def categories(
+        self, name: str, missing: Collection[str] = (), keep_case: bool = False
+    ) -> tuple[NDArray[np.intp], list[str]]:
+        """Codes, -1 for a gap, into the sorted names: numbers by value, then text.
+
+        Case tells only genotypes apart, unless `keep_case` asks for every spelling.
+        """
         name = self.find(name)
         column = self._columns[name]
         if self._spellings and _may_have_lost_digits(column):
@@ -138,27 +149,28 @@ class Table:
             return codes, list(map(float_name, floats.tolist()))
 
         codes, cells = _distinct(column)
-        decimal = self._decimal_of(cells) or "."
+        has_commas = (self._decimal or proven_decimal(cells)) == ","
         counts = np.bincount(codes + 1, minlength=len(cells) + 1)[1:].tolist()
-        keys: list[str | None] = []
-        values: dict[str, float] = {}
-        spellings: dict[str, Counter[str]] = {}
+        texts = []
+        spellings: Spellings = defaultdict(Counter)
         for cell, count in zip(cells, counts, strict=True):
-            text = cell_text(cell)
-            key = (isinstance(cell, str) and decimal == "," and number_name(text, ",")) or category_key(text)
-            keys.append(None if key in absent or is_gap(text) else key)
-            if keys[-1] is None:
-                continue
-            if not key[0].isalpha() and number_name(key, "."):
-                values[key] = float(key) if "." in key or "e" in key else int(key)
-            else:
-                spellings.setdefault(key, Counter())[key if key in ("true", "false") else tidy(text)] += count
-        if values and spellings.keys() <= DASHES:
-            spellings.clear()
-        order = sorted(values, key=values.__getitem__) + sorted(spellings)
-        code_of: dict[str | None, int] = {key: code for code, key in enumerate(order)}
-        names = [key if key in values else _commonest(spellings[key]) for key in order]
-        return np.array([*(code_of.get(key, -1) for key in keys), -1], np.intp)[codes], names
+            text = tidy(cell_text(cell))
+            if has_commas and isinstance(cell, str):
+                text = number_name(text, ",") or text
+            texts.append(text)
+            if (key := category_key(text)) not in absent and not is_gap(text):
+                spellings[key][text] += count
+        cased = set(spellings) if keep_case else genotypes(spellings)
+        if merged := doubtful_merger(spellings, cased):
+            notify(
+                f"{self.source}, column {quoted(name)}: {' and '.join(map(quoted, merged))} are read as one "
+                "category. If they differ, spell them apart by more than case."
+            )
+        name_of = name_categories(spellings, cased)
+        names = list(dict.fromkeys(name_of.values()))
+        code_of = {category: code for code, category in enumerate(names)}
+        lookup = [code_of[name_of[text]] if text in name_of else -1 for text in texts]
+        return np.array([*lookup, -1], np.intp)[codes], names
 
     def text(self, name: str) -> list[str]:
         """The cells as written, so that an ID 007 stays 007."""
@@ -198,46 +210,59 @@ class Table:
             groups.setdefault(fold(name), []).append(name)
         return groups
 
-    def _decimal_of(self, cells: list[Any]) -> str | None:
-        if self._decimal:
-            return self._decimal
-        marks = decimal_marks(cell for cell in cells if isinstance(cell, str))
-        return marks.pop() if len(marks) == 1 else None
-
     def _parse_numbers(
         self, name: str, codes: NDArray[np.intp], cells: list[Any], absent: set[str]
     ) -> list[float]:
-        decimal = self._decimal_of(cells)
-        values = []
+        decimal = self._decimal or proven_decimal(cells)
+        values, limits = [], []
         for code, cell in enumerate(cells):
             if isinstance(cell, float):
                 values.append(cell)
                 continue
             text = cell_text(cell)
-            readings = {number(text, mark) for mark in (decimal or ".," if isinstance(cell, str) else ".")}
-            found = [value for value in readings if value is not None]
-            if len(found) == 1:
-                values.append(found[0])
+            plain = without_limit(text)
+            marks = decimal or ".," if isinstance(cell, str) else "."
+            found = {value for mark in marks if (value := number(plain, mark)) is not None}
+            if len(found) == 1 and plain == text:
+                values.append(found.pop())
             elif is_gap(text) or text.strip() in DASHES or category_key(text) in absent:
                 values.append(np.nan)
-            elif found:
-                cause = (
-                    f"could be {min(found, key=abs):g} or {max(found, key=abs):g}. "
-                    "Give the decimal mark with --decimal . or --decimal ,"
-                )
-                raise self._refusal(name, codes == code, text, cause)
+            elif len(found) == 1:
+                values.append(found.pop())
+                limits.append(code)
             else:
-                cause = "is not a number. Correct it, or list it under missing in the schema."
-                if decimal and decimal_marks([text]):
-                    cause = (
-                        f'is not a number with the decimal mark "{decimal}". Correct it, or give --decimal.'
-                    )
-                raise self._refusal(name, codes == code, text, cause)
+                raise self._refusal(name, codes == code, text, _why_no_number(plain, found, decimal))
+        if limits:
+            notify(
+                f"{self.source}, column {quoted(name)}: cells such as {quoted(cells[limits[0]].strip())} are "
+                f"read as their limits: {np.isin(codes, limits).sum():,} of {len(codes):,}."
+            )
         return values
 
     def _refusal(self, name: str, where: NDArray[np.bool_], text: str, cause: str) -> InputError:
         row = self.rows[where.argmax()]
         return InputError(f"{self.source}, row {row}, column {quoted(name)}: {quoted(text.strip())} {cause}")
+
+
+def _why_no_number(text: str, readings: set[float], decimal: str | None) -> str:
+    if readings:
+        small, large = sorted(readings, key=abs)
+        return f"could be {small:g} or {large:g}. Give the decimal mark with --decimal . or --decimal ,"
+    if decimal and decimal_marks([text]):
+        return f'is not a number with the decimal mark "{decimal}". Correct it, or give --decimal.'
+    if is_pair(text):
+        return "is two numbers. Split the column in two, or leave it out with --drop."
+    return (
+        "is not a number. Correct it, or list it under missing in the schema. "
+        'If the column holds codes, give it kind = "category" there, or leave it out with --drop.'
+    )
+
+
+def _sample(column: pd.Series) -> list[str]:
+    filled = np.flatnonzero(column.notna())
+    if len(filled) > _KIND_SAMPLE:  # at random, since a stride can fall in step with the data
+        filled = filled[np.random.default_rng(0).integers(len(filled), size=_KIND_SAMPLE)]
+    return list(map(cell_text, column.iloc[filled].tolist()))
 
 
 def _distinct(column: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
@@ -252,10 +277,4 @@ def _distinct(column: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
 
 def _may_have_lost_digits(column: pd.Series) -> bool:
     """One gap turns a column of long IDs into floats, which would merge neighbours."""
-    if column.dtype == object:
-        return pd.api.types.infer_dtype(column).startswith("mixed")
     return column.dtype.kind == "f" and bool((column.abs() >= 2**53).any())
-
-
-def _commonest(spellings: Counter[str]) -> str:
-    return min(spellings, key=lambda text: (-spellings[text], text))

@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-import zlib
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,40 +11,34 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from ..errors import InputError
-from .cells import cell_text, decimal_marks, fold, quoted
+from .archives import ZIP, ZIP_ERRORS
+from .cells import cell_text, fold, proven_decimal, quoted
 from .grid import named_columns
-from .layout import HEAD_ROWS, find_layout
-from .limits import MAX_FILE_BYTES, MAX_SHEET_CELLS
+from .layout import HEAD_ROWS, Header, find_layout
+from .limits import MAX_SHEET_CELLS, check_unpacked_size
 from .table import Table
 
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_OLE = b"\xd0\xcf\x11\xe0"
 
 
 def is_workbook(raw: bytes) -> bool:
-    return raw.startswith((_ZIP, _OLE))
+    return raw.startswith((ZIP, _OLE))
 
 
-def read_workbook(
-    source: str,
-    raw: bytes,
-    digest: str,
-    columns: Sequence[str] | None,
-    decimal: str | None,
-    sheet: str | None,
-) -> Table:
+def read_workbook(source: str, raw: bytes, header: Header, decimal: str | None, sheet: str | None) -> Table:
     try:
-        if raw.startswith(_ZIP):
-            _check_unpacked_size(source, raw)
+        if raw.startswith(ZIP):
+            _check_size(source, raw)
         page = _choose_sheet(source, CalamineWorkbook.from_filelike(io.BytesIO(raw)), sheet)
         grid = np.array(page.to_python(skip_empty_area=False), dtype=object, ndmin=2)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+    except (CalamineError, *ZIP_ERRORS) as error:
         raise InputError(
             f"{source} cannot be read as a workbook ({error}). "
             "Save it again as xlsx or CSV, with no password."
         ) from error
     margin = page.start[1] if page.start else 0
-    head = [[cell_text(cell) for cell in row] for row in grid[:HEAD_ROWS, margin:]]
-    layout = find_layout(source, head, columns)
+    head = [[cell_text(cell) for cell in row] for row in grid[: header.head_rows, margin:]]
+    layout = find_layout(source, head, header)
     for (top, left), (bottom, right) in page.merged_cell_ranges or ():
         if left == right and layout.start <= top < len(grid) and left < grid.shape[1]:
             grid[top : bottom + 1, left] = grid[top, left]  # one patient's ID beside several visits
@@ -53,10 +46,9 @@ def read_workbook(
     grid = grid[layout.start :, margin:]
     keep = np.flatnonzero([any(cell_text(cell).strip() for cell in row) for row in grid])
     rows = keep + (layout.start + 1)
-    marks = decimal_marks({cell for cell in grid[:HEAD_ROWS].flat if isinstance(cell, str)})
-    decimal = decimal or (marks.pop() if len(marks) == 1 else None)
+    decimal = decimal or proven_decimal(set(grid[:HEAD_ROWS].flat))
     cells = [_column(column) for column in grid[keep].T]
-    return Table(source, True, rows, named_columns(source, layout, cells, rows), decimal, digest)
+    return Table(source, True, rows, named_columns(source, layout, cells, rows), decimal)
 
 
 def _column(cells: Sequence[object]) -> pd.Series:
@@ -84,14 +76,10 @@ def _choose_sheet(source: str, book: CalamineWorkbook, sheet: str | None) -> Cal
     return pages[0]
 
 
-def _check_unpacked_size(source: str, raw: bytes) -> None:
+def _check_size(source: str, raw: bytes) -> None:
     """calamine allocates a sheet's whole rectangle, so one stray cell far away would abort the process."""
     with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
-            raise InputError(
-                f"{source} unpacks to more than the limit of {MAX_FILE_BYTES / 2**20:,.0f} MiB. "
-                "Save it as CSV."
-            )
+        check_unpacked_size(source, sum(entry.file_size for entry in archive.infolist()))
         for name in archive.namelist():
             with archive.open(name) as part:
                 corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))

@@ -5,6 +5,7 @@ from numpy import inf, nan
 from numpy.testing import assert_array_equal
 
 from firmfit.trainer.errors import InputError
+from firmfit.trainer.notices import ReadingWarning
 from firmfit.trainer.tables import as_table, category_key
 
 
@@ -26,7 +27,7 @@ def test_gaps_and_spellings_of_numbers(column):
     assert_array_equal(table.numbers("x"), [1.5, *[nan] * 6, -inf, 1000, -2, 1234.5, 7])
 
 
-@pytest.mark.parametrize("stray", ["<0.01", "12O", "None", "10²", "1_0", "12 34"])
+@pytest.mark.parametrize("stray", ["<LOD", "12O", "None", "10²", "1_0", "12 34"])
 def test_a_stray_cell_is_refused_unless_listed(column, stray):
     table = column("1", "2", stray, "3")
     assert table.kind("x") == "number"
@@ -41,8 +42,34 @@ def test_the_message_counts_rows_as_an_editor_does(load):
         table.numbers("Sodium")
     assert str(error.value) == (
         'patients.csv, row 6, column "sodium": "13S" is not a number. '
-        "Correct it, or list it under missing in the schema."
+        "Correct it, or list it under missing in the schema. "
+        'If the column holds codes, give it kind = "category" there, or leave it out with --drop.'
     )
+
+
+def test_detection_limits_are_read_as_their_limits_and_counted(column):
+    table = column("<0.010", "0.4", ">500", "≤ 2", ">=7", "<0.010", "")
+    assert table.kind("x") == "number"
+    with pytest.warns(ReadingWarning, match='column "x": cells such as "<0.010" .* limits: 5 of 7'):
+        assert_array_equal(table.numbers("x"), [0.01, 0.4, 500, 2, 7, 0.01, nan])
+    with pytest.warns(ReadingWarning, match="3 of 7"):
+        assert_array_equal(table.numbers("x", missing=["<0.010"]), [nan, 0.4, 500, 2, 7, nan, nan])
+
+
+def test_a_limit_takes_the_decimal_mark_of_its_column(load):
+    with pytest.warns(ReadingWarning):
+        assert load("x;y\n<1,250;1\n2,5;0\n").numbers("x").tolist() == [1.25, 2.5]
+    with pytest.raises(InputError, match=r'"<1,250" could be 1.25 or 1250'):
+        load("x;y\n<1,250;1\n2;0\n").numbers("x")
+
+
+def test_two_numbers_in_one_cell(column):
+    pressures = column(*(f"{110 + n}/{70 + n}" for n in range(20)), "", "130 / 85 mmHg")
+    assert pressures.holds_pairs("x")
+    with pytest.raises(InputError, match=r'"110/70" is two numbers. Split the column'):
+        pressures.numbers("x")
+    assert not column("0/1", "1/1", "0/0", "0/1").holds_pairs("x")
+    assert not column(*(f"{n}/01/2024" for n in range(1, 20))).holds_pairs("x")
 
 
 def test_missing_codes_match_by_value(column):
@@ -87,6 +114,31 @@ def test_kind(column, cells, kind):
 def test_categories(column, cells, codes, names):
     found, named = column(*cells).categories("x")
     assert (found.tolist(), named) == (codes, names)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("cells", "names"),
+    [
+        (["Bb", "bb", "BB", "other", "Other"], ["BB", "Bb", "bb", "Other"]),
+        (["RR", "rr"], ["RR", "rr"]),
+        (["A/a", "a/a", "A/A"], ["A/A", "A/a", "a/a"]),
+        (["AaBb", "aabb", "AABb"], ["AABb", "AaBb", "aabb"]),
+        (["No", "NO", "No", "yes", "YES", "yes"], ["No", "yes"]),
+        (["M", "m", "M", "F"], ["F", "M"]),
+    ],
+)
+def test_case_tells_only_genotypes_apart(column, cells, names):
+    assert column(*cells).categories("x")[1] == names
+
+
+@pytest.mark.parametrize(
+    "cells", [["K", "k", "K"], ["mIU", "MIU"], ["AB", "Ab"], ["II", "Ii", "I", "III", "IV"]]
+)
+def test_a_merger_that_may_be_wrong_is_told(column, cells):
+    with pytest.warns(ReadingWarning, match="are read as one category"):
+        codes, _ = column(*cells).categories("x")
+    assert codes[0] == codes[1]
 
 
 def test_category_keys():

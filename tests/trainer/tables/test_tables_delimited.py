@@ -3,6 +3,7 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 
 from firmfit.trainer.errors import InputError
+from firmfit.trainer.notices import ReadingWarning
 from firmfit.trainer.tables import limits, read_table, reading
 from support import TABLES, public_table
 
@@ -25,6 +26,9 @@ SAVED = {
     "title of two lines": ('"Ward 3\nMay",,\n' + CLEAN, [3, 4, 5]),
     "export details": ("Exported,2024-05-01,\nRows:,3,\n,,\n" + CLEAN, [5, 6, 7]),
     "group names": ("Patient,Blood,\n" + CLEAN, [3, 4, 5]),
+    "numbered columns": ("1,2,3\n" + CLEAN, [3, 4, 5]),
+    "numbers below the names": (CLEAN.replace("sex\n", "sex\n1,2,3\n"), [3, 4, 5]),
+    "quotes after spaces": (CLEAN.replace(",f", ', "f"'), [2, 3, 4]),
     "underline": (CLEAN.replace("sex\n", "sex\n---,------,---\n"), [3, 4, 5]),
     "blank rows": ("age,sodium,sex\n\n61,137.5,f\n  \n48,,m\n,,\n75,129.25,f\n\n", [3, 5, 7]),
     "bare separators": (CLEAN + ",,\n,,\n", [2, 3, 4]),
@@ -45,11 +49,14 @@ def test_every_way_of_saving_gives_the_same_table(load, form):
     assert table.categories("sex")[0].tolist() == [0, 1, 0]
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     ("encoding", "name", "word", "given"),
     [
-        ("cp1252", "Créatinine (µmol/L)", "Féminin", None),
-        ("cp1251", "Давление", "женский", None),
+        ("cp1252", "Créatinine (µmol/L)", "Féminin", "cp1252"),
+        ("cp1251", "Давление", "женский", "cp1251"),
+        ("utf-8", "age", "≥65", None),
+        ("utf-16-be", "µV", "≥65", None),
         ("utf-8", "µV", "±°", None),
         ("utf-8", "Presión", "Sí", None),
         ("cp874", "น้ำหนัก", "หญิง", "cp874"),
@@ -59,6 +66,15 @@ def test_encodings(load, encoding, name, word, given):
     table = load((f"{name};sex\n" + f"1,5;{word}\n" * 30).encode(encoding), encoding=given)
     assert table.names == [name, "sex"]
     assert table.categories("sex")[1] == [word]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "word", "read"), [("cp1252", "Féminin", "Féminin"), ("cp1250", "łagodny", "³agodny")]
+)
+def test_a_file_taken_for_windows_1252_says_so(load, encoding, word, read):
+    content = ("age,ward\n" + "61,east\n" * 30_000 + f"48,{word}\n").encode(encoding)  # far from the start
+    with pytest.warns(ReadingWarning, match=f'Windows-1252, which gives "{read}".*--encoding'):
+        assert load(content).text("ward")[-1] == read
 
 
 @pytest.mark.parametrize("header", ["age,sodium", ",age,sodium"])
@@ -91,6 +107,7 @@ def test_unusual_headers(load, content, names):
         "12O,f,\n48,m,0\n75,f,1\n",
         "P1,,\nP2,4,5\nP3,5,6\n",
         "m,yes,a\nf,no,a\nm,no,b\n",
+        "x,yes,c\nf,yes,a\nf,yes,a\n",
     ],
 )
 def test_a_first_record_is_never_a_header_and_never_lost(load, content):
@@ -102,6 +119,33 @@ def test_a_first_record_is_never_a_header_and_never_lost(load, content):
 def test_columns_that_repeat_the_header_add_no_record(load):
     table = load(CLEAN, columns=["Age", "sodium", "sex"])
     assert table.numbers("age").tolist() == [61, 48, 75]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "names", "rows"),
+    [
+        ("2023,2024\n5,7\n", {"header_row": 1}, ["2023", "2024"], [2]),
+        ("note\n" * 300 + "a,b\n5,7\n", {"header_row": 301}, ["a", "b"], [302]),
+        ("a,a\n5,7\n", {"header_row": 1, "columns": ["x", "y"]}, ["x", "y"], [2]),
+        ("low,low\n5,7\n6,8\n", {"header_row": 0, "columns": ["x", "y"]}, ["x", "y"], [1, 2, 3]),
+        ("a,b\nlow,high\n5,7\n6,8\n", {"header_row": 1}, ["a", "b"], [2, 3, 4]),
+        ("smoker,y\nsmoker,yes\nnever,no\n", {"header_row": 1}, ["smoker", "y"], [2, 3]),
+        ("a^b\n5^7\n", {"separator": "^"}, ["a", "b"], [2]),
+        ("weight\n70,5\n64,2\n", {"separator": "tab"}, ["weight"], [2, 3]),
+        ("sex y\nm yes\nf no\n", {"separator": "space"}, ["sex", "y"], [2, 3]),
+    ],
+    ids=lambda value: repr(value)[-24:],
+)
+def test_options_settle_the_layout(load, content, options, names, rows):
+    table = load(content, **options)
+    assert (table.names, table.rows.tolist()) == (names, rows)
+
+
+def test_text_that_pyarrow_could_convert_stays_text(load):
+    table = load("n,flags,seen,smoker\n1,0x1F,2024-01-31T10:00,TRUE\n2,0x20,2024-02-01T10:00,1\n")
+    assert table.categories("flags")[1] == ["0x1F", "0x20"]
+    assert table.categories("seen")[1] == ["2024-01-31T10:00", "2024-02-01T10:00"]
+    assert table.categories("smoker")[1] == ["1", "true"]
 
 
 def test_a_record_of_gaps_is_kept(load):
@@ -137,6 +181,12 @@ MANY = "1,2\n" * 300  # more than is searched for the header
         ("1,2\n3,4\n", {"columns": ["a"]}, "has 2 columns, but --columns names 1"),
         (CLEAN, {"encoding": "klingon"}, "cannot be read as klingon"),
         (CLEAN, {"decimal": ";"}, "--decimal must be"),
+        (CLEAN, {"separator": "::"}, "--separator must be one"),
+        (CLEAN, {"header_row": 9}, "nothing in row 9"),
+        (CLEAN, {"header_row": -1}, "nothing in row -1"),
+        (CLEAN, {"header_row": 0}, "--columns"),
+        ("a,b\n1,ťŹ\n".encode("cp1250"), {}, "cannot be read as Windows-1252.*--encoding"),
+        ("ward,x,y\nA,10,1\nA,20,0\nB,60,0\nMean,30,0.333\n", {}, '"Mean" looks like totals.*move it'),
         (CLEAN, {"sheet": "May"}, "not a workbook"),
         (bytes(range(256)) * 9, {}, "is not text"),
     ],
@@ -149,6 +199,11 @@ def test_refusals_name_the_cause(load, content, options, message):
 
 def test_total_can_be_a_category(load):
     assert len(load("surgery,x\nTotal,1\nPartial,2\nTotal,3\n")) == 3
+
+
+def test_a_last_row_whose_category_is_average_is_a_record(load):
+    table = load("age,diet,y\n40,poor,1\n60,good,0\n50,poor,1\n50,average,0\n")
+    assert table.text("diet")[-1] == "average"
 
 
 @pytest.mark.parametrize(("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)])
@@ -164,6 +219,13 @@ def test_the_decimal_mark_is_proved_or_asked_for(load, cell, point, comma):
 def test_a_decimal_mark_first_seen_far_down(load):
     table = load("x;y\n" + "1;2\n" * 300 + "1.234;2\n0,5;2\n")
     assert table.numbers("x")[-2:].tolist() == [1234, 0.5]
+
+
+def test_text_first_seen_far_down(load):
+    table = load("x,y\n" + MANY + "high,2.5\n")
+    assert table.numbers("y")[-1] == 2.5
+    with pytest.raises(InputError, match='row 302, column "x": "high" is not a number'):
+        table.numbers("x")
 
 
 def test_long_decimals_reach_the_nearest_double(load):

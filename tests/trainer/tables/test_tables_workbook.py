@@ -75,10 +75,16 @@ def test_no_header(load):
     assert load(content, columns=["id", "x"]).numbers("x").tolist() == [1, 2]
 
 
+def test_header_row(load):
+    assert load(saved(workbook(May=[["May"], [2023, 2024], [5, 7]])), header_row=2).names == ["2023", "2024"]
+
+
 def test_unusable_workbooks(load):
     book = workbook(May=DATA)
-    with pytest.raises(InputError, match="cannot be read as a workbook"):
+    with pytest.raises(InputError, match="cut short"):
         load(saved(book)[:-100])
+    with pytest.raises(InputError, match="cannot be read as a workbook"):
+        load(b"\xd0\xcf\x11\xe0" + bytes(600))
     with pytest.raises(InputError, match="is empty"):
         load(saved(workbook(May=[])))
     with pytest.raises(InputError, match="is empty"):
