@@ -14,7 +14,10 @@ from .kernels.spread import SpreadKernel, spread_kernel
 from .kernels.trees import TreesKernel, trees_kernel
 from .rendering import render
 from .rom import Rom, array
-from .vectors import self_test_vectors
+from .self_test import self_test
+
+# Unrolled, a larger forest keeps a compiler busy for minutes.
+_MOST_UNROLLED_SPLITS = 10_000
 
 
 def bound_text(bound: float) -> str:
@@ -22,13 +25,25 @@ def bound_text(bound: float) -> str:
     return f"{float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(bound)):.3g}"
 
 
-def header(model: Model, optimize: Optimize | None = None) -> str:
-    """The text of NAME.h. Without `optimize`, the mode is the one that the model remembers."""
+def check_mode(optimize: object) -> None:
     if optimize not in (None, "speed", "size"):
         raise InputError(f'"{optimize}" is not an optimize mode. Choose speed or size.')
+
+
+def choose_mode(model: Model, optimize: Optimize | None) -> Optimize:
+    """The mode that was asked for, or else the model's own. A very large forest is table-driven by default."""
+    check_mode(optimize)
+    if optimize is not None:
+        return optimize
+    splits = sum(len(tree.splits) for tree in getattr(model.integer.scorer, "trees", ()))
+    return "size" if splits > _MOST_UNROLLED_SPLITS else model.optimize
+
+
+def header(model: Model, optimize: Optimize | None = None) -> str:
+    """The text of NAME.h."""
+    optimize = choose_mode(model, optimize)
     interface, scorer = interface_of(model), model.integer.scorer
     prefix, calibration = interface.prefix, model.integer.calibration
-    optimize = optimize or model.optimize
     kernel: CurvesKernel | SpreadKernel | TreesKernel
     if isinstance(scorer, IntegerSumOfCurves):
         kernel = curves_kernel(interface, scorer, optimize)
@@ -36,8 +51,8 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         kernel = spread_kernel(interface, scorer)
     else:
         kernel = trees_kernel(interface, scorer, optimize)
-    records = self_test_vectors(model)
-    results = model.reference(records)
+    stored = self_test(model)
+    results = model.reference(stored.records)
     answers = {"score": results.score, "label": results.label, "flags": results.flags}
     return render(
         f"kernels/{scorer.shape}.h",
@@ -58,7 +73,8 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         probabilities=array(prefix, "probabilities", calibration.table) if calibration else None,
         questions=[
             "{" + ", ".join(field.literal(int(record[field.index])) for field in interface.members) + "}"
-            for record in records
+            for record in stored.records
         ],
+        coverage=stored.coverage,
         answers=Rom(prefix, "answers", {name: column.tolist() for name, column in answers.items()}),
     )

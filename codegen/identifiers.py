@@ -14,6 +14,7 @@ _RESERVED = set(re.sub("#.*", "", files(__package__).joinpath("reserved.txt").re
 # A header of one of these names would hide a system header, or a file of the link.
 _HEADERS = {"arduino", "ctype", "features", "firmfit_link", "firmfit_model", "limits", "math", "signal"}
 _HEADERS |= {"stddef", "stdint", "stdio", "stdlib", "string", "time"}
+_HEADERS |= {"alloca", "endian", "inttypes", "newlib", "stdarg", "stdbool", "strings"}  # which those include
 # The constants that the templates define, less the model's prefix.
 _OWN_CONSTANTS = {
     "BIAS", "CERTAIN", "FINGERPRINT", "FIRMFIT_H", "FLAG_MISSING", "FLAG_OUT_OF_RANGE", "FLAG_UNKNOWN",

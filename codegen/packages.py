@@ -1,4 +1,4 @@
-"""What `generate` writes: a header, or a folder that build systems take as a library."""
+"""What `generate` writes: a header, a library around it, or the link with or without a PlatformIO project."""
 
 import re
 from collections.abc import Mapping
@@ -6,16 +6,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..trainer.calibration import CERTAIN, NO_PROBABILITY
+from ..firmware import FOLDER
 from ..trainer.errors import CheckError, InputError
 from ..trainer.files import PathLike, write_file
-from ..trainer.inputs import Flag
-from ..trainer.labels import Label
 from ..trainer.model import Model, Optimize
+from .binding import binding
 from .header import header
-from .interface import interface_of
-from .literals import signed
-from .rendering import render
+from .identifiers import model_prefix
+from .platformio import environments
+from .rendering import render_for
+
+_MANIFESTS = [
+    "CMakeLists.txt",
+    "idf_component.yml",
+    "library.json",
+    "library.properties",
+    "zephyr/module.yml",
+]
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Package:
             name: content
             for name, content in self.generated.items()
             # Git may have changed the line ends on checkout.
-            if not paths[name].is_file() or paths[name].read_bytes().replace(b"\r\n", b"\n") != content
+            if not paths[name].is_file() or _with_lf(paths[name].read_bytes()) != _with_lf(content)
         }
         stale |= {name: content for name, content in self.editable.items() if not paths[name].exists()}
         if check and stale:
@@ -47,52 +54,64 @@ class Package:
         return list(paths.values())
 
 
+def _with_lf(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n")
+
+
 def _is_ours(path: Path) -> bool:
     return bool(re.search(rb"[Gg]enerated by firmfit|firmfit's serial link", path.read_bytes()[:500]))
 
 
-def render_for(model: Model, template: str, **context: object) -> bytes:
-    interface = interface_of(model)
-    names = {"p": interface.prefix, "P": interface.prefix.upper()}
-    return render(template, model=model, interface=interface, **names, **context).encode()
+def link_sources(model: Model) -> dict[str, bytes]:
+    """The files that put the link into any firmware, beside the model's header."""
+    link = {path.name: path.read_bytes() for path in sorted((FOLDER / "link").glob("firmfit_link.*"))}
+    return link | {"firmfit_model.h": binding(model)}
 
 
-def binding(model: Model) -> bytes:
-    """firmfit_model.h, which tells the link's C the model's names, and what its constants should be."""
-    interface, scorer = interface_of(model), model.integer.scorer
-    own = {label.name: label.value for label in Label} | {f"FLAG_{flag.name}": flag.value for flag in Flag}
-    own |= {"SCORE_BITS": scorer.bits, "CERTAIN": CERTAIN, "NO_PROBABILITY": NO_PROBABILITY}
-    own |= {"BIAS": scorer.bias} if scorer.shape == "curves" else {}
-    constants = {f"{interface.prefix.upper()}_{name}": signed(value) for name, value in own.items()}
-    constants[f"{interface.prefix.upper()}_INTERFACE_ID"] = f"0x{interface.id:08X}u"
-    for each in interface.fields:
-        constants |= each.constants
-    return render_for(model, "firmfit_model.h", constants=constants)
+def _in_src(files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {f"src/{name}": content for name, content in files.items()}
+
+
+def _library_package(model: Model, header_file: Mapping[str, bytes]) -> Package:
+    manifests = {name: render_for(model, f"library/{Path(name).name}") for name in _MANIFESTS}
+    return Package(
+        _in_src(header_file) | manifests,
+        {"examples/Predict/Predict.ino": render_for(model, "library/Predict.ino")},
+    )
+
+
+def platformio_package(model: Model, header_file: Mapping[str, bytes], board: str | None) -> Package:
+    """The verification firmware on the Arduino framework, around the one file of `header_file`."""
+    default, boards = environments(board)
+    port = FOLDER / "boards/arduino/firmfit_serial.cpp"
+    settings = render_for(model, "platformio/platformio.ini", default=default, environments=boards)
+    return Package(
+        _in_src({**header_file, **link_sources(model), port.name: port.read_bytes()}),
+        {"platformio.ini": settings, "src/main.cpp": render_for(model, "platformio/main.cpp")},
+    )
 
 
 def generate(
     model: Model,
     folder: PathLike,
     *,
-    package: Literal["library"] | None = None,
+    package: Literal["library", "platformio", "link"] | None = None,
+    board: str | None = None,
     optimize: Optimize | None = None,
     check: bool = False,
 ) -> list[Path]:
-    """Write NAME.h into `folder`, or a library around it. With `check`, only fail if they are stale."""
-    prefix, text = interface_of(model).prefix, header(model, optimize).encode()
-    if package is None:
-        return Package({f"{prefix}.h": text}).write(folder, check)
-    if package != "library":
-        raise InputError(f'There is no package "{package}".')
-    manifests = [
-        "CMakeLists.txt",
-        "idf_component.yml",
-        "library.json",
-        "library.properties",
-        "zephyr/module.yml",
-    ]
-    return Package(
-        {f"src/{prefix}.h": text}
-        | {name: render_for(model, f"library/{Path(name).name}") for name in manifests},
-        {"examples/Predict/Predict.ino": render_for(model, "library/Predict.ino")},
-    ).write(folder, check)
+    """Write NAME.h into `folder`, or a package around it. With `check`, only fail if they are stale."""
+    if package not in (None, "library", "platformio", "link"):
+        raise InputError(f'There is no package "{package}". Choose library, platformio or link.')
+    if board is not None and package != "platformio":
+        raise InputError("The header is the same for every board. --board belongs to --package platformio.")
+    header_file = {f"{model_prefix(model.name)}.h": header(model, optimize).encode()}
+    if package == "library":
+        files = _library_package(model, header_file)
+    elif package == "platformio":
+        files = platformio_package(model, header_file, board)
+    elif package == "link":
+        files = Package(header_file | link_sources(model))
+    else:
+        files = Package(header_file)
+    return files.write(folder, check)

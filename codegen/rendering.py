@@ -5,8 +5,10 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..trainer.model import Model
 from ..trainer.version import VERSION
 from .identifiers import comment_text, string_literal
+from .interface import interface_of
 from .literals import signed
 
 
@@ -36,3 +38,10 @@ def _environment() -> Environment:
 
 def render(template: str, **context: object) -> str:
     return _environment().get_template(f"{template}.j2").render(version=VERSION, **context)
+
+
+def render_for(model: Model, template: str, **context: object) -> bytes:
+    """A file that goes with a model's header."""
+    interface = interface_of(model)
+    names = {"p": interface.prefix, "P": interface.prefix.upper()}
+    return render(template, model=model, interface=interface, **names, **context).encode()

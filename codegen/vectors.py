@@ -6,17 +6,51 @@ from ..trainer.frozen import Ints
 from ..trainer.inputs import NO_POSITION, TYPES, Input
 from ..trainer.model import Model
 from ..trainer.scorers import IntegerSumOfTrees
-from ..trainer.scorers.curve import IntegerCurve
-from ..trainer.scorers.distance import GRID, U_BITS, IntegerDistance
 from ..trainer.scorers.trees import leaf_positions
+from .interface import interface_of
+from .probes import corners, past_rounding
+from .witnesses import Witnesses
 
-_SELF_TEST_BYTES = 4096
+_WIDTHS = (8, 15, 16)  # the first bit that is lost when a field is read through a narrower type
+_RANDOM_RECORDS = 128
+_SEARCHED_VALUES = 2**18  # in each half of the search for a score that equals the threshold
 
 
 def vectors(model: Model) -> Ints:
-    """Each knot, range end and category with its neighbours, flagged values, and both sides of the threshold."""
-    clean = clean_vectors(model)
-    return np.concatenate([clean, _flagged(model, clean), _near_threshold(model, clean)])
+    """Records for each part of the scorer, for each rule of screening, and on both sides of the threshold."""
+    of_scorer, clean = _of_scorer(model), random_vectors(model, _RANDOM_RECORDS)
+    clean = np.concatenate([clean[model.reference(clean).flags == 0], range_ends(model)])
+    closest = near_threshold(model, of_scorer)
+    return np.concatenate(
+        [of_scorer, clean, _flagged(model, clean), closest, _at_threshold(model, closest[0])]
+    )
+
+
+def _of_scorer(model: Model) -> Ints:
+    scorer = model.integer.scorer
+    if isinstance(scorer, IntegerSumOfTrees):
+        return np.unique(to_records(model, Witnesses(model.inputs, scorer.trees).each()), axis=0)
+    table = np.array(getattr(scorer, "table", ()), dtype=np.int64)
+    probes = [
+        np.union1d(corners(input, term), past_rounding(input, term, table))
+        for input, term in zip(model.inputs, scorer.terms, strict=True)
+    ]
+    # A missing code among them would send the other inputs' probes down the slower path.
+    return _sweep(model, list(map(_unflagged, model.inputs, probes)))
+
+
+def _unflagged(input: Input, positions: Ints) -> Ints:
+    """A position that is a missing code gives way to its neighbours."""
+    holes = [] if input.categories else [code - input.low for code in input.device_codes]
+    hit = np.intersect1d(positions, holes).astype(np.int64)
+    usable = np.setdiff1d(np.concatenate([positions, hit - 1, hit + 1]).clip(0, input.span), holes)
+    return usable if len(usable) else positions
+
+
+def range_ends(model: Model) -> Ints:
+    """Two records: every input at the low end of its range, and every one at the high end."""
+    ends = [_unflagged(input, np.array([0, input.span]))[[0, -1]] for input in model.inputs]
+    return to_records(model, np.array(ends).T)
 
 
 def clean_vectors(model: Model) -> Ints:
@@ -27,31 +61,13 @@ def clean_vectors(model: Model) -> Ints:
         paths = [positions for tree in scorer.trees for positions in leaf_positions(model.inputs, tree)]
         return np.concatenate([_sweep(model, probes), np.unique(to_records(model, np.array(paths)), axis=0)])
     return _sweep(
-        model, [_probes(input, term) for input, term in zip(model.inputs, scorer.terms, strict=True)]
+        model, [corners(input, term) for input, term in zip(model.inputs, scorer.terms, strict=True)]
     )
 
 
 def flagged_alike(model: Model) -> Ints:
     """Three records: every input missing, every one below its range, and every one above."""
     return np.array([[input.marker, input.low - 1, input.unknown_code] for input in model.inputs]).T
-
-
-def self_test_vectors(model: Model) -> Ints:
-    """The few that the device can afford to store.
-
-    First all inputs flagged alike, then each rule of the schema and the threshold, then as many others as fit.
-    """
-    clean = clean_vectors(model)
-    chosen = [*flagged_alike(model)]
-    for index, input in enumerate(model.inputs):
-        for code in [*input.device_codes, *[input.marker] * input.required]:
-            chosen.append(np.where(np.arange(len(model.inputs)) == index, code, clean[0]))
-    if model.scorer.shape == "curves":
-        others = clean[: len(clean) // 2]  # one whole sweep, which reaches every weight
-    else:
-        room = max(16, _SELF_TEST_BYTES // (2 * len(model.inputs) + 8))
-        others = np.random.default_rng(0).permutation(clean)[:room]
-    return np.concatenate([chosen, _near_threshold(model, clean)[::8], others])
 
 
 def random_vectors(model: Model, count: int, seed: int = 0) -> Ints:
@@ -78,19 +94,6 @@ def to_records(model: Model, positions: Ints) -> Ints:
     return records
 
 
-def _probes(input: Input, term: object) -> Ints:
-    if isinstance(term, IntegerCurve):
-        knots = np.array(term.knots)
-        points = np.concatenate([knots - 1, knots, knots + 1, (knots[1:] + knots[:-1]) // 2])
-    elif isinstance(term, IntegerDistance):
-        reach = np.ldexp(GRID, U_BITS + term.u_shift)
-        places = np.concatenate([term.centre - reach, term.centre + reach]) / max(term.step, 1)
-        points = np.concatenate([np.floor(places), np.ceil(places), [0, input.span]])
-    else:
-        points = np.arange(input.span + 1)
-    return np.unique(points.clip(0, input.span)).astype(np.int64)
-
-
 def _sweep(model: Model, probes: list[Ints]) -> Ints:
     """All inputs go through their probes at once, and then again in another order."""
     random, rows = np.random.default_rng(0), max(map(len, probes))
@@ -98,26 +101,78 @@ def _sweep(model: Model, probes: list[Ints]) -> Ints:
     return to_records(model, np.array([[*column, *random.permutation(column)] for column in columns]).T)
 
 
+def _codes_next_door(model: Model) -> list[set[int]]:
+    """Per input, codes of the nearest others that have any. A table holds them just before and after its own."""
+    own = [{*input.device_codes, *input.codes[:1], *input.codes[-1:]} for input in model.inputs]
+    listed = [field.index for field in interface_of(model).fields if field.sparse or field.input.device_codes]
+    found = []
+    for index in range(len(own)):
+        before = [other for other in listed if other < index][-1:]
+        after = [other for other in listed if other > index][:1]
+        found.append({code for other in before + after for code in own[other]})
+    return found
+
+
+def _odd_values(input: Input, others_codes: set[int]) -> list[int]:
+    """Values at and beside every edge of a field, and those that a narrower type would take for a valid one."""
+    limits = np.iinfo(input.type)
+    edges = {input.low, input.high, input.marker, *input.device_codes}
+    values = {*TYPES[input.type], 0, *others_codes}
+    values |= {value + step for value in (*edges, *input.codes) for step in (-1, 0, 1)}
+    values |= {edge ^ 2**width for edge in edges for width in _WIDTHS}
+    values |= {input.low ^ 2**bit for bit in range(input.span.bit_length(), limits.bits)}
+    # What does not fit the field wraps, as it would in C.
+    return sorted({(value - limits.min) % 2**limits.bits + limits.min for value in values})
+
+
 def _flagged(model: Model, clean: Ints) -> Ints:
-    """One odd value at a time, since flags do not say whose they are. Then ever more inputs missing."""
-    markers = np.array([input.marker for input in model.inputs])
-    odd = []
-    for index, input in enumerate(model.inputs):
-        near = [code + step for code in (*input.codes, *input.device_codes) for step in (-1, 0, 1)]
-        values = {*TYPES[input.type], 0, input.low - 1, input.high + 1, *near} - set(input.codes)
-        odd += [(index, value) for value in sorted(values)]
-    records = clean[np.arange(len(odd)) % len(clean)]
-    records[np.arange(len(odd)), [index for index, _ in odd]] = [value for _, value in odd]
+    """One odd value at a time, since flags do not say whose they are. Then several at once."""
+    odd = list(map(_odd_values, model.inputs, _codes_next_door(model)))
+    singly = []
+    for index, values in enumerate(odd):
+        records = np.resize(np.roll(clean, index, axis=0), (len(values), len(odd)))
+        records[:, index] = values
+        singly.append(records)
+    # Each record has a chance of its own, so every number of flagged inputs occurs.
+    random, count = np.random.default_rng(0), _RANDOM_RECORDS
+    chosen = random.random((count, len(odd))) < random.random((count, 1))
+    all_odd = np.array([random.choice(values, count) for values in odd]).T
+    several = np.where(chosen, all_odd, np.resize(clean, all_odd.shape))
+    return np.concatenate([*singly, several, _around_half_flagged(model, clean[0]), np.zeros_like(clean[:1])])
+
+
+def _around_half_flagged(model: Model, clean: Ints) -> Ints:
+    """Both sides of the no-result rule, for each way of being flagged. Required inputs are flagged last."""
     order = np.argsort(np.argsort([input.required for input in model.inputs], kind="stable"))
-    half = len(markers) // 2
-    several = [np.where(order < count, markers, clean[0]) for count in (half, half + 1, len(markers))]
-    return np.concatenate([records, several, np.zeros_like(clean[:1])])
+    half = len(order) // 2
+    counts = half, half + 1, len(order)
+    return np.array([np.where(order < count, odd, clean) for odd in flagged_alike(model) for count in counts])
 
 
-def _near_threshold(model: Model, clean: Ints) -> Ints:
+def _at_threshold(model: Model, near: Ints) -> Ints:
+    """Records whose score is the threshold itself, or one above it, if a search from `near` finds any.
+
+    It varies each half of the inputs alone, and pairs the changes that would add up to the right amount.
+    """
+    in_first = np.arange(len(near)) % 2 == 0
+    varied = random_vectors(model, min(2**14, _SEARCHED_VALUES // len(near)))
+    start = model.reference(near[np.newaxis]).score[0]
+    first, second = (
+        model.reference(np.where(half, varied, near)).score - start for half in (in_first, ~in_first)
+    )
+    found = []
+    for score in model.integer.threshold, model.integer.threshold + 1:
+        _, of_first, of_second = np.intersect1d(first, score - start - second, return_indices=True)
+        paired = np.concatenate([[near], np.where(in_first, varied[of_first], varied[of_second])])
+        results = model.reference(paired)
+        found.append(paired[(results.score == score) & (results.flags == 0)][:1])
+    return np.concatenate(found)
+
+
+def near_threshold(model: Model, seeds: Ints) -> Ints:
     """The closest records on either side that a search finds, by mixing those of the two sides."""
     records, random = random_vectors(model, 512), np.random.default_rng(0)
-    records = np.concatenate([records, clean[:512]])
+    records = np.concatenate([records, seeds[:512]])
     for _ in range(12):
         margin = model.reference(records).score - model.integer.threshold - 0.5
         order = np.argsort(np.abs(margin), kind="stable")

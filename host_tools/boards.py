@@ -43,7 +43,6 @@ class Board:
     gcc_flags: tuple[str, ...]
     zig_flags: tuple[str, ...] | None  # None where Zig cannot link
     emulators: dict[str, Emulation] = field(default_factory=dict)  # the preferred one first
-    platformio: tuple[str, str] | None = None  # platform and board
 
     @property
     def folder(self) -> Path:
@@ -94,7 +93,6 @@ BOARDS = {
                 "unicorn": Emulation(Counter("instructions", "Unicorn's instruction hook")),
                 "qemu": _qemu("arm", "microbit", "TIMER0", 10, 16e6),
             },
-            ("nordicnrf51", "bbcmicrobit"),
         ),
         Board(
             "nrf52840dk",
@@ -103,7 +101,6 @@ BOARDS = {
             _M4_GCC,
             _M4_ZIG,
             {"renode": _RENODE},
-            ("nordicnrf52", "nrf52840_dk"),
         ),
         Board(
             "stm32f4",
@@ -113,7 +110,6 @@ BOARDS = {
             _M4_ZIG,
             # QEMU's first serial port is USART1, and the firmware uses USART2.
             {"qemu": _qemu("arm", "netduinoplus2", "TIM2", 0, 1e9, "-serial", "null"), "renode": _RENODE},
-            ("ststm32", "disco_f407vg"),
         ),
         Board(
             "hifive1",
@@ -130,7 +126,6 @@ BOARDS = {
             ("-mmcu=atmega328p",),
             None,
             {"simavr": Emulation(Counter("cycles", "Timer1 in simavr, which is cycle-accurate"))},
-            ("atmelavr", "uno"),
         ),
         Board("native", "this computer", "gcc", (), ()),
     ]

@@ -6,18 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..codegen.header import header
+from ..codegen.header import choose_mode, header
 from ..codegen.identifiers import model_prefix
-from ..codegen.packages import binding
+from ..codegen.packages import link_sources
 from ..firmware import FOLDER
 from ..trainer.errors import InputError, ToolError
 from ..trainer.files import PathLike, read_file, write_file
 from ..trainer.model import Model, Optimize
+from ..trainer.progress import Progress, silent
 from .boards import Board, find_board
 from .compilers import Compiler, find_compiler
 from .programs import run
 
 _MAX_HEADER_BYTES = 256 * 2**20
+_PORT = "port"  # the folder of the board's own files in a build, where no model's header can replace one
 
 
 class TooLargeError(ToolError):
@@ -45,7 +47,11 @@ class Recipe:
             return self.compiler.link(files, [*flags, *arguments], doing)
         except ToolError as error:
             if "will not fit in region" in str(error) or "overflowed" in str(error):
-                raise TooLargeError(str(error)) from error
+                advice = "--optimize size, a smaller model" if self.optimize == "speed" else "a smaller model"
+                raise TooLargeError(
+                    f"The firmware does not fit the memory of {self.board.name}. "
+                    f"Try {advice} or another --board.\n{error}"
+                ) from error
             raise
 
     def firmware(self, files: Mapping[str, bytes], arguments: Sequence[str] = ()) -> Path:
@@ -56,19 +62,17 @@ class Recipe:
             self.board.folder / "board.c",
         ]
         paths += [FOLDER / "start/reset.c"] if self.board.memory_map else []
-        flags = [
-            f"-DFIRMFIT_BOARD={self.board.name}",
-            *(["-DFIRMFIT_PAINT_STACK"] if self.board.emulators else []),
-        ]
-        return self.link(
-            {path.name: path.read_bytes() for path in sorted(paths)} | dict(files), [*flags, *arguments]
-        )
+        flags = [f"-I{_PORT}", f"-DFIRMFIT_BOARD={self.board.name}"]
+        flags += ["-DFIRMFIT_PAINT_STACK"] if self.board.emulators else []
+        port = {f"{_PORT}/{path.name}": path.read_bytes() for path in sorted(paths)}
+        return self.link(port | dict(files), [*flags, *arguments])
 
 
 @dataclass(frozen=True)
 class Firmware:
     recipe: Recipe
-    elf: Path
+    elf: Path  # in the cache
+    files: Sequence[Path] = ()  # those written into `output`
 
 
 def recipe_for(
@@ -78,14 +82,16 @@ def recipe_for(
     optimize: Optimize | None,
     shipped: PathLike | None = None,
 ) -> Recipe:
-    """Unless it is given, the mode is that of the `shipped` header, or else the model's own."""
+    """Unless it is given, the mode is that of the `shipped` header, or else the model's default."""
     if optimize is None and shipped is not None:
         optimize = "size" if b"optimised for size" in read_file(shipped, _MAX_HEADER_BYTES)[:500] else "speed"
     found = find_board(board)
-    return Recipe(found, find_compiler(found, cc), optimize or model.optimize)
+    return Recipe(found, find_compiler(found, cc), choose_mode(model, optimize))
 
 
-def model_header(model: Model, optimize: Optimize, shipped: PathLike | None = None) -> dict[str, bytes]:
+def model_header(
+    model: Model, optimize: Optimize | None, shipped: PathLike | None = None
+) -> dict[str, bytes]:
     """NAME.h: freshly generated, or the `shipped` file."""
     prefix = model_prefix(model.name)
     if shipped is None:
@@ -98,12 +104,6 @@ def model_header(model: Model, optimize: Optimize, shipped: PathLike | None = No
     return {f"{prefix}.h": text}
 
 
-def link_sources(model: Model) -> dict[str, bytes]:
-    """The files that put the link into any firmware, beside the model's header."""
-    link = {path.name: path.read_bytes() for path in sorted((FOLDER / "link").glob("firmfit_link.*"))}
-    return link | {"firmfit_model.h": binding(model)}
-
-
 def build(
     model: Model,
     board: str | None = None,
@@ -111,30 +111,34 @@ def build(
     cc: str | None = None,
     optimize: Optimize | None = None,
     header: PathLike | None = None,
+    output: PathLike | None = None,
+    progress: Progress = silent,
 ) -> Firmware:
-    """The verification firmware of a model, from the cache when nothing has changed."""
+    """The verification firmware of a model, from the cache when nothing has changed.
+
+    The folder `output` receives its ELF file, and for a microcontroller its HEX and BIN images.
+    """
     recipe = recipe_for(model, board, cc, optimize, header)
+    progress(f"Building for {recipe.board.name}, optimised for {recipe.optimize}", 0, 1)
     files = model_header(model, recipe.optimize, header) | link_sources(model)
-    return Firmware(recipe, recipe.firmware(files | {"main.c": (FOLDER / "start/main.c").read_bytes()}))
+    elf = recipe.firmware(files | {f"{_PORT}/main.c": (FOLDER / "start/main.c").read_bytes()})
+    if output is None:
+        return Firmware(recipe, elf)
+    return Firmware(recipe, elf, _save(recipe, elf, output, model_prefix(model.name)))
 
 
-def save_firmware(firmware: Firmware, folder: PathLike, stem: str) -> list[Path]:
-    """Write the ELF file, and for a microcontroller its HEX and BIN images."""
-    images = {
-        firmware.elf.suffix[1:]
-        if firmware.recipe.board.name == "native"
-        else "elf": firmware.elf.read_bytes()
-    }
-    if firmware.recipe.board.emulators:
-        compiler = firmware.recipe.compiler
+def _save(recipe: Recipe, elf: Path, folder: PathLike, stem: str) -> list[Path]:
+    images = {elf.suffix[1:] if recipe.board.name == "native" else "elf": elf.read_bytes()}
+    if recipe.board.emulators:
+        compiler = recipe.compiler
         with tempfile.TemporaryDirectory() as scratch:
             for suffix, format in {"hex": "hex" if compiler.is_zig else "ihex", "bin": "binary"}.items():
                 image = Path(scratch, suffix)
                 run(
-                    [*compiler.objcopy, "-O", format, str(firmware.elf), str(image)],
+                    [*compiler.objcopy, "-O", format, str(elf), str(image)],
                     f"Making the {suffix} file",
                 )
                 images[suffix] = image.read_bytes()
     paths = [write_file(Path(folder, f"{stem}.{suffix}"), content) for suffix, content in images.items()]
-    paths[0].chmod(firmware.elf.stat().st_mode)
+    paths[0].chmod(elf.stat().st_mode)
     return paths

@@ -34,15 +34,19 @@ class Compiler:
         folder = Path(os.environ.get("FIRMFIT_CACHE") or user_cache_path("firmfit")).absolute() / "builds"
         product = folder / f"{key}.{'exe' if sys.platform == 'win32' else 'elf'}"
         try:
-            if not product.exists():
+            if not _is_intact(product):
                 folder.mkdir(parents=True, exist_ok=True)
                 with tempfile.TemporaryDirectory(dir=folder.parent, prefix="building-") as scratch:
                     for name, content in files.items():
+                        Path(scratch, name).parent.mkdir(exist_ok=True)
                         Path(scratch, name).write_bytes(content)
                     sources = [name for name in files if name.endswith(".c")]
                     run([*self.command, *sources, *arguments, "-o", product.name], doing, Path(scratch))
-                    Path(scratch, product.name).replace(product)
-                _prune(folder)
+                    built = Path(scratch, product.name)
+                    _seal_of(built).write_bytes(_digest(built))
+                    _seal_of(built).replace(_seal_of(product))
+                    built.replace(product)
+                _prune(folder, product.suffix)
             product.touch()
         except OSError as error:
             raise ToolError(
@@ -51,12 +55,30 @@ class Compiler:
         return product
 
 
-def _prune(folder: Path) -> None:
-    entries = list(folder.iterdir())
+def _seal_of(product: Path) -> Path:
+    """The file that holds a product's digest."""
+    return product.with_suffix(".sha256")
+
+
+def _digest(product: Path) -> bytes:
+    return hashlib.sha256(product.read_bytes()).hexdigest().encode()
+
+
+def _is_intact(product: Path) -> bool:
+    """Whether a cached file is as the compiler left it. A full disk or a power cut may have damaged it."""
+    try:
+        return _seal_of(product).read_bytes() == _digest(product)
+    except FileNotFoundError:
+        return False
+
+
+def _prune(folder: Path, suffix: str) -> None:
+    entries = list(folder.glob(f"*{suffix}"))
     if len(entries) > 2 * _CACHE_ENTRIES:
         try:
             for stale in sorted(entries, key=os.path.getmtime)[:-_CACHE_ENTRIES]:
                 stale.unlink()
+                _seal_of(stale).unlink(missing_ok=True)
         except FileNotFoundError:
             pass  # another run is pruning too
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..codegen.binding import ALL_HOLD, subjects_of
 from ..codegen.interface import interface_of
 from ..trainer.frozen import Ints
 from ..trainer.model import Model, Results
@@ -50,14 +51,20 @@ class Device:
     def self_test(self) -> bool:
         return self.session.deliver(Operation.SELF_TEST, 0, b"\0", 1, 2)[0] == 1
 
-    def constants_hold(self) -> bool:
-        """Whether the named constants of the device's header are the model's."""
-        return self.session.deliver(Operation.SELF_TEST, 0, b"\0", 1, 2)[1] == 1
+    def wrong_name(self) -> str | None:
+        """The first member, type or constant of the device's header that is not the model's, if any."""
+        code = self.session.deliver(Operation.SELF_TEST, 0, b"\0", 1, 2)[1]
+        if code == ALL_HOLD:
+            return None
+        return " or ".join(subjects_of(self.model, code)) or "a named constant"
 
-    def probabilities(self, results: Results) -> Ints:
+    def probabilities(self, results: Results, flags: int = 0) -> Ints:
+        """The probability of each score and label, all with the same `flags`."""
         questions = np.empty(len(results.score), _QUESTION)
         questions["score"], questions["label"] = results.score, results.label
-        answers = self.session.deliver(Operation.PROBABILITY, 0, questions.tobytes(), _QUESTION.itemsize, 2)
+        answers = self.session.deliver(
+            Operation.PROBABILITY, flags, questions.tobytes(), _QUESTION.itemsize, 2
+        )
         return np.frombuffer(answers, "<i2").astype(np.int64)
 
     @staticmethod

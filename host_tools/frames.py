@@ -11,6 +11,7 @@ from cobs import cobs
 PROTOCOL = 1
 CONTINUES = 0x40  # the payload goes on with a record that the frame before began
 REPLY = 0x80
+TOP_BIT = 0x8000  # in an input's index, it stands for the top bit of the device's unsigned
 ANSWER_BYTES = 6  # per record
 REQUEST_OVERHEAD = 11  # two delimiters, the COBS code, four bytes of head and the CRC
 REPLY_OVERHEAD = 9

@@ -1,14 +1,17 @@
 """Where a model runs: a serial port, or firmware that is built and booted for the occasion."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..codegen.header import check_mode
 from ..trainer.errors import InputError
 from ..trainer.files import PathLike
 from ..trainer.model import Model, Optimize
+from ..trainer.progress import Progress, silent
 from .boards import Counter, find_board
 from .building import build
 from .device import Device
@@ -32,7 +35,8 @@ class Target:
     header: PathLike | None = None  # build with this header instead of a fresh one
     elf: PathLike | None = None  # boot this firmware instead of building one
     timeout: float = 10.0  # seconds without progress after which the link counts as dead
-    on_noise: Callable[[bytes], None] | None = None  # given whatever arrives between frames
+    show_noise: bool = False  # print whatever arrives between frames
+    on_noise: Callable[[bytes], None] | None = None  # or be given it
 
     def __post_init__(self) -> None:
         # An option that cannot take effect is refused, lest a green run seem to have tested it.
@@ -45,6 +49,7 @@ class Target:
                     raise InputError(
                         f"--{given} names firmware that is already built, so --{other} cannot apply."
                     )
+        check_mode(self.optimize)
         if not (self.timeout > 0 and self.baud > 0):
             raise InputError("--timeout and --baud must be above zero.")
 
@@ -69,8 +74,14 @@ class Setup:
         return " ".join(part for part in (self.board or "the device", place, tools) if part)
 
 
+def _print_noise(noise: bytes) -> None:
+    print(f"device: {repr(noise)[2:-1]}", file=sys.stderr)
+
+
 @contextmanager
-def open_device(model: Model, target: Target, setup: Setup, counting: bool = False) -> Iterator[Device]:
+def open_device(
+    model: Model, target: Target, setup: Setup, counting: bool = False, progress: Progress = silent
+) -> Iterator[Device]:
     with ExitStack() as stack:
         board, check_alive = find_board(target.board), lambda: None
         if target.port is not None:
@@ -81,14 +92,20 @@ def open_device(model: Model, target: Target, setup: Setup, counting: bool = Fal
             setup.board, setup.emulator = board.name, choose_emulator(board, target.emulator)
             if target.elf is None:
                 firmware = build(
-                    model, board.name, cc=target.cc, optimize=target.optimize, header=target.header
+                    model,
+                    board.name,
+                    cc=target.cc,
+                    optimize=target.optimize,
+                    header=target.header,
+                    progress=progress,
                 )
                 setup.compiler, setup.optimize = firmware.recipe.compiler.name, firmware.recipe.optimize
             elf = firmware.elf if target.elf is None else Path(target.elf)
             emulator = stack.enter_context(emulate(elf, board, setup.emulator, counting=counting))
             setup.counter = board.emulators[setup.emulator].counter if setup.emulator else None
             url, check_alive = emulator.url, emulator.check
-        link = stack.enter_context(closing(Link(url, target.baud, target.on_noise)))
+        on_noise = target.on_noise or (_print_noise if target.show_noise else None)
+        link = stack.enter_context(closing(Link(url, target.baud, on_noise)))
         device = Device(model, Session(model, link, target.timeout, check_alive))
         setup.board = setup.board or device.session.hello.board
         yield device

@@ -1,17 +1,18 @@
 """Comparing a device with the Python reference, and the reference with the float model."""
 
-import math
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..codegen.vectors import sweep_field, vectors
 from ..trainer.errors import InputError, ToolError
 from ..trainer.files import PathLike, write_file
-from ..trainer.frozen import INT32_MAX, Ints
+from ..trainer.frozen import Ints
 from ..trainer.inputs import Input
 from ..trainer.labels import Label
 from ..trainer.metrics import measure
@@ -19,14 +20,19 @@ from ..trainer.model import Model, Results
 from ..trainer.progress import Progress, silent
 from .device import Device
 from .diagnosis import inputs_at_fault
+from .other_functions import other_faults
 from .ports import LinkError
 from .session import CrashError, OtherModelError, OtherProtocolError
 from .targets import Target, open_device
 from .verification import Answer, Mismatch, Verification
 
-_BLOCK = 2048
+if TYPE_CHECKING:
+    from ..trainer.tables import Table
+
+# A run is cut into blocks, to report progress. A forest's reference is slow to start, so they are few.
+_MOST_BLOCKS = 16
+_SMALLEST_BLOCK = 2048
 _EXAMPLES = 5
-_TREE_EXPLANATIONS = 32  # they hold no parameter of their own, and each costs two predictions per input
 
 
 @dataclass(frozen=True)
@@ -41,29 +47,94 @@ def verify(
     *,
     exhaustive: bool = False,
     allow_resets: bool = False,
+    save_failures: PathLike | None = None,
+    junit: PathLike | None = None,
+    report: PathLike | None = None,
+    columns: Sequence[str] | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    sheet: str | None = None,
     progress: Progress = silent,
     **target: Any,
 ) -> Verification:
     """Run the model's test vectors, and the rows of `data`, on the device that the `Target` keywords choose.
 
-    A failure of the firmware or the link is in the result. Only bad input raises.
+    `save_failures`, `junit` and `report` name files to write. The four keywords after them are those of
+    `read_table`. A failure of the firmware or the link is in the result. Only bad input raises.
     """
-    started, where = time.monotonic(), Target(**target)
+    where = Target(**target)
+    _check_outputs([save_failures, junit, report], [data, where.header, where.elf])
+    table = _table_of(data, columns=columns, encoding=encoding, decimal=decimal, sheet=sheet)
+    found = _run(model, table, where, exhaustive, allow_resets, progress)
+    _write_outputs(model, table, found, save_failures, junit, report)
+    return found
+
+
+def _check_outputs(outputs: list[PathLike | None], inputs: list[object]) -> None:
+    def paths(given: Sequence[object]) -> list[Path]:
+        return [Path(each) for each in given if isinstance(each, str | os.PathLike)]
+
+    if paths(outputs):
+        from .cli.options import check_outputs
+
+        check_outputs(paths(outputs), paths(inputs))
+
+
+def _table_of(data: object, **reading: Any) -> "Table | None":
+    if data is None:
+        return None
+    from ..trainer.tables import as_table, read_table
+
+    if isinstance(data, str | os.PathLike):
+        return read_table(data, **reading)
+    if given := [name for name, value in reading.items() if value is not None]:
+        raise InputError(f"{given[0]} says how to read a file, and the data is not one. Leave it out.")
+    return as_table(data)
+
+
+def _write_outputs(
+    model: Model,
+    table: "Table | None",
+    found: Verification,
+    failures: PathLike | None,
+    junit: PathLike | None,
+    report: PathLike | None,
+) -> None:
+    from .reports.pages import html_page, junit_xml
+    from .reports.verifying import verification_blocks
+
+    if failures is not None:
+        save_failures(model, found, failures)
+    if junit is not None:
+        write_file(junit, junit_xml(found))
+    if report is not None:
+        facts = {} if table is None else {"data": table.source, "SHA-256": table.digest}
+        write_file(report, html_page(f"Verification of {model.name}", verification_blocks(found), facts))
+
+
+def _run(
+    model: Model, data: object, where: Target, exhaustive: bool, allow_resets: bool, progress: Progress
+) -> Verification:
+    started = time.monotonic()
     certificate = model.certificate
     found = Verification(
         model.name, f"{model.fingerprint:08X}", certificate.error, certificate.rounding, model.origin.metrics
     )
+    rows = [] if data is None else [_read(model, data, found)]
+    progress("Making test vectors", 0, 1)
     own = vectors(model)
-    batches = [_Batch(own), *([] if data is None else [_read(model, data, found)])]
+    batches = [_Batch(own), *rows]
     swept = [index for index, input in enumerate(model.inputs) if exhaustive and input.type != "int32"]
     found.planned = sum(len(batch.records) for batch in batches) + 2**16 * len(swept)
     try:
-        with open_device(model, where, found.setup) as device:
+        with open_device(model, where, found.setup, progress=progress) as device:
             found.link = device.counts
             for batch in _blocks(model, batches, swept):
                 _compare(device, batch, found)
                 progress("Verifying", found.records, found.planned)
-            _check_other_functions(device, own, found)
+            progress("Checking the header's names and other functions", 0, 1)
+            if faults := other_faults(device, own, found):
+                found.problems.append(("firmware", " ".join(["The firmware is not the model's.", *faults])))
     except OtherModelError as error:
         found.problems.append(("model", str(error)))
     except OtherProtocolError as error:
@@ -133,8 +204,9 @@ def _blocks(model: Model, batches: list[_Batch], swept: list[int]) -> Iterator[_
     sweeps = (_Batch(sweep_field(model, index)) for index in swept)
     for source in batches, sweeps:
         for batch in source:
-            for first in range(0, len(batch.records), _BLOCK):
-                block = slice(first, first + _BLOCK)
+            size = max(_SMALLEST_BLOCK, len(batch.records) // _MOST_BLOCKS + 1)
+            for first in range(0, len(batch.records), size):
+                block = slice(first, first + size)
                 yield _Batch(batch.records[block], None if batch.rows is None else batch.rows[block])
 
 
@@ -180,41 +252,3 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
 
 def _answer(results: Results, index: int) -> Answer:
     return Answer(int(results.score[index]), int(results.label[index]), int(results.flags[index]))
-
-
-def _check_other_functions(device: Device, records: Ints, found: Verification) -> None:
-    """The threshold, the self-test, explain and probability."""
-    model, wrong = device.model, []
-    if device.session.hello.threshold != model.integer.threshold:
-        wrong.append(
-            f"Its threshold is {device.session.hello.threshold}, and the model's is {model.integer.threshold}."
-        )
-    if not device.self_test():
-        wrong.append("Its self-test fails.")
-    if not device.constants_hold():
-        wrong.append("A named constant of its header differs.")
-    if model.scorer.shape == "trees":
-        records = records[:: math.ceil(len(records) / _TREE_EXPLANATIONS)]
-    positions, statuses = model.locate(records)
-    wanted = np.zeros((2, len(records)), dtype=np.int64)
-    for term, status in zip(model.integer.scorer.explain(positions), statuses, strict=True):
-        wanted = (3 * wanted + np.array([term, status])) % np.array([[2**32], [2**16]])
-    differs = (np.array(device.terms_sum(records)) % 2**32 != wanted).any(axis=0)
-    if differs.any() and not found.mismatches:
-        names = ", ".join(inputs_at_fault(device, records[differs.argmax()]))
-        wrong.append(f"Its explain function differs on {differs.sum():,} test vectors, in {names}.")
-    questions = _probability_questions(model)
-    if not np.array_equal(device.probabilities(questions), model.device_probability(questions)):
-        wrong.append("Its probability function differs.")
-    if wrong:
-        found.problems.append(("firmware", " ".join(["The firmware is not the model's.", *wrong])))
-
-
-def _probability_questions(model: Model) -> Results:
-    """Scores at each entry of the table, beside it and half-way on. The first has no result."""
-    scores = np.array([0, -INT32_MAX, INT32_MAX])
-    if table := model.integer.calibration:
-        entries = table.origin + (np.arange(len(table.table)) << table.shift)
-        scores = np.concatenate([scores, entries - 1, entries, entries + 2**table.shift // 2])
-    labels = np.where(np.arange(len(scores)), Label.NEGATIVE, Label.NO_RESULT)
-    return Results(scores.clip(-INT32_MAX, INT32_MAX), labels, np.zeros(len(scores), dtype=np.uint8))

@@ -103,6 +103,8 @@ def _unroll(field: Field, term: IntegerCurve | IntegerLookup) -> Unrolled:
         else:
             table = array(field.prefix, f"rises_{field.name}", [wrap(v - curve.start) for v in term.values])
             body += [f"*sum += {field.prefix}_modular({table.read('at')});", "return 1;"]
+    if not any("*sum" in line for line in body):
+        body.insert(1, "(void)sum; /* this curve is flat */")
     return Unrolled(field, table, body)
 
 

@@ -50,6 +50,8 @@ def _unroll(interface: Interface, tree: IntegerTree, sets: dict[tuple[int, ...],
         else:
             conditions = f"{at} <= {split.threshold}u", f"{at} > {split.threshold}u"
         nodes[index] = branch(*conditions, *(nodes.pop(child) for child in children[index]))
+    if all(split.threshold == -1 and not split.missing_left for split in tree.splits):
+        return ["(void)at; /* every record takes the same path */", *lines(nodes[0])]
     return lines(nodes[0])
 
 

@@ -21,6 +21,7 @@
 #define TEXT(macro) QUOTED(macro)
 #define MODEL FIRMFIT_MODEL_NAME
 #define CONSTANT FIRMFIT_MODEL_CONSTANT
+#define TOP_BIT 0x8000u /* of an argument. In an input's index, it stands for the top bit of an unsigned. */
 
 enum { PROTOCOL = 1, REQUEST_HEAD = 4, REPLY_HEAD = 2, CRC_BYTES = 4, ANSWER_BYTES = 6, NAME_BYTES = 16 };
 enum { HELLO = 1, SELF_TEST, PROBABILITY, PREDICT, TERM, TERMS_SUM, COUNT, STACK };
@@ -33,7 +34,11 @@ static uint8_t received;                    /* bytes in the buffer; 255 once too
 static uint8_t greeted;                     /* cleared by a reset, which is how the host learns of one */
 static uint8_t next_sequence;
 static unsigned held; /* bytes of `record` that have arrived */
-static MODEL(input_t) record;
+/* Filling the bytes is filling the fields by name: firmfit_first_wrong_name() checks each one's place and type. */
+static union {
+    MODEL(input_t) fields;
+    uint8_t bytes[FIRMFIT_MODEL_RECORD_BYTES];
+} record;
 
 static uint32_t crc32(const uint8_t *bytes, unsigned count)
 {
@@ -72,7 +77,7 @@ CONSTANT(FUNCTION) uint32_t ticks(predictor function)
     predictor volatile call = function;
 
     (void)firmfit_board_counter();
-    (void)call(&record);
+    (void)call(&record.fields);
     return firmfit_board_counter();
 }
 
@@ -95,7 +100,7 @@ static uint32_t stack_used(unsigned depth)
     {
         predictor volatile call = MODEL(predict);
 
-        (void)call(&record);
+        (void)call(&record.fields);
     }
     for (byte = bottom; byte < top && *byte == 0xA5u; byte++) {}
 #ifdef __riscv
@@ -114,7 +119,7 @@ static uint8_t *answer(uint8_t *out, uint8_t operation, unsigned argument)
     unsigned extra = 0u;
 
     if (operation == PREDICT) {
-        const MODEL(result_t) result = MODEL(predict)(&record);
+        const MODEL(result_t) result = MODEL(predict)(&record.fields);
 
         value = (uint32_t)result.score;
         extra = result.label | (unsigned)result.flags << 8;
@@ -123,10 +128,11 @@ static uint8_t *answer(uint8_t *out, uint8_t operation, unsigned argument)
     } else if (operation == STACK) {
         value = stack_used(argument);
     } else {
-        const unsigned end = operation == TERM ? argument + 1u : CONSTANT(INPUT_COUNT);
+        unsigned input = argument < TOP_BIT ? argument : argument - TOP_BIT + ~(~0u >> 1);
+        const unsigned end = operation == TERM ? input + 1u : CONSTANT(INPUT_COUNT);
 
-        for (; argument < end; argument++) {
-            const MODEL(term_t) term = MODEL(explain)(&record, argument);
+        for (; input < end; input++) {
+            const MODEL(term_t) term = MODEL(explain)(&record.fields, input);
 
             value = value * 3u + (uint32_t)term.term;
             extra = extra * 3u + term.status;
@@ -143,7 +149,7 @@ static uint8_t *answer_records(uint8_t *out, uint8_t operation, unsigned argumen
 
     while (count != 0u) { *--next = in[--count]; }
     while (next != end) {
-        ((uint8_t *)&record)[held++] = *next++;
+        record.bytes[held++] = *next++;
         if (held == FIRMFIT_MODEL_RECORD_BYTES) {
             held = 0u;
             if (next - out < ANSWER_BYTES || end - out < ANSWER_BYTES + CRC_BYTES) { return 0; }
@@ -176,14 +182,14 @@ static uint8_t *serve(uint8_t *frame, unsigned size)
         frame[0] = REPLY | NOT_GREETED;
     } else if (operation == SELF_TEST) {
         *out++ = (uint8_t)MODEL(self_test)();
-        *out++ = FIRMFIT_MODEL_CONSTANTS_HOLD; /* cppcheck-suppress knownConditionTrueFalse */
+        *out++ = firmfit_first_wrong_name();
     } else if (operation == PROBABILITY) {
         for (; count >= 5u; count -= 5u, in += 5) {
             MODEL(result_t) result;
 
             result.score = (int32_t)get32(in);
             result.label = in[4];
-            result.flags = 0u;
+            result.flags = (uint8_t)argument;
             out = put(out, (uint16_t)MODEL(probability)(result), 2u);
         }
     } else if (operation < PREDICT || operation > STACK || (continues != 0u && frame[1] != next_sequence)) {

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from ...trainer.errors import InputError
 from .options import Compiling, Emulator, Header, Json, ModelFile, Optimize, emit, load_model
 
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write into.")]
@@ -45,18 +44,8 @@ def generate(
     """
     from ... import codegen
 
-    if board is not None and package != "platformio":
-        raise InputError("The header is the same for every board. --board belongs to --package platformio.")
     model = load_model(model_file)
-    if package is None or package == "library":
-        paths = codegen.generate(model, output, package=package, optimize=optimize, check=check)
-    else:
-        from ..projects import link_package, platformio_package
-
-        files = (
-            link_package(model, optimize) if package == "link" else platformio_package(model, board, optimize)
-        )
-        paths = files.write(output, check)
+    paths = codegen.generate(model, output, package=package, board=board, optimize=optimize, check=check)
     names = [str(path) for path in paths]
     _say(
         as_json,
@@ -73,13 +62,14 @@ def build(
 
     Example: firmfit build heart.json --board nrf52840dk -o build/
     """
-    from ...codegen.identifiers import model_prefix
     from .. import building
+    from ..reports.terminal import progress_display
 
     model = load_model(model_file)
-    firmware = building.build(model, **vars(compiling))
+    with progress_display() as progress:
+        firmware = building.build(model, **vars(compiling), output=output, progress=progress)
     board, compiler = firmware.recipe.board.name, firmware.recipe.compiler.name
-    names = [str(path) for path in building.save_firmware(firmware, output, model_prefix(model.name))]
+    names = [str(path) for path in firmware.files]
     _say(
         as_json,
         "\n".join([f"Built for {board} with {compiler}:", *names]),

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ...firmware import FOLDER
@@ -23,6 +23,7 @@ class Launch:
     command: list[str]
     files: dict[str, Path] = field(default_factory=dict)
     environment: dict[str, str] = field(default_factory=dict)
+    ends_on_fault: bool = False  # where a board would reset
 
 
 def _unicorn(board: Board, counting: bool) -> Launch:
@@ -76,7 +77,7 @@ def _simavr(*_: object) -> Launch:
     flags = ["-O2", f"-I{prefix}/include/simavr", f"-L{prefix}/lib", "-lsimavr", "-lelf"]
     source = {"simavr_uart.c": (FOLDER / "emulators/simavr_uart.c").read_bytes()}
     runner = find_compiler(BOARDS["native"]).link(source, flags, "Compiling the simavr runner")
-    return Launch([str(runner), "firmware.elf"])
+    return Launch([str(runner), "firmware.elf"], ends_on_fault=True)
 
 
 EMULATORS: dict[str, Callable[[Board, bool], Launch]] = {
@@ -106,7 +107,11 @@ def choose_emulator(board: Board, name: str | None) -> str | None:
 
 
 def prepare(board: Board, emulator: str | None, elf: Path, folder: Path, counting: bool) -> Launch:
-    launch = EMULATORS[emulator](board, counting) if emulator else Launch([str(elf.absolute())])
+    launch = (
+        EMULATORS[emulator](board, counting)
+        if emulator
+        else Launch([str(elf.absolute())], ends_on_fault=True)
+    )
     for name, source in {"firmware.elf": elf, **launch.files}.items():
         shutil.copyfile(source, folder / name)
-    return Launch(launch.command, environment={**os.environ, **launch.environment})
+    return replace(launch, environment={**os.environ, **launch.environment})

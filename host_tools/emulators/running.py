@@ -41,20 +41,19 @@ class Emulator:
 def _check_elf(elf: Path, board: Board) -> None:
     try:
         with elf.open("rb") as stream:
-            if not board.emulators:
+            if not board.emulators and stream.read(4) != b"\x7fELF":  # this computer may have another format
                 return
             content = ELFFile(stream)
-            machine, places = (
-                content.get_machine_arch(),
-                [s["p_paddr"] for s in content.iter_segments("PT_LOAD")],
-            )
+            machine, segments = content.get_machine_arch(), list(content.iter_segments("PT_LOAD"))
+            if any(len(segment.data()) < segment["p_filesz"] for segment in segments):
+                raise InputError(f"{elf} is cut short. Build or copy it again.")
     except OSError as error:
         raise InputError(f"Cannot read {elf}: {error.strerror}.") from error
     except ELFError as error:
-        raise InputError(f"{elf} is not an ELF file.") from error
-    if not machine.startswith(_MACHINES[board.cpu]):
+        raise InputError(f"{elf} is not an ELF file, or not a whole one.") from error
+    if board.emulators and not machine.startswith(_MACHINES[board.cpu]):
         raise InputError(f"{elf} is built for {machine}, and {board.name} is {board.cpu}. Check --board.")
-    if board.flash and not any(place in board.flash for place in places):
+    if board.flash and not any(segment["p_paddr"] in board.flash for segment in segments):
         raise InputError(f"{elf} has nothing in the flash of {board.name}. Check --board.")
 
 
@@ -67,10 +66,11 @@ def emulate(
     _check_elf(elf, board)
     with tempfile.TemporaryDirectory(prefix="firmfit-", ignore_cleanup_errors=True) as scratch:
         launch, log = prepare(board, name, elf, Path(scratch), counting), Path(scratch, "log")
+        lives = "restart" if launch.ends_on_fault else "once"
         with (
             log.open("wb") as errors,
             subprocess.Popen(
-                [*PYTHON_MODULE, f"{__package__}.bridge", str(listen), *launch.command],
+                [*PYTHON_MODULE, f"{__package__}.bridge", str(listen), lives, *launch.command],
                 cwd=scratch,
                 env=launch.environment,
                 stdin=subprocess.PIPE,

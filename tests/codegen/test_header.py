@@ -11,16 +11,19 @@ from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 
 from firmfit.codegen import generate
-from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
+from firmfit.codegen.packages import link_sources
 from firmfit.firmware import FOLDER
 from firmfit.host_tools import build, connect, verify
 from firmfit.host_tools.boards import BOARDS
-from firmfit.host_tools.building import link_sources, model_header, recipe_for
+from firmfit.host_tools.building import model_header, recipe_for
 from firmfit.host_tools.footprint import predict_footprint
 from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficients
+from firmfit.trainer.model import IntegerModel
+from firmfit.trainer.scorers import SumOfTrees
+from firmfit.trainer.scorers.tree import FloatSplit, FloatTree
 from random_models import SHAPES, any_bits, any_model, random_model
-from support import METHODS, need, need_board
+from support import METHODS, ROOT, need, need_board
 
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 COMPILERS = {
@@ -47,9 +50,24 @@ def _use(model, folder, optimize=None):
     (folder / "use.c").write_text(USES_ALL.format(p=path.stem))
 
 
+def _idle_parts():
+    """Inputs that never move the score, and a tree whose one split sends every record the same way."""
+    X = pd.DataFrame({"a": [1, 9, 5], "flat": [1, 9, 5], "two": ["x", "y", "x"], "three": ["x", "y", "z"]})
+    flat = {"a": 1, "flat": 1e-12, "two": {"x": 1, "y": 1}, "three": dict.fromkeys("xyz", 1)}
+    forest = random_model("trees", [1], 0)
+    stump = FloatTree(splits=[FloatSplit(input=0, threshold=-1e9)], leaves=[0, 1])
+    scorer = SumOfTrees(bias=0, trees=[*forest.scorer.trees, stump])
+    *_, finest = scorer.quantise(forest.inputs, 1e-3)
+    integer = IntegerModel(scorer=finest, threshold=0, calibration=None)
+    parts = {"scorer": scorer, "integer": integer, "threshold": 0, "calibration": None}
+    stumped = Model(**{name: getattr(forest, name) for name in Model.model_fields} | parts)
+    return [from_coefficients(X, flat, 0), stumped]
+
+
 def _variety(models):
-    kinds = [[0], [8], [10], [1, 2, 9], [5, 5], [6], [4, 5, 6, 7, 8, 9, 10, 12]]
-    return [*models.values(), *(random_model(shape, some, 3) for shape in SHAPES for some in kinds)]
+    kinds = [[0], [8], [10], [13], [1, 2, 9], [5, 5], [6], [4, 5, 6, 7, 8, 9, 10, 12]]
+    drawn = [random_model(shape, some, 3) for shape in SHAPES for some in kinds]
+    return [*models.values(), *_idle_parts(), *drawn]
 
 
 @pytest.mark.parametrize("optimize", ["speed", "size"])
@@ -237,12 +255,13 @@ def test_many_features(count, optimize):
     assert verify(model, X, board="native", optimize=optimize).passed
 
 
-def test_the_header_is_reproducible_and_names_no_path(models, tmp_path):
-    models["rank"].save(tmp_path / "heart.json")
-    text = generate(Model.load(tmp_path / "heart.json"), tmp_path)[0].read_text()
-    assert text == header(models["rank"])
-    assert tmp_path.name not in text
-    assert re.findall(r"#include <(.*)>", text) == ["stdint.h", "avr/pgmspace.h"]
+def test_a_saved_model_gives_the_golden_header(tmp_path):
+    """After a change that is meant, read the difference, and copy the new header over the golden one."""
+    (path,) = generate(Model.load(ROOT / "tests/saved/curves.json"), tmp_path)
+    golden = (ROOT / "tests/codegen/golden" / path.name).read_text("utf-8")
+    any_version = re.compile(r"firmfit \d\S*,")
+    assert any_version.sub("", path.read_text("utf-8")) == any_version.sub("", golden)
+    assert re.findall(r"#include <(.*)>", golden) == ["stdint.h", "avr/pgmspace.h"]
 
 
 @pytest.mark.parametrize("optimize", ["speed", "size"])

@@ -16,7 +16,7 @@ import serial
 from cable import Cable
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
-from firmfit.codegen.vectors import random_vectors
+from firmfit.codegen.vectors import random_vectors, vectors
 from firmfit.host_tools import build, connect, ports, verify
 from firmfit.host_tools.frames import frame, parse_reply
 from firmfit.trainer import from_coefficients
@@ -161,8 +161,10 @@ def test_a_damaged_byte_is_retried_and_a_wrong_weight_fails(model, firmware, wro
 
 
 @both
-def test_a_dead_link_ends_with_status_3_and_says_what_was_done(folder, firmware, transport):
-    with Cable(firmware, transport, up=lambda cable, data: data * (cable.requests < 14)) as cable:
+def test_a_dead_link_ends_with_status_3_and_says_what_was_done(folder, model, firmware, transport):
+    per_request = 229 // interface_of(model).record_bytes
+    answered = len(vectors(model)) // per_request + 6  # so the line dies among the table's rows
+    with Cable(firmware, transport, up=lambda cable, data: data * (cable.requests < answered)) as cable:
         found = firmfit("verify heart.json clinic.csv --json --timeout 1 --port", cable.url, status=3).json
     assert found["fault"] == "link"
     assert "stopped answering" in found["problems"][0]["message"]
@@ -264,21 +266,27 @@ def test_ten_thousand_faults_give_no_wrong_verdict_and_lose_no_record(model, fir
     table = clinic(100)
 
     def run(seed):
+        """The work is fixed, so the number of faults that it meets is a finding."""
         (own, elf, fault), gremlin = cases[seed % 3], Gremlin(seed)
         with Cable(elf, ["tcp", "pty"][seed % 2], down=gremlin, up=gremlin) as cable:
             if own is model:
                 found = verify(own, table, port=cable.url, allow_resets=True, timeout=120)
                 assert (found.fault, found.rows, found.records) == (fault, 100, found.planned)
+                assert found.mismatches == mismatches[fault]
+                return gremlin.faults, found.link
+            records = random_vectors(own, 400, seed)
             with connect(own, port=cable.url, timeout=120) as device:
-                while gremlin.faults < 250:
-                    records = random_vectors(own, 60, gremlin.faults)
-                    scores = device.predict(records).score
-                    assert len(scores) == 60
-                    assert fault or np.array_equal(scores, own.reference(records).score)
-        return gremlin.faults
+                np.testing.assert_array_equal(device.predict(records).score, own.reference(records).score)
+                return gremlin.faults, device.counts
 
-    with ThreadPoolExecutor(40) as threads:
-        assert sum(threads.map(run, range(40))) >= 10_000
+    on_a_clean_line = verify(model, table, board="native", elf=wrong_firmware)
+    mismatches = {None: 0, "firmware": on_a_clean_line.mismatches}
+    with ThreadPoolExecutor(48) as threads:
+        faults, counts = zip(*threads.map(run, range(48)), strict=True)
+    assert sum(faults) >= 10_000
+    # The faults did reach the host, which had to recover from each kind.
+    assert all(count.retries and count.skipped_bytes for count in counts)
+    assert sum(count.resets for count in counts) > 100
 
 
 @pytest.mark.parametrize("features", [1, 5, 11, 40, 130])

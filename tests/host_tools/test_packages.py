@@ -8,12 +8,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import serial
 
+from firmfit.codegen import generate
 from firmfit.host_tools import verify
 from firmfit.host_tools.boards import BOARDS
 from firmfit.host_tools.emulators.running import emulate
+from firmfit.trainer import Schema, from_coefficients
 from support import ROOT, firmfit, need, need_board
 
 ARDUINO = Path("/usr/share/arduino/hardware")
@@ -51,11 +54,20 @@ def test_the_cmake_target(folder):
     assert _run("build/app") == ""
 
 
-def test_the_arduino_librarys_example_runs(folder):
-    firmfit("generate heart.json -o libraries/heart --package library")
-    elf = _arduino(folder / "libraries/heart/examples/Predict/Predict.ino", folder / "libraries")
+@pytest.mark.parametrize(("intercept", "label"), [(-8, b"ill\r\n"), (-10, b"well\r\n")])
+def test_the_arduino_librarys_example_prints_the_right_label(folder, intercept, label):
+    """The sketch passes the middle of each range, where 0.1 * 70 + 2.0 is 9."""
+    X = pd.DataFrame({"age": [50, 90], "creatinine": [1.5, 2.5]})
+    schema = Schema(columns={"age": {"range": [40, 100]}, "creatinine": {"range": [1, 3]}})
+    weights = {"age": 0.1, "creatinine": 1}
+    model = from_coefficients(X, weights, intercept, name="heart", labels=["well", "ill"], schema=schema)
+    generate(model, "libraries/heart", package="library")
+    sketch = folder / "libraries/heart/examples/Predict/Predict.ino"
+    assert re.findall(r"in\.(\w+) = (\d+);", sketch.read_text()) == [("age", "70"), ("creatinine_x10", "20")]
+    elf = _arduino(sketch, folder / "libraries")
     with emulate(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
-        assert [port.readline() for _ in range(3)][-1] in (b"0\r\n", b"1\r\n")
+        # The first two lines may be the self-test's, or have begun before the port was open.
+        assert [port.readline() for _ in range(3)][-1] == label
 
 
 def test_the_arduino_port_verifies_with_the_real_core(folder, models):

@@ -1,0 +1,100 @@
+"""firmfit_model.h, which binds the serial link to one model and checks the names that applications use.
+
+The link copies a record's bytes into the struct, and the kernels use few of the header's constants, so no
+record would show a wrong name. The binding therefore spells each name as an application does. The compiler
+settles every check, which keeps the link's size the same for any number of inputs.
+"""
+
+from dataclasses import dataclass
+
+from ..trainer.calibration import CERTAIN, NO_PROBABILITY
+from ..trainer.inputs import Flag
+from ..trainer.labels import Label
+from ..trainer.model import Model
+from .identifiers import string_literal
+from .interface import Field, interface_of
+from .literals import signed
+from .rendering import render_for
+
+# The link answers with one byte: 1 if all checks hold, or else the code of the first that fails.
+ALL_HOLD = 1
+_CODES = range(2, 256)
+# The structs that the functions return. The template declares a variable of each name.
+_ANSWERS = {
+    "result": {"score": "int32_t", "label": "uint8_t", "flags": "uint8_t"},
+    "term": {"term": "int32_t", "status": "uint8_t"},
+}
+
+
+@dataclass(frozen=True)
+class Check:
+    subject: str  # as a report names it
+    condition: str  # C, in the macros of the template
+
+
+def _constants(model: Model) -> dict[str, str]:
+    """The header's numbers, other than those of a field."""
+    interface, scorer = interface_of(model), model.integer.scorer
+    constants = {label.name: signed(label.value) for label in Label}
+    constants |= {f"FLAG_{flag.name}": f"{flag.value}u" for flag in Flag}
+    constants |= {
+        "FINGERPRINT": f"0x{model.fingerprint:08X}u",
+        "INTERFACE_ID": f"0x{interface.id:08X}u",
+        "INPUT_COUNT": f"{len(model.inputs)}u",
+        "SCORE_BITS": signed(scorer.bits),
+        "THRESHOLD": signed(model.integer.threshold),
+        "CERTAIN": signed(CERTAIN),
+        "NO_PROBABILITY": signed(NO_PROBABILITY),
+    }
+    if scorer.shape == "curves":
+        constants["BIAS"] = signed(scorer.bias)
+    return {f"{interface.prefix.upper()}_{name}": value for name, value in constants.items()}
+
+
+def _number_checks(constants: dict[str, str]) -> list[Check]:
+    return [Check(name, f"FIRMFIT_SAME_NUMBER({name}, {value})") for name, value in constants.items()]
+
+
+def _type_check(subject: str, value: str, type: str) -> Check:
+    return Check(f"the type of {subject}", f"FIRMFIT_HAS_TYPE({value}, {type})")
+
+
+def _member_checks(field: Field) -> list[Check]:
+    struct = f"{field.prefix}_input_t"
+    return [
+        _type_check(f"{struct}.{field.name}", f"unmeasured.{field.name}", f"{field.input.type}_t"),
+        Check(f"the place of {struct}.{field.name}", f"offsetof({struct}, {field.name}) == {field.offset}u"),
+        *_number_checks(field.constants),
+        Check(
+            f"{field.name} in {field.prefix.upper()}_INPUT_MISSING",
+            f"unmeasured.{field.name} == {field.literal(field.input.marker)}",
+        ),
+    ]
+
+
+def checks(model: Model) -> list[Check]:
+    """Everything in the header's interface that running its functions would not show."""
+    interface = interface_of(model)
+    prefix = interface.prefix
+    found = [check for field in interface.members for check in _member_checks(field)]
+    found += _number_checks(_constants(model))
+    for label, text in zip(("NEGATIVE", "POSITIVE"), model.labels.names, strict=True):
+        name = f"{prefix.upper()}_{label}_NAME"
+        found.append(Check(name, f"FIRMFIT_SAME_TEXT({name}, {string_literal(text)})"))
+    for struct, members in _ANSWERS.items():
+        for member, type in members.items():
+            found.append(_type_check(f"{prefix}_{struct}_t.{member}", f"{struct}.{member}", type))
+    return [*found, _type_check(f"{prefix}_probability", f"{prefix}_probability(result)", "int16_t")]
+
+
+def _coded_checks(model: Model) -> list[tuple[int, Check]]:
+    return [(_CODES[index % len(_CODES)], check) for index, check in enumerate(checks(model))]
+
+
+def subjects_of(model: Model, code: int) -> list[str]:
+    """What a device's code can stand for. A wide model has more checks than there are codes."""
+    return [check.subject for own, check in _coded_checks(model) if own == code]
+
+
+def binding(model: Model) -> bytes:
+    return render_for(model, "firmfit_model.h", checks=_coded_checks(model), all_hold=ALL_HOLD)
