@@ -1,0 +1,161 @@
+"""Small mistakes in any C text, and an application that says whether one changes a header's results."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from firmfit.codegen.interface import interface_of
+from random_models import any_bits
+
+TOKEN = re.compile(
+    r"""(?P<comment>/\*.*?\*/|//[^\n]*)|(?P<text>"(?:\\.|[^"\\])*")|(?P<number>\d\w*)|(?P<name>[A-Za-z_]\w*)"""
+    r"|(?P<operator><<=|>>=|->|\+\+|--|<<|>>|&&|\|\||[-+*/%&|^<>=!]=|\S)",
+    re.S,
+)
+OPERATORS = {
+    "<": ["<=", ">"], "<=": ["<", "=="], ">": [">=", "<"], ">=": [">", "=="], "==": ["!=", "<=", ">="],
+    "!=": ["==", "<", ">"], "+": ["-", "|"], "-": ["+"], "*": ["+"], "/": ["%"], "%": ["/"], "&": ["|"],
+    "|": ["&", "^", "+"], "<<": [">>"], ">>": ["<<"], "&&": ["||"], "||": ["&&"], "!": [""], "~": [""],
+    "++": ["--"], "=": ["+="], "+=": ["-=", "="], "-=": ["+=", "="], "|=": ["="], "&=": ["|="],
+    "<<=": [">>="], ">>=": ["<<="],
+}  # fmt: skip
+INTEGERS = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t"]
+
+
+@dataclass(frozen=True)
+class Mutant:
+    kind: str
+    start: int
+    end: int
+    replacement: str
+
+    def apply(self, text):
+        return text[: self.start] + self.replacement + text[self.end :]
+
+    def describe(self, text):
+        before = text[text.rfind("\n", 0, self.start) + 1 : self.start]
+        after = text[self.end : text.find("\n", self.end)]
+        return f"{self.kind}: {before}[{text[self.start : self.end]} => {self.replacement}]{after}"
+
+
+def _is_type(token):
+    return token[0] in ("int", "unsigned") or token[0].endswith("_t")
+
+
+def _replaced_tokens(tokens):
+    for token in tokens:
+        if token.lastgroup == "number":
+            value, suffix = re.fullmatch(r"(.*?)([uUlL]*)", token[0]).groups()
+            number = int(value, 16 if "x" in value else 10)
+            for other in number + 1, number - 1:
+                yield Mutant("number", *token.span(), f"{other}{suffix}")
+        elif _is_type(token):
+            yield from (Mutant("type", *token.span(), other) for other in INTEGERS if other != token[0])
+        else:
+            yield from (Mutant("operator", *token.span(), other) for other in OPERATORS.get(token[0], ()))
+
+
+def _casts(tokens):
+    """Each cast dropped, and each variable or member read through another type."""
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if before[0] == "(" and _is_type(token) and after[0] == ")":
+            yield Mutant("cast", before.start(), after.end(), "")
+        begins_a_value = before[0] in ("(", ",", "[", "?", ":", "return") or before[0] in OPERATORS
+        if begins_a_value and token.lastgroup == "name" and token[0].islower() and not _is_type(token):
+            yield from (Mutant("cast", token.start(), token.start(), f"({type})") for type in INTEGERS[:4])
+
+
+def _wrong_names(tokens):
+    """A member in place of the member used before it, and likewise a macro."""
+    members = [token for before, token in pairwise(tokens) if before[0] in (".", "->")]
+    macros = [token for token in tokens if token.lastgroup == "name" and token[0].isupper()]
+    for family in members, macros:
+        for earlier, token in pairwise(family):
+            if earlier[0] != token[0]:
+                yield Mutant("name", *token.span(), earlier[0])
+
+
+def _moved_lines(code):
+    lines = list(re.finditer(r"^.*\S.*$", code, re.M))
+    for line in lines:
+        yield Mutant("dropped line", line.start(), line.end() + 1, "")
+    for first, second in pairwise(lines):
+        yield Mutant("swapped lines", first.start(), second.end(), f"{second[0]}\n{first[0]}")
+
+
+def mutants(text):
+    """Every mutant of some C. Many do not compile, and many others change nothing."""
+    code = TOKEN.sub(lambda token: " " * len(token[0]) if token["comment"] else token[0], text)
+    tokens = list(TOKEN.finditer(code))
+    return [*_replaced_tokens(tokens), *_casts(tokens), *_wrong_names(tokens), *_moved_lines(code)]
+
+
+APPLICATION = """#include <stdio.h>
+#include "{p}.h"
+static unsigned long long digest;
+static void add(long long value) {{ digest = (digest ^ digest >> 29) * 1000003u + (unsigned long long)value; }}
+static void use(const {p}_input_t *in) {{
+    const {p}_result_t result = {p}_predict(in);
+    add(result.score); add(result.label); add(result.flags); add({p}_probability(result));
+    for (unsigned i = 0; i < {count}; i++) {{
+        const {p}_term_t term = {p}_explain(in, i);
+        add(term.term); add(term.status);
+    }}
+}}
+int main(void) {{
+    const {p}_input_t unmeasured = {P}_INPUT_MISSING;
+    const unsigned no_inputs[] = {{{count}, {count} + 1, 128, 255, 256, 32768, 65536, ~0u}};
+    int32_t values[{count}];
+    use(&unmeasured);
+    while (fread(values, sizeof values, 1, stdin) == 1) {{
+        {p}_input_t in = {P}_INPUT_MISSING;
+        {assignments}
+        use(&in);
+    }}
+    for (unsigned i = 0; i < sizeof no_inputs / sizeof *no_inputs; i++) {{
+        const {p}_term_t term = {p}_explain(&unmeasured, no_inputs[i]);
+        add(term.term); add(term.status);
+    }}
+    {constants}
+    printf("%llu %d %s %s", digest, {p}_self_test(), {P}_NEGATIVE_NAME, {P}_POSITIVE_NAME);
+    return 0;
+}}
+"""
+DOCUMENTED = [
+    "FINGERPRINT", "INTERFACE_ID", "INPUT_COUNT", "NO_RESULT", "NEGATIVE", "POSITIVE", "FLAG_MISSING",
+    "FLAG_UNKNOWN", "FLAG_OUT_OF_RANGE", "SCORE_BITS", "THRESHOLD", "CERTAIN", "NO_PROBABILITY",
+]  # fmt: skip
+
+
+class Application:
+    """Uses a header by its documented names, on random records. It shares no C and no record with verify."""
+
+    def __init__(self, model, folder, records):
+        interface = interface_of(model)
+        upper = interface.prefix.upper()
+        names = [f"{upper}_{name}" for name in DOCUMENTED]
+        names += [f"{upper}_BIAS"] if model.scorer.shape == "curves" else []
+        names += [name for field in interface.fields for name in field.constants]
+        source = APPLICATION.format(
+            p=interface.prefix,
+            P=upper,
+            count=len(model.inputs),
+            assignments=" ".join(f"in.{field.name} = values[{field.index}];" for field in interface.fields),
+            constants=" ".join(f"add({name});" for name in names),
+        )
+        (folder / "application.c").write_text(source)
+        self._folder, self._records = folder, any_bits(model, records).astype(np.int32).tobytes()
+
+    def results(self, compiler=("gcc", "-O1"), seconds=20):
+        """A digest of all that the header in the folder gives. None if the application does not compile."""
+        command = [*compiler, "-w", "application.c", "-o", "application"]
+        if subprocess.run(command, cwd=self._folder, capture_output=True).returncode:
+            return None
+        try:
+            program = [self._folder / "application"]
+            return subprocess.run(program, input=self._records, capture_output=True, timeout=seconds).stdout
+        except subprocess.TimeoutExpired:
+            return b"hangs"
