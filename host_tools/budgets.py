@@ -1,4 +1,4 @@
-"""Holding candidates to a budget, by compiling and measuring them."""
+"""Holding candidates to a budget, by compiling them and examining the code."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,9 +10,10 @@ from ..trainer.errors import InputError
 from ..trainer.model import Model, Optimize
 from ..trainer.progress import Progress
 from .boards import find_board
-from .building import TooLargeError, recipe_for
+from .building import TooLargeError, build, recipe_for
 from .footprint import predict_footprint
-from .profiling import profile
+from .profiling import check_limits
+from .worst_case import WorstCase
 
 _UNROLLED_SPLITS = 1000
 
@@ -21,19 +22,31 @@ _UNROLLED_SPLITS = 1000
 class Cost:
     optimize: Optimize
     flash_bytes: int
-    instructions_max: int | None  # None when there was no need to count
+    instructions_max: int | None  # a bound for records in range; None when there was no need for it
 
 
 def measure_cost(
-    model: Model, board: str | None, cc: str | None, optimize: Optimize, counting: bool
+    model: Model,
+    board: str | None,
+    cc: str | None,
+    optimize: Optimize,
+    counting: bool,
+    max_flash: int | None = None,
 ) -> Cost | None:
-    """None if the model is too large to be linked for the board at all."""
+    """None if the model cannot be linked for the board at all. Above `max_flash`, nothing is counted."""
     try:
         flash = predict_footprint(model, recipe_for(model, board, cc, optimize)).flash
-        counted = profile(model, board=board, cc=cc, optimize=optimize).instructions_max if counting else None
+        if not counting or _exceeds(flash, max_flash):
+            return Cost(optimize, flash, None)
+        # The firmware that `profile` runs, so that both give one figure. Linked alone, the code can differ.
+        firmware = build(model, board, cc=cc, optimize=optimize)
     except TooLargeError:
         return None
-    return Cost(optimize, flash, counted)
+    return Cost(optimize, flash, WorstCase(model, firmware.elf).bound())
+
+
+def _exceeds(used: int | None, limit: int | None) -> bool:
+    return limit is not None and (used is None or used > limit)
 
 
 def measure_costs(
@@ -69,6 +82,7 @@ class Budget:
     costs: dict[int, list[Cost]] = field(default_factory=dict, init=False)  # by fingerprint
 
     def __post_init__(self) -> None:
+        check_limits(self.max_flash, self.max_instructions)
         board = find_board(self.board)
         if self.max_instructions is not None and not board.counts_instructions:
             raise InputError(
@@ -77,22 +91,17 @@ class Budget:
 
     def admit(self, model: Model) -> Model | None:
         modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
+        counting = self.max_instructions is not None
         for optimize in modes:
-            cost = measure_cost(model, self.board, self.cc, optimize, counting=False)
-            small = cost is not None and (self.max_flash is None or cost.flash_bytes <= self.max_flash)
-            if small and self.max_instructions is not None:
-                cost = measure_cost(model, self.board, self.cc, optimize, counting=True)
+            cost = measure_cost(model, self.board, self.cc, optimize, counting, self.max_flash)
             if cost is None:
                 continue
             self.costs.setdefault(model.fingerprint, []).append(cost)
-            if (
-                small
-                and self.max_instructions is not None
-                and (cost.instructions_max or 0) > self.max_instructions
-            ):
+            if _exceeds(cost.flash_bytes, self.max_flash):
+                continue
+            if _exceeds(cost.instructions_max, self.max_instructions):
                 return None  # the table-driven kernel is slower still
-            if small:
-                return model.model_copy(update={"optimize": optimize})
+            return model.model_copy(update={"optimize": optimize})
         return None
 
     def cost_of(self, model: Model) -> Cost:
@@ -104,12 +113,9 @@ class Budget:
         if not costs:
             return f"No model fits the flash of {board} at all."
         counted = [cost for cost in costs if cost.instructions_max is not None]
-        least = (
-            min(counted, key=lambda c: c.instructions_max or 0)
-            if counted
-            else min(costs, key=lambda c: c.flash_bytes)
-        )
-        needs = f"{least.flash_bytes:,} bytes of flash" + (
-            f" and {least.instructions_max:,} instructions" if counted else ""
-        )
+        if counted:
+            least = min(counted, key=lambda cost: cost.instructions_max or 0)
+            needs = f"{least.flash_bytes:,} bytes of flash and {least.instructions_max:,} instructions"
+        else:
+            needs = f"{min(cost.flash_bytes for cost in costs):,} bytes of flash"
         return f"No model fits the budget on {board}. The smallest one needs {needs}."

@@ -139,12 +139,18 @@ def profile(
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """
     from .. import profiling
-    from ..reports.blocks import Paragraph
+    from ..reports.terminal import progress_display
     from ..reports.verifying import profile_blocks
 
-    model = load_model(model_file)
-    found = profiling.profile(model, None if data is None else reading.table(data), **connecting.target)
-    broken = found.over_budget(max_flash, max_instructions)
-    blocks = [*profile_blocks(model.name, found), *(Paragraph(f"FAILED: {line}", "bad") for line in broken)]
-    emit(as_json, found.as_dict() | {"over_budget": broken}, blocks)
-    raise Exit(CheckError.status if broken else 0)
+    model, table = load_model(model_file), None if data is None else reading.table(data)
+    with progress_display() as progress:
+        found = profiling.profile(
+            model,
+            table,
+            max_flash=max_flash,
+            max_instructions=max_instructions,
+            progress=progress,
+            **connecting.target,
+        )
+    emit(as_json, found.as_dict(), profile_blocks(model.name, found))
+    raise Exit(CheckError.status if found.over_budget else 0)

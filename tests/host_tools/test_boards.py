@@ -98,10 +98,10 @@ def test_flash_includes_the_helpers_that_a_function_pulls_in(models):
     assert sizes[1] > 200
 
 
-def test_the_worst_case_covers_every_record_and_native_counts_nothing(models):
+def test_the_worst_case_needs_no_rows_and_native_counts_nothing(models):
     model = models["additive"]
     worst = profile(model, clinic(5)).instructions_max
-    assert profile(model).instructions_max <= worst + 2  # the label's own branch may differ
+    assert profile(model).instructions_max == worst
     assert (
         profile(model, board="native").as_dict().items()
         >= {"instructions_mean": None, "cycles_mean": None, "flash_bytes": None}.items()

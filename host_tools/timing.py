@@ -1,0 +1,110 @@
+"""The time of a prediction: its mean on a device, and its worst case, as a bound wherever one can be had."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..codegen.vectors import clean_vectors, flagged_alike
+from ..trainer.errors import CheckError
+from ..trainer.frozen import Ints
+from ..trainer.progress import Progress
+from .boards import Counter
+from .device import Device
+from .worst_case import NoBoundError, WorstCase
+
+_EMPTY_FUNCTION = "nothing"  # the link's, whose time the device takes from predict's
+_STARTS, _PROBES = 100, 24  # in search of the slowest record: records to start from, and values per input
+# An AVR's timer has 16 bits. The interrupt that counts an overflow is measured with predict, yet is not of it.
+_TIMER_PERIOD, _INTERRUPT_CYCLES = 2**16, 64
+
+
+@dataclass(frozen=True)
+class Timing:
+    counter: Counter
+    mean: float
+    max: int
+    max_flagged: int
+    why_no_bound: str | None = None  # if there is a reason, the maxima are only the worst seen
+
+
+def sample(records: Ints, count: int) -> Ints:
+    return records[np.random.default_rng(0).permutation(len(records))[:count]]
+
+
+def time_predict(
+    device: Device, counter: Counter, records: Ints, elf: Path | None, progress: Progress
+) -> Timing:
+    """`records` are in range, and `elf` is the firmware that the device runs, if that is known."""
+    if elf is None:
+        return _worst_seen(device, counter, records, "the code behind a port cannot be examined")
+    try:
+        return _bounded(device, counter, records, WorstCase(device.model, elf), progress)
+    except NoBoundError as error:
+        return _worst_seen(device, counter, records, error.reason)
+
+
+def whole_costs(device: Device, counter: Counter, records: Ints, code: WorstCase) -> Ints:
+    """The device's count for each record, with the empty function's cost put back.
+
+    That is a return, and with Zig a stack frame too, so only the compiled code can tell.
+    """
+    costs, empty = counter.count(device.ticks(records)), code.cost_of(_EMPTY_FUNCTION)
+    if empty is None:
+        return costs
+    assumed = counter.count(np.zeros(1))
+    return costs - assumed + empty
+
+
+def _bounded(device: Device, counter: Counter, records: Ints, code: WorstCase, progress: Progress) -> Timing:
+    progress("Following every path", 0, 2)
+    in_range = code.bound()
+    progress("Following every path", 1, 2)
+    flagged = max(code.bound(flagged_too=True), in_range)
+    progress("Following every path", 2, 2)
+    costs = whole_costs(device, counter, records, code)
+    _check_bound(costs, in_range, counter)
+    _check_bound(whole_costs(device, counter, _flagged_records(device, records[0]), code), flagged, counter)
+    return Timing(counter, float(costs.mean()), in_range, flagged)
+
+
+def _check_bound(costs: Ints, bound: int, counter: Counter) -> None:
+    seen = int(costs.max())
+    interrupts = seen // _TIMER_PERIOD if counter.unit == "cycles" else 0
+    if seen > bound + interrupts * _INTERRUPT_CYCLES:
+        raise CheckError(
+            f"A record took {seen:,} {counter.unit}, above the bound of {bound:,}, so neither figure can be trusted. "
+            "If the firmware takes no interrupts during predict, this is a fault in firmfit: please report it."
+        )
+
+
+def _flagged_records(device: Device, in_range: Ints) -> Ints:
+    """Every input flagged alike, then only the first missing, and only the last."""
+    first_missing, last_missing = in_range.copy(), in_range.copy()
+    first_missing[0] = device.model.inputs[0].marker
+    last_missing[-1] = device.model.inputs[-1].marker
+    return np.concatenate([flagged_alike(device.model), [first_missing, last_missing]])
+
+
+def _worst_seen(device: Device, counter: Counter, records: Ints, reason: str) -> Timing:
+    costs = counter.count(device.ticks(records))
+    in_range = _search_slowest(device, counter, records[costs.argmax()])
+    flagged = int(counter.count(device.ticks(_flagged_records(device, records[0]))).max())
+    return Timing(counter, float(costs.mean()), in_range, max(flagged, in_range), reason)
+
+
+def _search_slowest(device: Device, counter: Counter, slowest_so_far: Ints) -> int:
+    """Find each input's dearest value in range with the others held, and then combine them all."""
+    clean = clean_vectors(device.model)
+    clean = clean[device.model.reference(clean).flags == 0]
+    starts = np.concatenate([[slowest_so_far], sample(clean, _STARTS)])
+    costs = counter.count(device.ticks(starts))
+    start, worst = starts[costs.argmax()], costs.max()
+    combined = start.copy()
+    for index in range(len(start)):
+        values = sample(np.unique(clean[:, index]), _PROBES)
+        varied = np.repeat([start], len(values), axis=0)
+        varied[:, index] = values
+        costs = counter.count(device.ticks(varied))
+        combined[index], worst = values[costs.argmax()], max(worst, costs.max())
+    return int(max(worst, counter.count(device.ticks(np.array([combined]))).max()))
