@@ -6,6 +6,7 @@ from .exports import lazy_exports
 
 if TYPE_CHECKING:
     from .comparison import compare as compare
+    from .drafting import draft_schema as draft_schema
     from .estimators import (
         AdditiveClassifier as AdditiveClassifier,
         AutoClassifier as AutoClassifier,
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from .labels import Label as Label
     from .loading import load_dataset as load_dataset
     from .model import Model as Model
+    from .predictions import predict as predict
+    from .ranking import rank as rank
     from .schema import Schema as Schema
     from .tables import read_table as read_table
     from .training import train as train
@@ -37,6 +40,9 @@ _MODULES = {
     "train": "training",
     "compare": "comparison",
     "evaluate": "evaluation",
+    "predict": "predictions",
+    "rank": "ranking",
+    "draft_schema": "drafting",
     "AdditiveClassifier": "estimators",
     "AutoClassifier": "estimators",
     "FittedOWODClassifier": "estimators",

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 
 from .agreement import check_agreement
 from .calibration import Calibration
+from .drift import flag_warnings, quantiles_of
 from .errors import InputError
 from .frozen import Floats, Values, first_problem
-from .inputs import Input, lacks_result, screen_all
+from .inputs import Input, screen_all
 from .labels import Labels
 from .model import MAX_INPUTS, IntegerModel, Model, Origin, integer_threshold
 from .resolution import coarsen
@@ -65,13 +66,19 @@ def assemble(
                 f"E is {error / iqr:.2%} of the scores' interquartile range, above the usual "
                 f"{TOLERANCE:.1%}. Narrower valid ranges would lower it."
             )
+        learnt = {
+            "rows": rows,
+            "score_iqr": iqr,
+            "quantiles": quantiles_of(inputs, values),
+            "warnings": tuple(warnings),
+        }
         calibration = fitted.calibration
         model = Model(
             name=name,
             labels=labels,
             inputs=inputs,
             source_columns=columns,
-            origin=origin.model_copy(update={"rows": rows, "score_iqr": iqr, "warnings": tuple(warnings)}),
+            origin=origin.model_copy(update=learnt),
             scorer=fitted.scorer,
             threshold=fitted.threshold,
             calibration=calibration,
@@ -86,23 +93,6 @@ def assemble(
         raise InputError(f"This model cannot be certified for 32-bit integers: {reason}.") from problem
     check_agreement(model, every_row, fitted.fixed_grids)
     return model
-
-
-def flag_warnings(inputs: Sequence[Input], values: Values) -> list[str]:
-    """Inputs that these rows mostly flag, and what that costs in results."""
-    statuses = screen_all(inputs, values)[1]
-    shares = {input.name: float(np.mean(status != 0)) for input, status in zip(inputs, statuses, strict=True)}
-    lacking = float(lacks_result(inputs, statuses).mean())
-    if lacking < 0.01 and max(shares.values()) <= 0.5:
-        return []
-    worst = [
-        f'"{name}" ({shares[name]:.0%})'
-        for name in sorted(shares, key=lambda name: -shares[name])[:4]
-        if shares[name]
-    ]
-    return [
-        f"{lacking:.0%} of the rows get no result. Most often missing, unknown or out of range: {', '.join(worst)}."
-    ]
 
 
 def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance: float) -> list[Input]:

@@ -56,6 +56,8 @@ def _why_left_out(table: Table, name: str, rules: ColumnSchema) -> str | None:
     if is_id(table, name):
         return "an ID"
     if kind == "text":
+        if table.holds_pairs(name):
+            return "two numbers in each cell, as in 120/80: split it into two columns"
         codes, names = table.categories(name)
         if len(names) > min(MAX_CATEGORIES, max(10, np.count_nonzero(codes >= 0) / 2)):
             return "IDs or free text"

@@ -4,6 +4,7 @@ from .columns import usable_column
 from .errors import InputError
 from .ranges import learn_feature
 from .schema import ColumnSchema, section, toml_text
+from .suggestions import likely_codes
 from .tables import Table, as_table
 
 _INTRODUCTION = """\
@@ -35,11 +36,13 @@ def _lines(table: Table, name: str) -> list[str]:
         found = usable_column(table, name, ColumnSchema())
         if isinstance(found, str):
             return [f'# kind = "ignore"  # left out by default: {found}']
-        input = learn_feature(*found).input
+        feature = learn_feature(*found)
     except InputError:
         # The cell is a patient's, so the file does not quote it. train will.
         return ["# Some cells here are not numbers. Correct them, or list them:", "# missing = []"]
-    shared = ["# missing = []", "# required = false"]
+    input, shared = feature.input, ["# missing = []", "# required = false"]
+    if not input.categories and (codes := sorted({*feature.inferred_codes, *likely_codes(found[1])})):
+        shared[0] = f"# missing = [{', '.join(f'{code:.10g}' for code in codes)}]  # these look like codes"
     if input.categories:
         return [f'# kind = "category"  # {", ".join(map(toml_text, input.categories))}', *shared]
     return [

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .assembly import flag_warnings
+from .drift import input_warnings
 from .errors import InputError
 from .frozen import Bools, Floats, Ints
 from .inputs import Flag
@@ -99,7 +99,7 @@ def evaluate(
 
     chance = model.probability(results)
     known = np.flatnonzero(~np.isnan(chance))
-    warnings = flag_warnings(model.inputs, values)
+    warnings = input_warnings(model, values)
     if whole.digest == model.origin.data_sha256:
         warnings.append("These are the rows that the model was trained on, so they flatter it.")
     return Evaluation(

@@ -1,4 +1,4 @@
-"""Signs that a table flatters whatever is fitted to it, or needs a schema."""
+"""Signs that a table flatters whatever is fitted to it."""
 
 import math
 from collections.abc import Sequence
@@ -6,14 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from .dataset import Dataset, Sample
+from .dataset import Dataset
 from .folds import limited
 from .frozen import Bools, Floats
 from .metrics import auc
 from .ordering import looks_like_a_recording
 from .ranges import Feature, learn_feature
 from .ranking import encode_categories
-from .schema import section
 
 _STRONG, _ALMOST_PERFECT, _PERFECT = 0.97, 0.98, 0.995  # AUC
 _MOST_NAMED = 8
@@ -103,39 +102,3 @@ def too_good(area: float, inputs: Sequence[str], best_own_auc: float) -> list[st
         f"The model may be too good to be true: its cross-validated AUC is {area:.3f}, from {names}. "
         "Is each of them known before the outcome?"
     ]
-
-
-def _has_suspicious_zeros(values: Floats) -> bool:
-    """Zero stands far below values that otherwise lie close together."""
-    if np.fmin.reduce(values) != 0:
-        return False
-    others = values[values > 0]
-    lowest = np.unique(others)[:11]
-    return len(lowest) >= 8 and bool(
-        lowest[0] >= max(5 * np.median(np.diff(lowest)), 0.1 * np.median(others))
-    )
-
-
-def suggest_schema(data: Dataset, sample: Sample) -> list[str]:
-    """For each column with spikes or suspicious zeros: a comment, and the schema's lines that would fix it."""
-    suggestions = []
-    for feature, values in zip(sample.features, data.values, strict=True):
-        reasons, lines = [], []
-        if feature.spikes:
-            low, high = feature.fences if math.isfinite(feature.fences[0]) else feature.input.bounds
-            unit = 10.0 ** math.floor(math.log10(high - low) - 1)
-            ends = (
-                max(math.floor(low / unit) * unit, feature.input.bounds[0]),
-                min(math.ceil(high / unit) * unit, feature.input.bounds[1]),
-            )
-            reasons.append(f"{feature.spikes:,} spikes were clamped before fitting")
-            lines += [
-                f"range = [{ends[0]:.12g}, {ends[1]:.12g}]",
-                'out_of_range = "missing"  # if they are errors. If they are real, widen the range instead.',
-            ]
-        if not feature.categories and _has_suspicious_zeros(values):
-            reasons.append(f'{np.count_nonzero(values == 0):,} zeros may mean "not measured"')
-            lines.append("missing = [0]")
-        if lines:
-            suggestions.append("\n".join([f"{section(feature.column.name)}  # {'; '.join(reasons)}", *lines]))
-    return suggestions

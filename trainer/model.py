@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .schema import Schema
 
 Optimize = Literal["speed", "size"]
+Quantiles = tuple[float, float, float, float, float]  # at 5, 25, 50, 75 and 95%
 
 FORMAT_VERSION = 1
 MAX_INPUTS = 1024
@@ -50,6 +51,7 @@ class Origin(Frozen):
     data_sha256: str | None = None
     score_iqr: float | None = None
     metrics: dict[str, float] = Field(default_factory=dict)
+    quantiles: dict[str, Quantiles] = Field(default_factory=dict)  # by input
     warnings: tuple[str, ...] = ()
 
 

@@ -1,23 +1,37 @@
 """The table that `predict` writes."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from .drift import input_warnings
 from .frozen import Floats, Values
 from .loading import find_columns
 from .model import Model
+from .options import listed
 from .scorers import Spread, SumOfCurves
 from .scorers.curve import Curve
 from .scorers.distance import Distance, entropy
 from .tables import as_table
 
 
-def prediction_columns(
-    model: Model, data: object, *, integer: bool = False, explain: bool = False, keep: Sequence[str] = ()
-) -> dict[str, Any]:
-    """A row per input row, in order. With `integer`, scores and terms are the device's own."""
+@dataclass(frozen=True)
+class Predictions:
+    columns: dict[str, Any]  # each with a cell per row of the data, in order
+    warnings: list[str]
+
+
+def predict(
+    model: Model,
+    data: object,
+    *,
+    integer: bool = False,
+    explain: bool = False,
+    keep: Sequence[str] | None = None,
+) -> Predictions:
+    """With `integer`, scores and terms are the device's own."""
     table = as_table(data)
     values = model.read(table)
     results = model.results_of(values, integer=integer)
@@ -30,9 +44,10 @@ def prediction_columns(
     if explain:
         columns |= _explanation(model, values, integer)
     kept = {
-        f"input_{name}" if name in columns else name: table.text(name) for name in find_columns(table, keep)
+        f"input_{name}" if name in columns else name: table.text(name)
+        for name in find_columns(table, listed(keep))
     }
-    return kept | columns
+    return Predictions(kept | columns, input_warnings(model, values))
 
 
 def _explanation(model: Model, values: Values, integer: bool) -> dict[str, Any]:

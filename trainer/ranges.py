@@ -1,6 +1,7 @@
 """An input's valid range, and the value that fills its gaps, learnt from training rows."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,25 +9,26 @@ import numpy as np
 
 from .columns import Column
 from .errors import InputError
-from .frozen import Floats
+from .frozen import Floats, Values
 from .inputs import TYPES, Input, narrowest_type, to_steps
+from .plausibility import Limits, plausible_limits, quantile
 from .resolution import coarsest_needed
 
 Fill = Literal["median", "mode"]
-_SPIKE_WIDTHS = 5
+_LOWEST_CODE = -100_000  # a lower one stays out of range, rather than widen the field
 _ROWS = 30_000  # percentiles of a larger column come from a seeded sample of this size
 
 
 @dataclass(frozen=True)
 class Feature:
-    """A column of training rows, ready to fit: no gaps and no spikes."""
+    """A column of training rows, ready to fit: no gaps, impossible values or spikes."""
 
     column: Column
     input: Input
     values: Floats
     fill: float
-    spikes: int = 0
-    fences: tuple[float, float] = (-math.inf, math.inf)  # spikes lie beyond these
+    impossible: int = 0  # rows whose value was not fitted, though it is no gap
+    inferred_codes: tuple[float, ...] = ()  # values that were taken for "not measured"
 
     @property
     def categories(self) -> int:
@@ -35,33 +37,44 @@ class Feature:
 
 def learn_feature(column: Column, values: Floats, fill: Fill = "median") -> Feature:
     """Nothing here sees the label, so a filled value cannot give it away."""
-    lowest, highest = values.min(), values.max()
-    has_gaps = bool(np.isnan(lowest))
-    finite = values if np.isfinite([lowest, highest]).all() else values[np.isfinite(values)]
     if column.categories is not None:
-        commonest = float(
-            np.bincount(finite.astype(np.int64), minlength=1)[: len(column.categories)].argmax()
-        )
-        filled = np.where(np.isnan(values), commonest, values) if has_gaps else values
-        return Feature(column, column.like or _category_input(column), filled, commonest)
-    finite = finite if len(finite) else np.array([(column.rules.range or (0.0,))[0]])
-    ordered = np.sort(finite if len(finite) <= _ROWS else np.random.default_rng(0).choice(finite, _ROWS))
-    below, median, above = (_quantile(ordered, share) for share in (0.05, 0.5, 0.95))
-    reach = _SPIKE_WIDTHS * (above - below) or math.inf
-    fences = column.rules.range or (below - reach, above + reach)
-    ends = (lowest, highest) if finite is values else (finite.min(), finite.max())
-    least, most = float(max(ends[0], fences[0])), float(min(ends[1], fences[1]))
-    filler = min(max(_mode(ordered) if fill == "mode" else median, least), most)
-    if (least, most) == (lowest, highest):
-        return Feature(column, _number_input(column, least, most), values, filler)
-    spikes = int(np.count_nonzero((values < least) | (values > most)))
-    cleaned = np.nan_to_num(values.clip(least, most), copy=False, nan=filler)
-    return Feature(column, _number_input(column, least, most), cleaned, filler, spikes, fences)
+        return _learn_categories(column, values)
+    ordered = _sorted_sample(values, column.rules.range[0] if column.rules.range else 0.0)
+    limits = Limits(*column.rules.range) if column.rules.range else plausible_limits(ordered)
+    least, most = float(values.min()), float(values.max())
+    is_clean = limits.low <= least and most <= limits.high and math.isfinite(most - least)
+    if not is_clean:
+        possible = np.isfinite(values) & (values >= limits.low) & (values <= limits.high)
+        kept = values[possible] if possible.any() else ordered.clip(limits.low, limits.high)
+        least, most = float(kept.min()), float(kept.max())
+        ordered = _sorted_sample(kept, least)
+    filler = _mode(ordered) if fill == "mode" else quantile(ordered, 0.5)
+    input = _number_input(column, least, most, limits)
+    if is_clean:
+        has_spikes = least < limits.spikes[0] or most > limits.spikes[1]
+        return Feature(column, input, values.clip(*limits.spikes) if has_spikes else values, filler)
+    cleaned = np.where(possible, values, filler).clip(*limits.spikes)
+    if limits.has_long_tail:
+        cleaned[values > limits.high] = limits.spikes[1]
+    codes = tuple(code for code in limits.codes if to_steps(code, input.exponent) in input.missing_codes)
+    impossible = np.count_nonzero(~possible & ~np.isnan(values) & ~np.isin(values, codes))
+    return Feature(column, input, cleaned, filler, int(impossible), codes)
 
 
-def _quantile(ordered: Floats, share: float) -> float:
-    place = share * (len(ordered) - 1)
-    return float(np.interp(place % 1, (0, 1), (ordered[math.floor(place)], ordered[math.ceil(place)])))
+def _learn_categories(column: Column, values: Floats) -> Feature:
+    gaps = np.isnan(values)
+    counts = np.bincount(values[~gaps].astype(np.int64), minlength=1)
+    commonest = float(counts[: len(column.categories or ())].argmax())
+    filled = np.where(gaps, commonest, values) if gaps.any() else values
+    return Feature(column, column.like or _category_input(column), filled, commonest)
+
+
+def _sorted_sample(values: Floats, otherwise: float) -> Floats:
+    """Of the finite values. If there is none, it holds `otherwise`."""
+    finite = values if np.isfinite(values).all() else values[np.isfinite(values)]
+    if len(finite) > _ROWS:
+        finite = np.random.default_rng(0).choice(finite, _ROWS)
+    return np.sort(finite) if len(finite) else np.array([otherwise])
 
 
 def _mode(ordered: Floats) -> float:
@@ -69,12 +82,13 @@ def _mode(ordered: Floats) -> float:
     return float(distinct[counts.argmax()])
 
 
-def _input(column: Column, low: int, high: int, exponent: int = 0) -> Input:
+def _input(column: Column, low: int, high: int, exponent: int = 0, inferred: Sequence[float] = ()) -> Input:
     rules = column.rules
     steps = [to_steps(code, exponent) for code in rules.missing_numbers]
-    codes = tuple(round(step) for step in steps if math.isclose(step, round(step)))
+    declared = [round(step) for step in steps if math.isclose(step, round(step))]
+    codes = (*declared, *(int(step) for code in inferred if (step := to_steps(code, exponent)).is_integer()))
     type = narrowest_type(low, high, codes)
-    if type is None or len(codes) < len(steps):
+    if type is None or len(declared) < len(steps):
         raise InputError(
             f'Column "{column.name}": its range and missing codes do not fit 32 bits at a resolution of '
             f"{10.0**exponent:g}. Change one of them in the schema."
@@ -96,12 +110,30 @@ def _input(column: Column, low: int, high: int, exponent: int = 0) -> Input:
 
 
 def covering_input(column: Column, values: Floats) -> Input:
-    """For a model that was fitted elsewhere: its range covers every row given, spikes and all."""
+    """For a model that was fitted elsewhere: its range covers every row given, impossible or not."""
     if column.categories:
         return _category_input(column)
-    finite = values[np.isfinite(values)]
-    least, most = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
-    return _number_input(column, least, most)
+    ordered = _sorted_sample(values, 0.0)
+    finite = np.append(values[np.isfinite(values)], ordered[0])
+    least, most = float(finite.min()), float(finite.max())
+    limits = plausible_limits(ordered)
+    return _number_input(column, least, most, Limits(min(limits.low, least), max(limits.high, most)))
+
+
+def impossible_columns(inputs: Sequence[Input], values: Values) -> list[str]:
+    """A warning for a model that was fitted elsewhere, whose ranges have to cover such values."""
+    names = []
+    for input, column in zip(inputs, values, strict=True):
+        if not (input.categories or input.declared_range):
+            limits = plausible_limits(_sorted_sample(column, 0.0))
+            if (column < limits.low).any() or ((column > limits.high).any() and not limits.has_long_tail):
+                names.append(f'"{input.name}"')
+    if not names:
+        return []
+    return [
+        f"Some values look impossible, and the device will not flag their like, in {', '.join(names)}. "
+        "Make them gaps, and fit again."
+    ]
 
 
 def _category_input(column: Column) -> Input:
@@ -109,22 +141,30 @@ def _category_input(column: Column) -> Input:
     return _input(column, codes[0], codes[-1])
 
 
-def _number_input(column: Column, least: float, most: float) -> Input:
-    """Unless declared, the range is that of the data plus its own width on either side, rounded outward.
+def _inferred_range(column: Column, least: float, most: float, limits: Limits) -> tuple[float, float]:
+    """That of the data plus its own width on either side, as far as that is plausible, rounded outward.
 
     The sickest patient was not in the training set, and a round end is no patient's value.
     """
-    if column.rules.range:
-        low, high = column.rules.range
-    else:
-        width = most - least or abs(most) or 1.0
-        if not 1e-200 < width < 1e200:
-            raise InputError(
-                f'Column "{column.name}": its values are too large or too small. Change its unit.'
-            )
-        unit = 10.0 ** math.floor(math.log10(width))
-        low, high = math.floor((least - width) / unit) * unit, math.ceil((most + width) / unit) * unit
-        low = max(low, 0) if least >= 0 else low
+    width = most - least or abs(most) or 1.0
+    if not 1e-200 < width < 1e200:
+        raise InputError(f'Column "{column.name}": its values are too large or too small. Change its unit.')
+    unit = _leading_unit(width)
+    low = math.floor(max(least - width, limits.low) / unit) * unit
+    high = math.ceil(min(most + width, limits.high) / unit) * unit
+    if limits.low > 0:
+        own_unit = _leading_unit(limits.low) / 2
+        return max(low, math.floor(limits.low / own_unit) * own_unit), high
+    return (max(low, 0) if least >= 0 else low), high
+
+
+def _leading_unit(size: float) -> float:
+    """100 for 345."""
+    return 10.0 ** math.floor(math.log10(size))
+
+
+def _number_input(column: Column, least: float, most: float, limits: Limits) -> Input:
+    low, high = column.rules.range or _inferred_range(column, least, most, limits)
     exponent = column.like.exponent if column.like else column.rules.exponent
     if exponent is None:
         exponent = max(
@@ -134,7 +174,9 @@ def _number_input(column: Column, least: float, most: float) -> Input:
     if first == 0 and not column.rules.range and to_steps(least, exponent) >= 0.5:
         first = 1  # zero from a dead sensor must not pass for a measurement
     last = max(last, first + 1)
-    return _widen(column.like, first, last) if column.like else _input(column, first, last, exponent)
+    if column.like:
+        return _widen(column.like, first, last)
+    return _input(column, first, last, exponent, [code for code in limits.codes if code > _LOWEST_CODE])
 
 
 def _widen(input: Input, low: int, high: int) -> Input:

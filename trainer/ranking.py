@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dataset import Sample
+from .dataset import Dataset, Sample
 from .frozen import Bools, Floats
 from .metrics import split_counts
 from .parallel import map_threads
@@ -113,13 +113,13 @@ class Ranked:
 def rank_features(sample: Sample) -> list[Ranked]:
     """Best first. Equal ranks keep the table's order."""
 
-    def rank(index: int) -> Ranked:
+    def rank_one(index: int) -> Ranked:
         feature = sample.features[index]
         encoding = encode_categories(feature, sample.positive) if feature.categories else None
         numbers = feature.values if encoding is None else encoding[feature.values.astype(np.int64)]
         return Ranked(index, feature, best_border(numbers, sample.positive), encoding)
 
-    ranked = map_threads(rank, range(len(sample.features)), len(sample.positive))
+    ranked = map_threads(rank_one, range(len(sample.features)), len(sample.positive))
     return sorted(ranked, key=lambda entry: -entry.border.rank)
 
 
@@ -127,3 +127,26 @@ def best_ranked(sample: Sample, sizes: Sequence[int]) -> list[Ranked]:
     """Enough features for the largest size. When all must be kept, so is their order, which is the struct's."""
     ranked = rank_features(sample)[: max(sizes)]
     return sorted(ranked, key=lambda entry: entry.index) if min(sizes) == len(sample.features) else ranked
+
+
+@dataclass(frozen=True)
+class ColumnRank:
+    """A categorical column has no border and no direction."""
+
+    name: str
+    kind: str
+    rank: float
+    border: float | None
+    direction: int | None
+
+
+def rank(data: Dataset) -> list[ColumnRank]:
+    """The columns by how well each one separates the classes, best first."""
+    ranks = []
+    for entry in rank_features(data.clean()):
+        name, border = entry.feature.column.name, entry.border
+        if entry.feature.categories:
+            ranks.append(ColumnRank(name, "category", border.rank, None, None))
+        else:
+            ranks.append(ColumnRank(name, "number", border.rank, border.value, border.direction))
+    return ranks

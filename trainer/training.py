@@ -11,16 +11,18 @@ from threadpoolctl import threadpool_limits
 
 from .assembly import assemble
 from .dataset import Dataset
+from .drift import moved_columns
 from .errors import CheckError, InputError
 from .folds import draws, folds, limited
 from .intervals import estimates
-from .leaks import find_leaks, own_auc, suggest_schema, too_good
+from .leaks import find_leaks, own_auc, too_good
 from .metrics import has_both_classes, metrics_of, metrics_of_folds
 from .model import Model, Optimize, Origin
 from .options import check_choice, check_min_recall
 from .progress import Progress, silent
 from .search import AUTO, Setting, check_enough_features, families, grid
 from .selection import Selected, Selection
+from .suggestions import suggest_schema
 
 _FEW_ROWS = 20
 _NEAR_CHANCE = 0.6  # AUC
@@ -96,6 +98,7 @@ def train(
     features = [selection.sample.features[column] for column in selected(best).columns]
     input_aucs = [own_auc(feature, selection.sample.positive) for feature in features]
     warnings = [
+        *(moved_columns(data.like.origin.quantiles, data.like.inputs, data.values) if data.like else []),
         *find_leaks(data),
         *too_good(nested.metrics.get("auc", 0), [input.name for input in model.inputs], max(input_aucs)),
         *model.origin.warnings,

@@ -54,12 +54,12 @@ def rank(data: DataFile, learning: Learning, reading: Reading, as_json: Json = F
 
     Example: firmfit rank patients.csv --target died
     """
-    from ...trainer.ranking import rank_features
-    from ..reports.training import dataset_blocks, ranking_grid, ranking_rows
+    from ...trainer import ranking
+    from ..reports.training import dataset_blocks, ranking_grid
 
     dataset = learning.dataset(reading.table(data))
-    ranked = rank_features(dataset.clean())
-    content = {"features": ranking_rows(ranked), "rows": len(dataset), "left_out": dataset.left_out}
+    ranked = ranking.rank(dataset)
+    content = {"features": list(map(asdict, ranked)), "rows": len(dataset), "left_out": dataset.left_out}
     emit(as_json, content, [*dataset_blocks(dataset), ranking_grid(ranked)])
 
 

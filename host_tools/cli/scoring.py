@@ -83,18 +83,17 @@ def predict(
     """
     import numpy as np
 
-    from ...trainer.assembly import flag_warnings
-    from ...trainer.predictions import prediction_columns
+    from ...trainer import predictions
     from ...trainer.tables import csv_text
     from ..reports.blocks import warnings
     from ..reports.terminal import show
 
     check_outputs([output], [model_file, data])
-    model = load_model(model_file)
-    table = reading.table(data)
-    columns = prediction_columns(model, table, integer=integer, explain=explain, keep=keep or ())
-    if columns["flags"].any():
-        show(warnings(flag_warnings(model.inputs, model.read(table))), stderr=True)
+    found = predictions.predict(
+        load_model(model_file), reading.table(data), integer=integer, explain=explain, keep=keep
+    )
+    columns = found.columns
+    show(warnings(found.warnings), stderr=True)
     if output:
         write_file(output, csv_text(columns))
     if as_json:

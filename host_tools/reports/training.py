@@ -8,7 +8,7 @@ from ...codegen.interface import interface_of
 from ...trainer.dataset import Dataset
 from ...trainer.inputs import Input
 from ...trainer.model import Model
-from ...trainer.ranking import Ranked
+from ...trainer.ranking import ColumnRank
 from ...trainer.scorers import Spread, SumOfCurves
 from ...trainer.scorers.curve import Curve
 from ...trainer.scorers.distance import Distance
@@ -43,26 +43,11 @@ def dataset_blocks(data: Dataset) -> list[Block]:
     return [*blocks, *map(Paragraph, data.notes)]
 
 
-def ranking_rows(ranked: Sequence[Ranked]) -> list[dict[str, object]]:
-    """A categorical column has no border and no direction."""
-    return [
-        {
-            "name": entry.feature.column.name,
-            "kind": _kind(entry.feature.input),
-            "rank": entry.border.rank,
-            "border": None if entry.feature.categories else entry.border.value,
-            "direction": None if entry.feature.categories else entry.border.direction,
-        }
-        for entry in ranked
-    ]
-
-
-def ranking_grid(ranked: Sequence[Ranked]) -> Grid:
-    rows = [
-        (row["name"], row["kind"], f"{row['rank']:.4f}")
-        + (("", "") if row["border"] is None else (f"{row['border']:.10g}", f"{row['direction']:+}"))
-        for row in ranking_rows(ranked)
-    ]
+def ranking_grid(ranks: Sequence[ColumnRank]) -> Grid:
+    rows = []
+    for column in ranks:
+        border = ("", "") if column.border is None else (f"{column.border:.10g}", f"{column.direction:+}")
+        rows.append((column.name, column.kind, f"{column.rank:.4f}", *border))
     return Grid(["feature", "kind", "rank", "border", "direction"], rows, text_columns=2)
 
 

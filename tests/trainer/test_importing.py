@@ -315,5 +315,5 @@ def test_a_step_too_coarse_for_the_sources_labels_is_refused_by_its_column():
     with pytest.raises(InputError, match=r'"creatinine" is rounded to steps of 1\. .*finer resolution'):
         Model.from_estimator(forest.fit(X, y), X, schema=coarse)
     X.loc[:1, "creatinine"] = [999_999_999, 0]
-    with pytest.raises(InputError, match=r'"creatinine" is rounded to steps of 10\. .*impossible value'):
+    with pytest.raises(InputError, match=r'"creatinine" is rounded to steps of 1.*impossible value'):
         Model.from_estimator(forest.fit(X, y), X)

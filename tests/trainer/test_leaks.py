@@ -89,3 +89,8 @@ def test_a_recording_is_one_with_or_without_a_clock(with_clock):
     walks = np.random.default_rng(1).normal(size=(600, 3)).cumsum(axis=0).round(1)
     table = pd.DataFrame(walks).add_prefix("x").assign(died=np.arange(600) // 100 % 2)
     assert _is_called_a_recording(table.assign(second=table.index // 4) if with_clock else table)
+
+
+def test_a_column_of_two_numbers_is_said_to_be_that():
+    table = clinic().assign(pressure=[f"{100 + day % 60}/{60 + day % 31}" for day in DAYS])
+    assert "split it into two columns" in load_dataset(table, "died").left_out["pressure"]

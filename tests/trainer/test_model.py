@@ -27,7 +27,7 @@ from firmfit.trainer import (
 )
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.inputs import Input
-from firmfit.trainer.predictions import prediction_columns
+from firmfit.trainer.predictions import predict
 from random_models import SHAPES, any_bits, any_model, random_model
 from support import ROOT, clinic
 
@@ -240,7 +240,7 @@ def test_a_huge_number_anywhere_is_refused_or_harmless(shape, tmp_path):
             continue
         assert list(model.results(clinic(20)).label) == list(wanted), place
         assert "inf " not in header(model), place
-        prediction_columns(model, clinic(20), explain=True)  # an overflow would warn, which is an error here
+        predict(model, clinic(20), explain=True)  # an overflow would warn, which is an error here
 
 
 @pytest.mark.parametrize("method", ["rank", "additive"])

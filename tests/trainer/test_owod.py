@@ -8,7 +8,7 @@ import pytest
 
 from firmfit.host_tools import connect, verify
 from firmfit.trainer import Label, Model, OWODClassifier
-from firmfit.trainer.predictions import prediction_columns
+from firmfit.trainer.predictions import predict
 from firmfit.trainer.scorers import Spread
 from firmfit.trainer.scorers.distance import Distance
 
@@ -51,7 +51,7 @@ def paper():
 def test_the_worked_example(paper):
     assert paper.owod(RECORDS)[[0, -1]] == pytest.approx([0.4795, 0.4680], abs=5e-5)
     assert paper.cutoff_ == pytest.approx(0.6140, abs=5e-5)
-    explained = prediction_columns(Model.from_estimator(paper, RECORDS), RECORDS, explain=True)
+    explained = predict(Model.from_estimator(paper, RECORDS), RECORDS, explain=True).columns
     entropies = np.array([0.7642, 0.9183, 0.8631, 0.3373, 0.9911, 0.8740, 0.9852, 1])
     assert [explained[f"weight_{name}"][0] for name in NAMES] == pytest.approx(
         entropies / entropies.sum(), abs=5e-5

@@ -12,7 +12,7 @@ from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Label, Schema, load_dataset, train
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.folds import folds
-from firmfit.trainer.leaks import find_leaks, suggest_schema
+from firmfit.trainer.leaks import find_leaks
 from firmfit.trainer.search import grid
 from firmfit.trainer.selection import Selection
 from firmfit.trainer.training import make_model
@@ -66,19 +66,6 @@ def test_leaks_are_pointed_out_and_a_clean_table_has_none():
     assert "filled in by class" in leaks
     assert '"discharge" alone predicts the label almost perfectly' in leaks
     assert "7 rows are duplicates" in leaks
-
-
-def test_spikes_and_zeros_get_schema_lines_that_fix_them(tmp_path):
-    table = clinic()
-    table.loc[:9, "sodium"], table.loc[10, "balance"] = 0, 715_897
-    data = load_dataset(table, "died")
-    sample = data.clean()
-    assert sample.features[3].input.bounds[1] < 2000
-    (tmp_path / "s.toml").write_text("\n".join(suggest_schema(data, sample)))
-    schema = Schema.load(tmp_path / "s.toml")
-    assert schema.columns["sodium"].missing == (0,)
-    fixed = load_dataset(table, "died", schema=schema)
-    assert suggest_schema(fixed, fixed.clean()) == []
 
 
 def test_rows_outside_a_declared_range_are_evaluated_but_not_fitted():

@@ -19,6 +19,7 @@ from ..labels import Label, labels_of_classes
 from ..loading import as_schema
 from ..model import Model, Origin
 from ..operating import calibrate
+from ..ranges import impossible_columns
 from ..schema import Schema
 from ..scorers import IntegerSumOfTrees, Scorer
 from ..scorers.trees import leaf_positions
@@ -91,7 +92,8 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) ->
     )
     values = [column.values for column in columns]
     labels = labels_of_classes(source.classifier.classes_, getattr(y, "name", None))
-    origin = Origin(method=f"scikit-learn {type(source.classifier).__name__}")
+    method = f"scikit-learn {type(source.classifier).__name__}"
+    origin = Origin(method=method, warnings=impossible_columns(fitted.inputs, values))
     model = assemble(fitted, values, name=name, labels=labels, columns=table.names, origin=origin)
     _check_rows(model, prober, used, wanted, answers == positive)
     _check_corners(model, prober, used, _noise(prober, wanted))
