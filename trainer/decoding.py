@@ -19,6 +19,7 @@ def to_utf8(source: str, raw: bytes, encoding: str | None, advice: str) -> bytes
     if name is None:
         raise InputError(f"{source} is not text, or its encoding is unclear. {advice}")
     try:
+        # Decoding a large file takes time, and ASCII is UTF-8 already.
         data = raw if name == "ascii" and raw.isascii() else raw.decode(name).encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{source} cannot be read as {name} ({error}). {advice}") from error

@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
-from scipy.io import arff
 
 from ..decoding import to_utf8
 from ..errors import InputError
@@ -76,6 +75,8 @@ def _parquet(source: str, data: bytes, encoding: str | None) -> pd.DataFrame:
 
 
 def _arff(source: str, data: bytes, encoding: str | None) -> pd.DataFrame:
+    from scipy.io import arff  # slow to import
+
     text = to_utf8(source, data, encoding, ENCODING_ADVICE).decode()
     return pd.DataFrame(arff.loadarff(io.StringIO(text))[0])
 

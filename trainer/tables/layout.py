@@ -166,7 +166,9 @@ class _Fit:
 
     def is_rule(self, row: Row) -> bool:
         """Whether `row` is an underline, units that are all "-", or a form's numbers for its columns."""
-        return not "".join(row).strip(" -") or (self.has_text and _is_numbering(row))
+        # A record can be 1, 2, 3 as well, but not with a number where its column has text.
+        is_numbering = self.has_text and len(row) > 2 and all(row) and _is_numbering(row)
+        return is_numbering or not "".join(row).strip(" -")
 
     def is_second_header(self, row: Row, later: Sequence[Row]) -> bool:
         cells = [cell for cell, _ in self._cells(row)]

@@ -148,6 +148,13 @@ def test_text_that_pyarrow_could_convert_stays_text(load):
     assert table.categories("smoker")[1] == ["1", "true"]
 
 
+@pytest.mark.parametrize(
+    "content", ["a,b,c\n1,2,3\n4,5,6\n7,8,9\n", "id,visit,ward\n1,2,\n2,1,east\n3,1,west\n"]
+)
+def test_a_record_that_counts_upwards_is_kept(load, content):
+    assert load(content).rows.tolist() == [2, 3, 4]
+
+
 def test_a_record_of_gaps_is_kept(load):
     assert load("a,b\n1,2\nNA,NA\n,\n3,4\n").rows.tolist() == [2, 3, 5]
 
