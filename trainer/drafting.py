@@ -18,6 +18,7 @@ _INTRODUCTION = """\
 #   missing       values that mean "not measured", such as 0 for a blood pressure
 #   required      if true, the device gives no result without a valid value
 #   out_of_range  "clamp" to the nearer end of the range, or treat as "missing"
+#   direction     "rising" or "falling", if the risk may only go that way as the value grows
 #   target, acceptable   an expert's levels for the OWOD methods
 
 format_version = 1
@@ -52,6 +53,7 @@ def _lines(table: Table, name: str) -> list[str]:
         f"# resolution = {input.spell(1)}",
         *shared,
         '# out_of_range = "clamp"',
+        "# direction =",
         "# target =",
         "# acceptable =",
     ]

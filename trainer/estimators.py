@@ -18,17 +18,18 @@ from sklearn.utils.validation import (
 )
 from threadpoolctl import threadpool_limits
 
+from .columns import Column
 from .dataset import Dataset
 from .errors import InputError
 from .frozen import Floats
 from .inputs import read_inputs, screen_all
 from .labels import labels_of_classes
-from .loading import as_schema, declared_inputs, read_columns
+from .loading import declared_inputs, read_columns
 from .options import check_min_recall, check_whole
 from .parallel import map_blocks
-from .schema import ColumnSchema, Schema
+from .schema import ColumnSchema, Schema, as_schema
 from .scorers import Spread
-from .search import AUTO, Setting, check_enough_features, grid
+from .search import AUTO, Setting, check_directions, check_settings, grid
 from .selection import Selection
 from .subjects import find_subjects
 from .tables import Table, as_table
@@ -67,12 +68,14 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _keeps_all(self) -> bool:
         return False
 
-    def _settings(self, columns: int) -> list[Setting]:
+    def _settings(self, columns: list[Column]) -> list[Setting]:
         fixed = {name: getattr(self, name) for name in self._searched if getattr(self, name) is not None}
-        top = columns if self.top is None and self._keeps_all() else self.top
-        settings = grid(self._method, columns, top, fixed)
-        if self.top is not None:
-            check_enough_features(settings)
+        top = len(columns) if self.top is None and self._keeps_all() else self.top
+        settings = grid(self._method, len(columns), top, fixed)
+        if self.top is None:  # scikit-learn's own checks fit every estimator to two columns
+            check_directions(settings[0].method, columns)
+        else:
+            check_settings(settings, columns)
         return settings
 
     def _checked(self, X: Any, reset: bool) -> Any:
@@ -115,7 +118,7 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             seed=self.seed,
         )
         with threadpool_limits(1):
-            selection = Selection(data, self._settings(len(columns)), self.min_recall)
+            selection = Selection(data, self._settings(columns), self.min_recall)
             selected = selection.fit(selection.best())
         self.float_model_, self.setting_, self.threshold_ = (
             selected.model,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from .errors import InputError
 from .frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .tables import Table
 
 FieldType = Literal["int16", "uint16", "int32"]
+Direction = Literal["rising", "falling"]
 Number = TypeVar("Number", float, Floats)
 
 # Per field type: the value that means "not measured", then the lowest and highest of the others.
@@ -67,6 +68,13 @@ class Input(Frozen):
     required: bool = False
     out_of_range: Literal["clamp", "missing"] = "clamp"
     declared_range: bool = False
+    direction: Direction | None = None  # the only way that the score may go as the value grows
+
+    @field_validator("categories")
+    @classmethod
+    def _in_order_of_code(cls, categories: dict[str, int] | None) -> dict[str, int] | None:
+        """JSON does not promise the order of keys."""
+        return categories and dict(sorted(categories.items(), key=lambda item: item[1]))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -74,7 +82,7 @@ class Input(Frozen):
         require(self.holds(self.low, self.high, *self.device_codes), f"the values do not fit {self.type}")
         if self.categories is not None:
             codes = self.codes
-            require(codes and codes == sorted(set(codes)), "category codes must be distinct and rising")
+            require(codes and codes == sorted(set(codes)), "category codes must be distinct")
             require((codes[0], codes[-1]) == (self.low, self.high), "the range must span the category codes")
             require(not set(codes) & set(self.missing_codes), "a category code is also a missing code")
         return self
@@ -224,17 +232,25 @@ def lacks_result(inputs: Sequence[Input], statuses: Sequence[NDArray[np.uint8]])
 
 
 def read_inputs(inputs: Sequence[Input], source_columns: Sequence[str], data: object) -> list[Floats]:
-    """Columns are matched by name. An array has either the training table's columns, or just the inputs."""
+    """Columns are matched by name. An array's columns are those of the training table."""
     from .tables import as_table
 
     table = as_table(data)
     if not table.named:
-        orders = source_columns, [input.name for input in inputs]
-        order = next((order for order in orders if len(order) == len(table.names)), None)
-        if order is None:
-            raise InputError(
-                f"The array has {len(table.names)} columns, and the model was made from "
-                f"{len(source_columns)}. Pass those, or a DataFrame."
-            )
-        inputs = [input.model_copy(update={"name": table.names[order.index(input.name)]}) for input in inputs]
+        order = _columns_of_array(len(table.names), [input.name for input in inputs], source_columns)
+        own_names = dict(zip(order, table.names, strict=True))
+        inputs = [input.model_copy(update={"name": own_names[input.name]}) for input in inputs]
     return [input.read(table) for input in inputs]
+
+
+def _columns_of_array(width: int, inputs: list[str], source_columns: Sequence[str]) -> Sequence[str]:
+    """The inputs alone will do, but only if the model and the table have them in the same order."""
+    if width == len(source_columns):
+        return source_columns
+    if width == len(inputs) and inputs == [name for name in source_columns if name in inputs]:
+        return inputs
+    cause = ", whose order is unclear" if width == len(inputs) else ""
+    raise InputError(
+        f"The array has {width} columns{cause}. Pass a DataFrame, or all {len(source_columns)} columns of the "
+        "table that the model was made from, in their order and without the target."
+    )

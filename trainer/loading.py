@@ -16,7 +16,7 @@ from .options import check_choice, check_whole, listed
 from .parallel import map_threads
 from .ranges import Fill
 from .retraining import column_like, labels_like
-from .schema import ColumnSchema, Schema
+from .schema import ColumnSchema, Schema, as_schema
 from .subjects import find_subjects, is_id
 from .tables import Table, as_table
 from .target import TargetColumn, training_labels
@@ -101,12 +101,6 @@ def load_dataset(
     )
     notes += _notes_on_values(dataset)
     return dataset
-
-
-def as_schema(schema: Schema | PathLike | None) -> Schema:
-    if schema is None:
-        return Schema()
-    return schema if isinstance(schema, Schema) else Schema.load(schema)
 
 
 def _notes_on_values(data: Dataset) -> list[str]:

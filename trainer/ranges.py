@@ -31,6 +31,11 @@ class Feature:
     inferred_codes: tuple[float, ...] = ()  # values that were taken for "not measured"
 
     @property
+    def sign(self) -> int:
+        """+1 if its curve may only rise, -1 if it may only fall, and 0 if it is free."""
+        return {"rising": 1, "falling": -1, None: 0}[self.input.direction]
+
+    @property
     def categories(self) -> int:
         return len(self.input.codes)
 
@@ -106,6 +111,7 @@ def _input(column: Column, low: int, high: int, exponent: int = 0, inferred: Seq
         required=rules.required,
         out_of_range=rules.out_of_range,
         declared_range=rules.range is not None,
+        direction=rules.direction,
     )
 
 
@@ -117,7 +123,8 @@ def covering_input(column: Column, values: Floats) -> Input:
     finite = np.append(values[np.isfinite(values)], ordered[0])
     least, most = float(finite.min()), float(finite.max())
     limits = plausible_limits(ordered)
-    return _number_input(column, least, most, Limits(min(limits.low, least), max(limits.high, most)))
+    input = _number_input(column, least, most, Limits(min(limits.low, least), max(limits.high, most)))
+    return input.model_copy(update={"direction": None})  # that is a demand on fitting
 
 
 def impossible_columns(inputs: Sequence[Input], values: Values) -> list[str]:

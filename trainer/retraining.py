@@ -57,18 +57,21 @@ def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tu
         raise refuse("the schema has a new missing code")
     changes: dict[str, object] = {}
     if declared:
-        changes = declared.model_dump(include={"required", "out_of_range"}, exclude_unset=True)
+        changes = declared.model_dump(include={"required", "out_of_range", "direction"}, exclude_unset=True)
         changes["missing_texts"] = tuple(dict.fromkeys((*input.missing_texts, *declared.missing_texts)))
         if declared.range and not input.categories:
             low, high = (round(to_steps(end, input.exponent)) for end in declared.range)
             if not input.holds(low, high):
                 raise refuse(f"the schema's range does not fit {input.type}_t")
             changes |= {"low": low, "high": high, "declared_range": True}
+    if input.categories and changes.get("direction"):
+        raise refuse("the schema gives it a direction, and it was a category")
     input = input.model_copy(update=changes)
     rules = (declared or ColumnSchema()).model_copy(
         update={
             "kind": "category" if input.categories else "number",
             "missing": (*codes, *input.missing_texts),
+            "direction": input.direction,
             "range": input.bounds if input.declared_range else None,
         }
     )

@@ -11,6 +11,7 @@ from .decoding import to_utf8
 from .errors import InputError
 from .files import PathLike, read_file
 from .frozen import Frozen, first_problem, require
+from .inputs import Direction
 from .tables import Table
 
 MAX_FILE_BYTES = 16 * 2**20
@@ -25,6 +26,7 @@ class ColumnSchema(Frozen):
     missing: tuple[int | float | str, ...] = ()
     required: bool = False
     out_of_range: Annotated[Literal["clamp", "missing"], _Word] = "clamp"
+    direction: Annotated[Direction | None, _Word] = None
     target: float | None = None
     acceptable: float | None = None
 
@@ -41,13 +43,13 @@ class ColumnSchema(Frozen):
             require(is_power, "resolution must be a power of ten, such as 0.01, 1 or 100")
         require(
             self.kind != "category" or not self.is_numeric,
-            "a category has no range, resolution, target or acceptable level",
+            "a category has no range, resolution, direction, target or acceptable level",
         )
         return self
 
     @property
     def is_numeric(self) -> bool:
-        numeric = self.range, self.resolution, self.target, self.acceptable
+        numeric = self.range, self.resolution, self.direction, self.target, self.acceptable
         return self.kind == "number" or any(entry is not None for entry in numeric)
 
     @property
@@ -98,3 +100,9 @@ def toml_text(text: str) -> str:
 
 def section(column: str) -> str:
     return f"[columns.{toml_text(column)}]"
+
+
+def as_schema(schema: Schema | PathLike | None) -> Schema:
+    if schema is None:
+        return Schema()
+    return schema if isinstance(schema, Schema) else Schema.load(schema)

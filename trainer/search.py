@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .columns import Column
 from .dataset import Dataset, Sample
 from .errors import InputError
 from .folds import folds
@@ -71,10 +72,20 @@ def grid(
     return list(dict.fromkeys(settings))
 
 
-def check_enough_features(settings: Sequence[Setting]) -> None:
+def check_settings(settings: Sequence[Setting], columns: Sequence[Column]) -> None:
+    """Refuse what a method that the user has named cannot do."""
     if any(setting.features < METHODS[setting.method].fewest_features for setting in settings):
         raise InputError(
             "The published OWOD needs three features: with fewer, it is the same for every record."
+        )
+    check_directions(settings[0].method, columns)
+
+
+def check_directions(method: str, columns: Sequence[Column]) -> None:
+    directed = next((column.name for column in columns if column.rules.direction), None)
+    if directed is not None and not METHODS[method].keeps_directions:
+        raise InputError(
+            f'The method {method} cannot keep the direction of "{directed}". Choose another method.'
         )
 
 

@@ -1,5 +1,6 @@
 """Sorting the labels of the target column into a negative and a positive side."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +9,7 @@ from .errors import InputError
 from .frozen import Ints
 from .inputs import FLAG_SPELLINGS
 from .labels import Labels, Name
-from .privacy import count_categories, is_code, rare_texts
+from .privacy import count_categories, rare_texts
 from .tables import Table, category_key
 
 _OBVIOUS = [*FLAG_SPELLINGS, ("negative", "positive")]
@@ -22,6 +23,11 @@ class TargetColumn:
         self.source, self.name = table.source, table.find(name)
         codes, names = table.categories(self.name)
         keys = [category_key(name) for name in names]
+        if len(set(keys)) < len(keys):
+            raise InputError(
+                f'{self.source}, column "{self.name}" has labels that differ only by case, as in BB and Bb. '
+                "Spell them apart by more than case."
+            )
         self.counts = count_categories(codes, keys)
         self.spellings = dict(zip(keys, _as_the_user_has_them(table, self.name, codes, names), strict=True))
         self.obvious_positive = next((yes for no, yes in _OBVIOUS if {no, yes} == set(keys)), None)
@@ -103,8 +109,15 @@ def _result_name(side: Sequence[Name], word: str, other_side: Sequence[str]) -> 
 
 
 def _as_the_user_has_them(table: Table, target: str, codes: Ints, names: list[str]) -> Sequence[Name]:
-    """Numbers as numbers, and truth values in the table's own spelling."""
-    if names == ["false", "true"]:
-        firsts = table.take([np.argmax(codes == code) for code in (0, 1)])
-        return [text.strip() for text in firsts.text(target)]
-    return [int(name) for name in names] if all(map(is_code, names)) else names
+    """Numbers as numbers, and truth values as they are spelt, so that predictions compare equal to the column."""
+    present = np.flatnonzero(codes >= 0)
+    firsts = table.take(present[np.unique(codes[present], return_index=True)[1]])
+    return [_own_form(name, cell) for name, cell in zip(names, firsts.cells(target), strict=True)]
+
+
+def _own_form(name: str, cell: object) -> Name:
+    if isinstance(cell, str) and name in ("false", "true"):
+        return cell.strip()
+    if not (isinstance(cell, int | float) and category_key(cell) == name and math.isfinite(cell)):
+        return name
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

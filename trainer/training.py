@@ -20,7 +20,7 @@ from .metrics import has_both_classes, metrics_of, metrics_of_folds
 from .model import Model, Optimize, Origin
 from .options import check_choice, check_min_recall
 from .progress import Progress, silent
-from .search import AUTO, Setting, check_enough_features, families, grid
+from .search import AUTO, Setting, check_settings, families, grid
 from .selection import Selected, Selection
 from .suggestions import suggest_schema
 
@@ -141,7 +141,7 @@ def _settings(data: Dataset, method: str, top: int | None, cutoff: str | None) -
             raise InputError("Give only one of --features, --top and --like.")
         top = len(data.columns)
     settings = grid(method, len(data.columns), top, {"cutoff": cutoff} if cutoff else None)
-    check_enough_features(settings)
+    check_settings(settings, data.columns)
     return settings
 
 

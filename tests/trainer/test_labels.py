@@ -10,7 +10,9 @@ from firmfit.trainer.errors import InputError
 from support import clinic, firmfit
 
 
-@pytest.mark.parametrize("labels", [(0, 1), (2, 5), ("well", "ill")])
+@pytest.mark.parametrize(
+    "labels", [(0, 1), (2, 5), (0.5, 1.5), (False, True), ("0", "1"), ("<5", "6"), ("well", "ill")]
+)
 def test_predictions_equal_the_targets_own_values(labels):
     x = np.arange(40) % 7
     table = pd.DataFrame({"x": x, "y": [labels[int(value > 3)] for value in x]})
@@ -55,3 +57,17 @@ def test_a_label_that_one_patient_has_is_negative_and_never_named(folder):
     assert (found.overall.rows, found.positive.sum()) == (300, clinic().died.sum())
     with pytest.raises(InputError, match='does not know: "away"'):
         evaluate(model, table.replace("home", "away"))
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{}.0", '" {}"'])
+def test_a_files_whole_numbers_are_numbers(tmp_path, spelling):
+    (tmp_path / "t.csv").write_text(
+        "x,y\n" + "".join(f"{x % 7},{spelling.format(int(x % 7 > 3))}\n" for x in range(40))
+    )
+    model = train(load_dataset(tmp_path / "t.csv", "y"), method="rank").model
+    assert [(label, type(label)) for label in model.predict([[1], [6]])] == [(0, int), (1, int)]
+
+
+def test_labels_that_differ_only_by_case_are_not_merged():
+    with pytest.raises(InputError, match="differ only by case"):
+        load_dataset(clinic().assign(died=["BB", "Bb", "bb"] * 100), "died", positive="bb")

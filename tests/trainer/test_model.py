@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
+from scipy.sparse import csr_array
 
 from firmfit.codegen.header import header
 from firmfit.codegen.vectors import vectors
@@ -299,6 +300,36 @@ def test_the_saved_schema_opens_whole():
     rules = Schema.load(ROOT / "tests/saved/schema.toml").columns
     assert rules["sodium"].model_dump() == {
         "kind": "number", "unit": "mEq/L", "range": (100, 180), "resolution": 1, "missing": (0, "haemolysed"),
-        "required": True, "out_of_range": "missing", "target": 130, "acceptable": 145,
+        "required": True, "out_of_range": "missing", "direction": None, "target": 130, "acceptable": 145,
     }  # fmt: skip
     assert (rules["ward"].kind, rules["balance"].kind) == ("category", "ignore")
+
+
+def _reordered(content, order):
+    if isinstance(content, dict):
+        return {key: _reordered(content[key], order) for key in order(content)}
+    return [_reordered(item, order) for item in content] if isinstance(content, list) else content
+
+
+@pytest.mark.parametrize("order", [sorted, reversed])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_file_with_its_keys_in_another_order_opens(shape, order, tmp_path):
+    path = ROOT / f"tests/saved/{shape}.json"
+    (tmp_path / "m.json").write_text(json.dumps(_reordered(json.loads(path.read_text()), order)))
+    assert header(Model.load(tmp_path / "m.json")) == header(Model.load(path))
+
+
+def test_a_bare_array_gives_what_the_data_frame_does_or_is_refused():
+    table = clinic().drop(columns=["ward", "smoker"])
+    X = table.drop(columns="died")
+    in_order, reordered = (
+        train(load_dataset(table, "died", features=names), method="rank").model
+        for names in ("age,creatinine", "creatinine,age")
+    )
+    for model in in_order, reordered:
+        assert list(model.predict(X.to_numpy())) == list(model.predict(X))
+    inputs = X[["age", "creatinine"]].to_numpy()
+    for form in np.asarray, csr_array:
+        assert list(in_order.predict(form(inputs))) == list(in_order.predict(X))
+    with pytest.raises(InputError, match="order is unclear"):
+        reordered.predict(inputs)

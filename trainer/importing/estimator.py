@@ -16,11 +16,10 @@ from ..estimators import FirmfitClassifier
 from ..frozen import Floats
 from ..inputs import read_inputs
 from ..labels import Label, labels_of_classes
-from ..loading import as_schema
 from ..model import Model, Origin
 from ..operating import calibrate
 from ..ranges import impossible_columns
-from ..schema import Schema
+from ..schema import Schema, as_schema
 from ..scorers import IntegerSumOfTrees, Scorer
 from ..scorers.trees import leaf_positions
 from ..tables import as_table

@@ -14,10 +14,9 @@ from ..calibration import Calibration
 from ..columns import Column, code_categories, number_column
 from ..errors import InputError
 from ..labels import Name, labels_of_classes
-from ..loading import as_schema
 from ..model import Model, Origin
 from ..ranges import Feature, covering_input, learn_feature
-from ..schema import ColumnSchema, Schema
+from ..schema import ColumnSchema, Schema, as_schema
 from ..scorers import Scorer, Spread, SumOfCurves
 from ..scorers.curve import Curve
 from ..scorers.distance import Distance

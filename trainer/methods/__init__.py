@@ -5,7 +5,7 @@ from .method import Method
 
 METHODS = {
     "rank": Method(rank.path),
-    "owod": Method(owod.path, owod.VARIANTS, fewest_features=3),
+    "owod": Method(owod.path, owod.VARIANTS, fewest_features=3, keeps_directions=False),
     "owod-fitted": Method(owod_fitted.path, segments=2),
     "additive": Method(additive.path, additive.VARIANTS),
 }

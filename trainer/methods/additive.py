@@ -42,7 +42,8 @@ def _basis(feature: Feature, segments: int, spread: float) -> Basis:
     for rises in np.diff(knots) / np.ptp(knots), np.ones(len(ramps)):
         variance = (rises @ ramps).var()
         prior += np.outer(rises, rises) / (2 * variance if variance > 1e-14 else 1e6)
-    return Basis(feature, np.linalg.inv(prior * spread**2).astype(np.float64), knots)
+    signs = np.full(len(ramps), float(feature.sign)) if feature.sign else None
+    return Basis(feature, np.linalg.inv(prior * spread**2).astype(np.float64), knots, signs)
 
 
 def path(sample: Sample, sizes: Sequence[int], segments: int, spread: float) -> Iterator[Fit]:

@@ -27,6 +27,7 @@ class Method:
     path: Callable[..., Iterator[Fit]]
     variants: Sequence[Options] = ({},)
     fewest_features: int = 1
+    keeps_directions: bool = True
     segments: int = 1  # per feature, unless a variant says otherwise
 
 

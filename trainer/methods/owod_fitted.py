@@ -32,7 +32,9 @@ def _basis(feature: Feature, positive: Bools) -> Basis:
         else abs(rules.acceptable - target)
     )
     knots = target + np.array([-1, 0, 1]) * max(reach, 10.0**feature.input.exponent)
-    return Basis(feature, np.eye(2) / _SPREAD**2, round_off(feature, knots, 0), np.array([1.0, -1.0]), target)
+    signs = np.array([1.0, -1.0])
+    signs[signs == -feature.sign] = 0  # with a direction, only the side that goes that way has a weight
+    return Basis(feature, np.eye(2) / _SPREAD**2, round_off(feature, knots, 0), signs, target)
 
 
 def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:

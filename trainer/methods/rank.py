@@ -21,6 +21,8 @@ def _term(ranked: Ranked) -> Curve | Lookup:
         *values, unknown = (border.rank * ranked.encoding).tolist()
         return Lookup(values=values, unknown=unknown, missing=values[int(feature.fill)])
     slope = border.direction * border.rank / (float(np.ptp(feature.values)) or 1)
+    if border.direction == -feature.sign:
+        slope = 0
     knots = sorted(set(feature.input.bounds))
     values = [slope * (knot - border.value) for knot in knots]
     return Curve(knots=knots, values=values, missing=slope * (feature.fill - border.value))

@@ -104,6 +104,8 @@ class Curve(Frozen):
         height = start = round(wanted[0])
         for length, (before, after) in zip(np.diff(corners).tolist(), pairwise(wanted), strict=True):
             slope = 0 if before == after else (after - height) / length
+            if input.direction and slope * (after - before) < 0:
+                slope = 0  # making up for an error must not turn the curve round
             segment = Segment.fine(length, slope if fine else round(slope))
             height += segment.rise(length)
             if segments and not segment.fraction and segments[-1].exact_slope == segment.slope:

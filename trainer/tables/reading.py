@@ -87,6 +87,9 @@ def _from_frame(source: str, frame: pd.DataFrame, named: bool = True) -> Table:
 
 
 def _frame(data: Any) -> pd.DataFrame:
+    if hasattr(data, "toarray"):  # a sparse matrix
+        check_size("the data", *data.shape)
+        data = data.toarray()
     # Left to itself, numpy would turn every cell of a list into text if one is.
     array = np.asarray(data) if hasattr(data, "__array__") else np.array(data, dtype=object)
     if array.ndim != 2 and array.shape != (0,):

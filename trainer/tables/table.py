@@ -4,6 +4,7 @@ import difflib
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -178,6 +179,14 @@ class Table:
         codes, cells = _distinct(self._spellings(name, self.rows) if self._spellings else self._columns[name])
         texts: list[str] = np.array([*map(cell_text, cells), ""], object)[codes].tolist()
         return texts
+
+    def cells(self, name: str) -> list[object]:
+        """The cells in their own types. A file's are numbers where the whole column is, and otherwise text."""
+        column = self._columns[self.find(name)]
+        if self._file_digest and self.kind(name) == "number" and column.dtype.kind not in "iu":
+            with suppress(InputError):
+                return list(self.numbers(name).tolist())
+        return [cell.item() if isinstance(cell, np.generic) else cell for cell in column.tolist()]
 
     def seconds(self, name: str) -> NDArray[np.float64]:
         """A numeric column as it is, or dates and times as seconds from the first one in the table."""
