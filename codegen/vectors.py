@@ -21,8 +21,9 @@ def vectors(model: Model) -> Ints:
     of_scorer, clean = _of_scorer(model), random_vectors(model, _RANDOM_RECORDS)
     clean = np.concatenate([clean[model.reference(clean).flags == 0], range_ends(model)])
     closest = near_threshold(model, of_scorer)
+    on_threshold = _at_threshold(model, closest[0])
     return np.concatenate(
-        [of_scorer, clean, _flagged(model, clean), closest, _at_threshold(model, closest[0])]
+        [of_scorer, _powers_of_two(model), clean, _flagged(model, clean), closest, on_threshold]
     )
 
 
@@ -45,6 +46,15 @@ def _unflagged(input: Input, positions: Ints) -> Ints:
     hit = np.intersect1d(positions, holes).astype(np.int64)
     usable = np.setdiff1d(np.concatenate([positions, hit - 1, hit + 1]).clip(0, input.span), holes)
     return usable if len(usable) else positions
+
+
+def _powers_of_two(model: Model) -> Ints:
+    """Positions at and just below each power of two, where a type or a mask that is too narrow gives out."""
+    probes = []
+    for input in model.inputs:
+        powers = 2 ** np.arange(input.span.bit_length() + 1)
+        probes.append(_unflagged(input, np.concatenate([powers - 1, powers]).clip(0, input.span)))
+    return _sweep(model, probes)
 
 
 def range_ends(model: Model) -> Ints:
