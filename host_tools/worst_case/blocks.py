@@ -13,19 +13,21 @@ class Block:
     cost: int
     last: Instruction
     successors: list[int]  # within the function, so a call leads to the instruction after it
-    guards: list[Place]  # the flags that decide whether a conditional instruction is carried out
+    flags: list[Place]  # those that the last instruction tests before it does anything else
 
 
 def _branches(instruction: Instruction) -> bool:
     return any(op.name in JUMPS or op.name.startswith("INNER_") for op in instruction.operations)
 
 
-def _guards(instruction: Instruction) -> list[Place]:
-    flags: list[Place] = []
+def _tested_flags(program: Program, instruction: Instruction) -> list[Place]:
+    tested: list[Place] = []
     for operation in instruction.operations:
-        flags += [place for place in operation.inputs if place.kind == "memory" and place.size == 1]
-        if operation.name == "CBRANCH" and operation is not instruction.operations[-1]:
-            return flags
+        tested += [place for place in operation.inputs if place in program.flags]
+        if operation.name == "CBRANCH":
+            return tested
+        if operation.output is None or operation.output.kind != "temporary":
+            break
     return []
 
 
@@ -77,8 +79,6 @@ def blocks_of(program: Program, entry: int, computed: Mapping[int, set[int]]) ->
     for address, instruction in instructions.items():
         if _branches(instruction):
             starts.update(successors[address])
-        if _guards(instruction):
-            starts.add(address)
 
     blocks = {}
     for start in sorted(starts & instructions.keys()):
@@ -91,5 +91,6 @@ def blocks_of(program: Program, entry: int, computed: Mapping[int, set[int]]) ->
         if _branches(last):
             operations += last.operations
         following = [address for address in successors[last.address] if address in instructions]
-        blocks[start] = Block(operations, sum(each.cost for each in run), last, following, _guards(last))
+        cost = sum(each.cost for each in run)
+        blocks[start] = Block(operations, cost, last, following, _tested_flags(program, last))
     return blocks

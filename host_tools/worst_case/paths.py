@@ -8,6 +8,7 @@ search then starts again, and within that loop merges only states that hold the 
 import heapq
 from collections import defaultdict
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -60,13 +61,11 @@ class Paths:
 
     def dearest(self, start: State) -> Outcome:
         while True:
-            try:
+            with suppress(_StartAgain):
                 return self._search(start.copy())
-            except _StartAgain:
-                self._waiting.clear()
-                self._queue.clear()
 
     def _search(self, start: State) -> Outcome:
+        self._waiting, self._queue = {}, []
         self._wait(start, (), self._entry, self._entry, None)
         outcome = Outcome()
         while self._queue:
@@ -98,14 +97,12 @@ class Paths:
     def _run(self, stack: _Stack, state: State, outcome: Outcome) -> list[Exit]:
         block = self._block(stack[-1])
         state.cost += block.cost
-        exits: list[Exit] = []
-        for case in _by_guards(state, block) if self._is_apart(stack) else [state]:
-            execution = Execution(self._program, block, case, self._temporaries, exits)
-            execution.run()
-            for condition, meeting in execution.undecided:
-                self._keep_apart_if_left(stack[-1], exits)
-                _note_coarse_cells(condition, meeting, outcome)
-        return exits
+        execution = Execution(self._program, block, state, self._temporaries, self._is_apart(stack))
+        execution.run()
+        for condition, meeting in execution.undecided:
+            self._keep_apart_if_left(stack[-1], execution.exits)
+            _note_coarse_cells(condition, meeting, outcome)
+        return execution.exits
 
     def _keep_apart_if_left(self, frame: _Frame, exits: list[Exit]) -> None:
         """A branch that could not be decided may be what ends the loop around it."""
@@ -161,20 +158,3 @@ def _note_coarse_cells(condition: Known, state: State, outcome: Outcome) -> None
         cells = state.undecided_cells(condition, condition.input)
         if len(cells) <= _FEW_CELLS:
             outcome.coarse[condition.input].update(cells)
-
-
-def _by_guards(state: State, block: Block) -> list[State]:
-    """A state for each setting of the undecided flags, so that the instructions of an ARM IT block agree."""
-    cases = [state]
-    for guard in block.guards:
-        settled = []
-        for case in cases:
-            flag = case.resolve(case.memory.read(guard.address, guard.size))
-            if not case.is_undecided(flag):
-                settled.append(case)
-                continue
-            for setting in 0, 1:
-                settled.append(case.where(flag, setting))
-                settled[-1].memory.write(guard.address, guard.size, setting)
-        cases = settled
-    return cases

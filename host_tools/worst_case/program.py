@@ -56,6 +56,12 @@ class Instruction:
     cost_if_taken: int  # what a conditional branch adds
 
 
+def _with_true_overflow(addition: list[Operation]) -> list[Operation]:
+    """SLEIGH works out the overflow of AVR's adiw from its result. It follows from the operands, as the carry does."""
+    operands = next(operation.inputs for operation in addition if operation.name == "INT_CARRY")
+    return [each._replace(inputs=operands) if each.name == "INT_SCARRY" else each for each in addition]
+
+
 class Program:
     def __init__(self, elf: Path) -> None:
         with elf.open("rb") as stream:
@@ -77,6 +83,7 @@ class Program:
         self._sleigh = pypcode.Context(self.cpu.language)
         self._instructions: dict[int, Instruction | None] = {}
         self.ram = _SPACES[self.cpu.data_space]  # where the addresses that stores take begin
+        self.flags = {self.register(name) for name in self.cpu.flags}
         self.size = sum(map(len, self._sections.values()))
 
     def addresses_of(self, function: str) -> list[int]:
@@ -152,8 +159,10 @@ class Program:
             skipped = self._disassemble(end).length
             operations.append(Operation("CBRANCH", None, (skip,), end + skipped))
             cost_if_taken = skipped // self.cpu.code_unit
-        cost = cycles.get(self._disassemble(address).mnem, 1)
-        return Instruction(address, end, operations, cost, cost_if_taken)
+        mnemonic = self._disassemble(address).mnem
+        if mnemonic == "adiw":
+            operations = _with_true_overflow(operations)
+        return Instruction(address, end, operations, cycles.get(mnemonic, 1), cost_if_taken)
 
     def _disassemble(self, address: int) -> pypcode.Instruction:
         code = self.constant_bytes(address, _LONGEST_INSTRUCTION)

@@ -13,6 +13,7 @@ from .memory import Memory
 from .values import Known, Value, Varying, evaluate, inputs_of, interval_of, postpone, simplest
 
 Savings = NDArray[np.float32]
+Comparison = tuple[str, Value, Value]  # whether the one value is less than the other, with or without a sign
 _EXCLUDED = np.float32(np.inf)
 
 
@@ -27,9 +28,11 @@ class State:
     memory: Memory
     savings: list[Savings]  # per input, per cell
     cost: int = 0
+    # The comparison that these records were last split by, and its answer, for code that asks it again.
+    answered: tuple[Comparison, bool] | None = None
 
     def copy(self) -> Self:
-        return type(self)(self.memory.copy(), self.savings.copy(), self.cost)
+        return type(self)(self.memory.copy(), self.savings.copy(), self.cost, self.answered)
 
     def possible(self, value: Varying) -> Interval:
         """The intervals of a value in the cells that can be here."""
@@ -71,6 +74,8 @@ class State:
         pairs = list(zip(self.savings, other.savings, strict=True))
         differing = {index: pair for index, pair in enumerate(pairs) if pair[0] is not pair[1]}
         self.memory.merge(other.memory, partial(_either, differing=differing))
+        if self.answered != other.answered:
+            self.answered = None
         cost = max(self.cost, other.cost)
         our_gap, their_gap = cost - self.cost, cost - other.cost
         self.cost = cost

@@ -18,7 +18,7 @@ from support import need_board
 
 TOOLCHAINS = [*product(["microbit", "stm32f4", "hifive1"], ["gcc", "zig"]), ("uno", "gcc")]
 KINDS = len(RANGES) + len(CODES)
-DIGIT, UP_TO_300, THREE_CODES = 0, 1, len(RANGES) + 2
+DIGIT, UP_TO_300, WIDE, THREE_CODES = 0, 1, 6, len(RANGES) + 2
 
 
 def counted(model, records, board, cc, optimize):
@@ -59,6 +59,14 @@ def test_the_bound_is_close_to_the_maximum_over_every_record(board, optimize, sh
     assert costs.max() <= code.bound() <= (1 + slack) * costs.max()
 
 
+@pytest.mark.parametrize(("board", "cc"), TOOLCHAINS)
+def test_a_walk_down_a_tree_ends_though_thresholds_lie_within_cells(board, cc):
+    model = random_model("trees", [WIDE, WIDE, THREE_CODES], seed=1)
+    records = any_bits(model, 300)
+    code, costs = counted(model, records, board, cc, "size")
+    assert costs.max() <= code.bound(flagged_too=True) <= 1.3 * costs.max()
+
+
 def bound_of(body, board="microbit", cc="gcc"):
     """The bound of a hand-written predict, whose input runs from 0 to 9."""
     need_board(board)
@@ -89,6 +97,17 @@ def test_a_loop_runs_as_often_as_its_input_allows(board):
         return bound_of(f"for (out = 0; out < *in; out++) {{ {nops(length)} }}", board)
 
     assert loop(3) - loop(2) == 9
+
+
+def test_an_avr_sum_of_words_overflows_only_when_it_does():
+    def after_adding_one(to, length):
+        skip = (
+            f'__asm__ volatile("adiw %0, 1\\n brvc 1f" : "+w"(word)); {nops(length)} __asm__ volatile("1:");'
+        )
+        return bound_of(f"int word = {to}; {skip}", "uno")
+
+    assert after_adding_one(32767, 6) - after_adding_one(32767, 5) == 1
+    assert after_adding_one(32766, 6) == after_adding_one(32766, 5)
 
 
 def test_branches_that_no_value_takes_together_do_not_add_up():
