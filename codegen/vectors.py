@@ -13,6 +13,8 @@ from .witnesses import Witnesses
 
 _WIDTHS = (8, 15, 16)  # the first bit that is lost when a field is read through a narrower type
 _RANDOM_RECORDS = 128
+_MIXTURES = 4096
+_EXTREMES = 8  # at each end
 _SEARCHED_VALUES = 2**18  # in each half of the search for a score that equals the threshold
 
 
@@ -22,9 +24,19 @@ def vectors(model: Model) -> Ints:
     clean = np.concatenate([clean[model.reference(clean).flags == 0], range_ends(model)])
     closest = near_threshold(model, of_scorer)
     on_threshold = _at_threshold(model, closest[0])
-    return np.concatenate(
-        [of_scorer, _powers_of_two(model), clean, _flagged(model, clean), closest, on_threshold]
-    )
+    parts = np.concatenate([of_scorer, _powers_of_two(model), clean, _flagged(model, clean)])
+    return np.concatenate([parts, _extremes(model, parts), closest, on_threshold])
+
+
+def _extremes(model: Model, records: Ints) -> Ints:
+    """Each label's lowest and highest scores among mixtures of these records, where a narrow sum overflows."""
+    random = np.random.default_rng(0)
+    mixed = np.array([random.choice(column, _MIXTURES) for column in records.T]).T
+    results, found = model.reference(mixed), []
+    for label in np.unique(results.label):
+        _, by_score = np.unique(results.score[results.label == label], return_index=True)
+        found.append(mixed[results.label == label][np.union1d(by_score[:_EXTREMES], by_score[-_EXTREMES:])])
+    return np.concatenate(found)
 
 
 def _of_scorer(model: Model) -> Ints:
