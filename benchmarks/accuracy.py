@@ -16,10 +16,10 @@ from sklearn.preprocessing import StandardScaler
 
 from firmfit.host_tools import Budget
 from firmfit.trainer import train
-from firmfit.trainer.dataset import Dataset
-from firmfit.trainer.frozen import Floats
-from firmfit.trainer.search import Setting, grid
-from firmfit.trainer.selection import Selection
+from firmfit.trainer.data.dataset import Dataset
+from firmfit.trainer.fitting.selection import Selection
+from firmfit.trainer.fitting.settings import Setting, grid
+from firmfit.trainer.support.frozen import Floats
 
 from . import peers
 from .tables import accuracy_set, filled, markdown, splits

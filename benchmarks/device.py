@@ -10,14 +10,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from firmfit.trainer import Model
-from firmfit.trainer.dataset import Dataset
+from firmfit.trainer.data.dataset import Dataset
+from firmfit.trainer.fitting.selection import Selection
+from firmfit.trainer.fitting.settings import Setting, families, grid
+from firmfit.trainer.fitting.training import make_model
 from firmfit.trainer.methods.owod import distances_of
-from firmfit.trainer.model import Optimize
-from firmfit.trainer.ranking import best_ranked
+from firmfit.trainer.methods.ranking import best_ranked
+from firmfit.trainer.model.model import Optimize
 from firmfit.trainer.scorers import Spread
-from firmfit.trainer.search import Setting, families, grid
-from firmfit.trainer.selection import Selection
-from firmfit.trainer.training import make_model
 
 from . import peers
 from .accuracy import forest_auc, setting_auc

@@ -16,8 +16,8 @@ from firmfit.host_tools.emulators.running import emulate
 from firmfit.host_tools.footprint import elf_footprint, link_alone
 from firmfit.host_tools.ports import open_port
 from firmfit.trainer import Label, Model
-from firmfit.trainer.frozen import Bools, Ints, Values
-from firmfit.trainer.model import Optimize
+from firmfit.trainer.model.model import Optimize
+from firmfit.trainer.support.frozen import Bools, Ints, Values
 
 CPUS = {"microbit": "Cortex-M0", "stm32f4": "Cortex-M4F", "hifive1": "RV32IMAC", "uno": "AVR"}
 _RECORDS = 50

@@ -8,9 +8,9 @@ import m2cgen
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from firmfit.trainer.frozen import Bools, Floats
 from firmfit.trainer.scorers import Spread
-from firmfit.trainer.scorers.distance import Distance
+from firmfit.trainer.scorers.owod.term import Distance
+from firmfit.trainer.support.frozen import Bools, Floats
 
 from .harness import Predictor, sample
 

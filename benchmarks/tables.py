@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.model_selection import StratifiedKFold
 
 from firmfit.trainer import load_dataset, read_table
-from firmfit.trainer.dataset import Dataset
-from firmfit.trainer.frozen import Floats
+from firmfit.trainer.data.dataset import Dataset
+from firmfit.trainer.support.frozen import Floats
 
 
 def _entries() -> Any:

@@ -7,10 +7,10 @@ settles every check, which keeps the link's size the same for any number of inpu
 
 from dataclasses import dataclass
 
-from ..trainer.calibration import CERTAIN, NO_PROBABILITY
 from ..trainer.inputs import Flag
-from ..trainer.labels import Label
-from ..trainer.model import Model
+from ..trainer.model.calibration import CERTAIN, NO_PROBABILITY
+from ..trainer.model.labels import Label
+from ..trainer.model.model import Model
 from .identifiers import string_literal
 from .interface import Field, interface_of
 from .literals import signed

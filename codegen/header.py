@@ -3,11 +3,11 @@
 import math
 from decimal import ROUND_CEILING, Context
 
-from ..trainer.calibration import CERTAIN
 from ..trainer.errors import InputError
-from ..trainer.frozen import INT32_MAX
-from ..trainer.model import Model, Optimize
+from ..trainer.model.calibration import CERTAIN
+from ..trainer.model.model import Model, Optimize
 from ..trainer.scorers import IntegerSpread, IntegerSumOfCurves
+from ..trainer.support.frozen import INT32_MAX
 from .interface import interface_of
 from .kernels.curves import CurvesKernel, curves_kernel
 from .kernels.spread import SpreadKernel, spread_kernel

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..trainer.frozen import Ints, digest32
 from ..trainer.inputs import Input
-from ..trainer.model import Model
+from ..trainer.model.model import Model
+from ..trainer.support.frozen import Ints, digest32
 from .identifiers import Names, model_prefix, name_inputs
 from .literals import signed
 

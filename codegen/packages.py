@@ -8,8 +8,8 @@ from typing import Literal
 
 from ..firmware import FOLDER
 from ..trainer.errors import CheckError, InputError
-from ..trainer.files import PathLike, write_file
-from ..trainer.model import Model, Optimize
+from ..trainer.model.model import Model, Optimize
+from ..trainer.support.files import PathLike, write_file
 from .binding import binding
 from .header import header
 from .identifiers import model_prefix

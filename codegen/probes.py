@@ -6,10 +6,10 @@ from itertools import product
 
 import numpy as np
 
-from ..trainer.frozen import Frozen, Ints
 from ..trainer.inputs import Input
-from ..trainer.scorers.curve import IntegerCurve
-from ..trainer.scorers.distance import GRID, U_BITS, IntegerDistance
+from ..trainer.scorers.curves.term import IntegerCurve
+from ..trainer.scorers.owod.term import GRID, U_BITS, IntegerDistance
+from ..trainer.support.frozen import Frozen, Ints
 
 _SEARCHED = 2**16  # positions of one input or segment; a longer range is sampled
 

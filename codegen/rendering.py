@@ -5,7 +5,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..trainer.model import Model
+from ..trainer.model.model import Model
 from ..trainer.version import VERSION
 from .identifiers import comment_text, string_literal
 from .interface import interface_of

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..trainer.frozen import Ints
-from ..trainer.model import Model
+from ..trainer.model.model import Model
 from ..trainer.scorers import IntegerSumOfCurves, IntegerSumOfTrees
+from ..trainer.support.frozen import Ints
 from .interface import interface_of
 from .vectors import clean_vectors, flagged_alike, near_threshold, range_ends, to_records
 from .witnesses import Witnesses

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..trainer.frozen import Ints
 from ..trainer.inputs import NO_POSITION, TYPES, Input
-from ..trainer.model import Model
+from ..trainer.model.model import Model
 from ..trainer.scorers import IntegerSumOfTrees
-from ..trainer.scorers.trees import leaf_positions
+from ..trainer.scorers.trees.scorer import leaf_positions
+from ..trainer.support.frozen import Ints
 from .interface import interface_of
 from .probes import corners, past_rounding
 from .witnesses import Witnesses

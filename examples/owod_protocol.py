@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from firmfit.trainer import FittedOWODClassifier, OWODClassifier, Schema, load_dataset
-from firmfit.trainer.baselines import frame_of
-from firmfit.trainer.folds import hold_out
-from firmfit.trainer.metrics import metrics_of
+from firmfit.trainer.data.folds import hold_out
+from firmfit.trainer.evaluation.baselines import frame_of
+from firmfit.trainer.metrics.binary import metrics_of
 
 # Lowest value, highest value and decimals, from the paper's Table 2.
 BIOMARKERS = {

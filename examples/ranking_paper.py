@@ -23,11 +23,11 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
 from firmfit.trainer import load_dataset
-from firmfit.trainer.dataset import Dataset
-from firmfit.trainer.frozen import Bools
-from firmfit.trainer.metrics import metrics_of
-from firmfit.trainer.ranking import best_border, rank_features
-from firmfit.trainer.search import Setting
+from firmfit.trainer.data.dataset import Dataset
+from firmfit.trainer.fitting.settings import Setting
+from firmfit.trainer.methods.ranking import best_border, rank_features
+from firmfit.trainer.metrics.binary import metrics_of
+from firmfit.trainer.support.frozen import Bools
 
 Learner = Callable[[Dataset], Callable[[Dataset], Bools]]
 

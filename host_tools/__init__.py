@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..trainer.exports import lazy_exports
+from ..trainer.support.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from .budgets import Budget as Budget

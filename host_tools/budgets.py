@@ -7,8 +7,8 @@ from itertools import count
 from joblib import Parallel, delayed
 
 from ..trainer.errors import InputError
-from ..trainer.model import Model, Optimize
-from ..trainer.progress import Progress
+from ..trainer.model.model import Model, Optimize
+from ..trainer.support.progress import Progress
 from .boards import find_board
 from .building import TooLargeError, build, recipe_for
 from .footprint import predict_footprint

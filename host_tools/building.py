@@ -11,9 +11,9 @@ from ..codegen.identifiers import model_prefix
 from ..codegen.packages import link_sources
 from ..firmware import FOLDER
 from ..trainer.errors import InputError, ToolError
-from ..trainer.files import PathLike, read_file, write_file
-from ..trainer.model import Model, Optimize
-from ..trainer.progress import Progress, silent
+from ..trainer.model.model import Model, Optimize
+from ..trainer.support.files import PathLike, read_file, write_file
+from ..trainer.support.progress import Progress, silent
 from .boards import Board, find_board
 from .compilers import Compiler, find_compiler
 from .programs import run

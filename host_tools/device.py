@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ..codegen.binding import ALL_HOLD, subjects_of
 from ..codegen.interface import interface_of
-from ..trainer.frozen import Ints
-from ..trainer.model import Model, Results
+from ..trainer.model.model import Model, Results
+from ..trainer.support.frozen import Ints
 from . import frames
 from .frames import Operation
 from .session import Session

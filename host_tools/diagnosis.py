@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..trainer.frozen import Ints
-from ..trainer.model import Model
+from ..trainer.model.model import Model
+from ..trainer.support.frozen import Ints
 from .device import Device
 
 

@@ -9,8 +9,8 @@ from elftools.elf.elffile import ELFFile
 
 from ..codegen.identifiers import model_prefix
 from ..trainer.errors import InputError
-from ..trainer.files import PathLike
-from ..trainer.model import Model
+from ..trainer.model.model import Model
+from ..trainer.support.files import PathLike
 from .building import Recipe, model_header
 
 

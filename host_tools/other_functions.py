@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..trainer.frozen import INT32_MAX, Ints
 from ..trainer.inputs import Flag
-from ..trainer.labels import Label
-from ..trainer.model import Model, Results
+from ..trainer.model.labels import Label
+from ..trainer.model.model import Model, Results
+from ..trainer.support.frozen import INT32_MAX, Ints
 from .device import Device
 from .diagnosis import inputs_at_fault
 from .frames import TOP_BIT

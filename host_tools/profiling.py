@@ -9,9 +9,9 @@ import numpy as np
 
 from ..codegen.vectors import flagged_alike, random_vectors
 from ..trainer.errors import CheckError, InputError
-from ..trainer.frozen import Ints
-from ..trainer.model import Model
-from ..trainer.progress import Progress, silent
+from ..trainer.model.model import Model
+from ..trainer.support.frozen import Ints
+from ..trainer.support.progress import Progress, silent
 from .boards import find_board
 from .building import build, recipe_for
 from .device import Device

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ..codegen.packages import platformio_package
-from ..trainer.files import PathLike
-from ..trainer.model import Model, Optimize
+from ..trainer.model.model import Model, Optimize
+from ..trainer.support.files import PathLike
 from .building import model_header
 from .ports import resolve_port
 from .programs import find_program, run

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 if TYPE_CHECKING:
-    from ..trainer.model import Model
+    from ..trainer.model.model import Model
     from .device import Device
 
 _TARGET = {
@@ -34,7 +34,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.fixture(scope="session")
 def firmfit_model(pytestconfig: pytest.Config) -> Model:
     """The model of --firmfit-model. Override this fixture to load or train one yourself."""
-    from ..trainer.model import Model
+    from ..trainer.model.model import Model
 
     if (path := pytestconfig.getoption("firmfit_model")) is None:
         pytest.fail("Pass --firmfit-model=FILE, or override the firmfit_model fixture.", pytrace=False)

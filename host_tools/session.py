@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..trainer.errors import CheckError, ToolError
-from ..trainer.model import Model
+from ..trainer.model.model import Model
 from . import frames
 from .frames import Hello, Operation
 from .link import Link, PortLostError

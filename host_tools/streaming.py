@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..trainer.errors import InputError
-from ..trainer.frozen import Floats, Values
-from ..trainer.model import Model
+from ..trainer.model.model import Model
+from ..trainer.support.frozen import Floats, Values
 from ..trainer.tables import Table, as_table
 from .targets import Setup, Target, open_device
 

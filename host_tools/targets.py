@@ -9,9 +9,9 @@ from typing import Any
 
 from ..codegen.header import check_mode
 from ..trainer.errors import InputError
-from ..trainer.files import PathLike
-from ..trainer.model import Model, Optimize
-from ..trainer.progress import Progress, silent
+from ..trainer.model.model import Model, Optimize
+from ..trainer.support.files import PathLike
+from ..trainer.support.progress import Progress, silent
 from .boards import Counter, find_board
 from .building import build
 from .device import Device

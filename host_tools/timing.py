@@ -7,8 +7,8 @@ import numpy as np
 
 from ..codegen.vectors import clean_vectors, flagged_alike
 from ..trainer.errors import CheckError
-from ..trainer.frozen import Ints
-from ..trainer.progress import Progress
+from ..trainer.support.frozen import Ints
+from ..trainer.support.progress import Progress
 from .boards import Counter
 from .device import Device
 from .worst_case import NoBoundError, WorstCase

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from ..trainer.frozen import Ints
+from ..trainer.support.frozen import Ints
 from .link import LinkCounts
 from .targets import Setup
 

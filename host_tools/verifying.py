@@ -11,13 +11,13 @@ import numpy as np
 
 from ..codegen.vectors import sweep_field, vectors
 from ..trainer.errors import InputError, ToolError
-from ..trainer.files import PathLike, write_file
-from ..trainer.frozen import Ints
 from ..trainer.inputs import Input
-from ..trainer.labels import Label
-from ..trainer.metrics import measure
-from ..trainer.model import Model, Results
-from ..trainer.progress import Progress, silent
+from ..trainer.metrics.binary import measure
+from ..trainer.model.labels import Label
+from ..trainer.model.model import Model, Results
+from ..trainer.support.files import PathLike, write_file
+from ..trainer.support.frozen import Ints
+from ..trainer.support.progress import Progress, silent
 from .device import Device
 from .diagnosis import inputs_at_fault
 from .other_functions import other_faults

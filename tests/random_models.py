@@ -3,16 +3,16 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from firmfit.trainer.assembly import FloatModel, assemble
-from firmfit.trainer.calibration import Calibration
 from firmfit.trainer.inputs import TYPES, Input, narrowest_type
-from firmfit.trainer.labels import labels_of_classes
-from firmfit.trainer.model import Origin
+from firmfit.trainer.model.calibration import Calibration
+from firmfit.trainer.model.labels import labels_of_classes
+from firmfit.trainer.model.model import Origin
+from firmfit.trainer.model.quantising import FloatModel, assemble
 from firmfit.trainer.scorers import Spread, SumOfCurves, SumOfTrees
-from firmfit.trainer.scorers.curve import Curve
-from firmfit.trainer.scorers.distance import Distance
+from firmfit.trainer.scorers.curves.term import Curve
 from firmfit.trainer.scorers.lookup import Lookup
-from firmfit.trainer.scorers.tree import FloatSplit, FloatTree
+from firmfit.trainer.scorers.owod.term import Distance
+from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
 
 RANGES = [(0, 9), (1, 300), (70, 190), (-500, 2000), (-32000, 32000), (1, 60000), (0, 900_000), (-70_000, -3)]
 CODES = [[0, 1], [1, 2, 3, 4], [3, 6, 7], [-1, 1], [5, 100_000], [0]]

@@ -2,52 +2,52 @@
 
 from typing import TYPE_CHECKING
 
-from .exports import lazy_exports
+from .support.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from .comparison import compare as compare
-    from .drafting import draft_schema as draft_schema
-    from .estimators import (
+    from .data.drafting import draft_schema as draft_schema
+    from .data.loading import load_dataset as load_dataset
+    from .data.schema import Schema as Schema
+    from .evaluation.comparing import compare as compare
+    from .evaluation.evaluating import evaluate as evaluate
+    from .evaluation.predictions import predict as predict
+    from .fitting.estimators import (
         AdditiveClassifier as AdditiveClassifier,
         AutoClassifier as AutoClassifier,
         FittedOWODClassifier as FittedOWODClassifier,
         OWODClassifier as OWODClassifier,
         RankLinearClassifier as RankLinearClassifier,
     )
-    from .evaluation import evaluate as evaluate
+    from .fitting.training import train as train
     from .importing.parameters import (
         from_coefficients as from_coefficients,
         from_owod as from_owod,
         from_owod_weights as from_owod_weights,
     )
     from .inputs import Flag as Flag
-    from .labels import Label as Label
-    from .loading import load_dataset as load_dataset
-    from .model import Model as Model
-    from .predictions import predict as predict
-    from .ranking import rank as rank
-    from .schema import Schema as Schema
+    from .methods.ranking import rank as rank
+    from .model.labels import Label as Label
+    from .model.model import Model as Model
     from .tables import read_table as read_table
-    from .training import train as train
 
 _MODULES = {
-    "Model": "model",
-    "Label": "labels",
+    "Model": "model.model",
+    "Label": "model.labels",
     "Flag": "inputs",
-    "Schema": "schema",
+    "Schema": "data.schema",
     "read_table": "tables",
-    "load_dataset": "loading",
-    "train": "training",
-    "compare": "comparison",
-    "evaluate": "evaluation",
-    "predict": "predictions",
-    "rank": "ranking",
-    "draft_schema": "drafting",
-    "AdditiveClassifier": "estimators",
-    "AutoClassifier": "estimators",
-    "FittedOWODClassifier": "estimators",
-    "OWODClassifier": "estimators",
-    "RankLinearClassifier": "estimators",
+    "load_dataset": "data.loading",
+    "train": "fitting.training",
+    "compare": "evaluation.comparing",
+    "evaluate": "evaluation.evaluating",
+    "predict": "evaluation.predictions",
+    "rank": "methods.ranking",
+    "draft_schema": "data.drafting",
+    "AdditiveClassifier": "fitting.estimators",
+    "AutoClassifier": "fitting.estimators",
+    "FittedOWODClassifier": "fitting.estimators",
+    "OWODClassifier": "fitting.estimators",
+    "RankLinearClassifier": "fitting.estimators",
     "from_coefficients": "importing.parameters",
     "from_owod": "importing.parameters",
     "from_owod_weights": "importing.parameters",

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
 from .errors import InputError
-from .frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
+from .support.frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
 
 if TYPE_CHECKING:
     from .tables import Table

@@ -6,11 +6,11 @@ Both add up each term's rise above its value at position 0. Those first values a
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from ...trainer.model import Optimize
-from ...trainer.scorers.curve import IntegerCurve
-from ...trainer.scorers.curves import IntegerSumOfCurves
+from ...trainer.model.model import Optimize
+from ...trainer.scorers.curves.scorer import IntegerSumOfCurves
+from ...trainer.scorers.curves.term import IntegerCurve
 from ...trainer.scorers.lookup import IntegerLookup
-from ...trainer.scorers.slope import Segment
+from ...trainer.scorers.segment import Segment
 from ..branches import Node, branch, lines
 from ..interface import Field, Interface
 from ..literals import wrap

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ...trainer.scorers import distance
-from ...trainer.scorers.distance import IntegerDistance
 from ...trainer.scorers.lookup import IntegerLookup
-from ...trainer.scorers.spread import IntegerSpread
+from ...trainer.scorers.owod import term as distance
+from ...trainer.scorers.owod.scorer import IntegerSpread
+from ...trainer.scorers.owod.term import IntegerDistance
 from ..interface import Field, Interface
 from ..rom import Rom, array
 from .curves import fraction_product

@@ -5,9 +5,9 @@ Compared without a sign, a missing position is the highest and goes right. With 
 
 from dataclasses import dataclass
 
-from ...trainer.model import Optimize
-from ...trainer.scorers.tree import IntegerSplit, IntegerTree
-from ...trainer.scorers.trees import IntegerSumOfTrees
+from ...trainer.model.model import Optimize
+from ...trainer.scorers.trees.scorer import IntegerSumOfTrees
+from ...trainer.scorers.trees.tree import IntegerSplit, IntegerTree
 from ..branches import Node, branch, lines
 from ..interface import Field, Interface
 from ..rom import Rom, array

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from ...trainer.errors import FirmfitError, InputError
-from ...trainer.notices import ReadingWarning
+from ...trainer.support.notices import ReadingWarning
 from ...trainer.version import VERSION
 from . import building, demo, learning, scoring, testing
 from .options import with_groups

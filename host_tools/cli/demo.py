@@ -5,7 +5,7 @@ from pathlib import Path
 
 from typer import Context, Exit
 
-from ...trainer.files import write_file
+from ...trainer.support.files import write_file
 from .building import Folder
 
 _CREDIT = (

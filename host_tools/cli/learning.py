@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from ...trainer.errors import CheckError, InputError
-from ...trainer.files import write_file
+from ...trainer.support.files import write_file
 from .options import (
     Board,
     Compiler,
@@ -37,7 +37,7 @@ def schema(
 
     Example: firmfit schema patients.csv -o schema.toml
     """
-    from ...trainer.drafting import draft_schema
+    from ...trainer.data.drafting import draft_schema
     from ..reports.blocks import Paragraph
 
     if output and output.is_file() and output.stat().st_size:
@@ -54,7 +54,7 @@ def rank(data: DataFile, learning: Learning, reading: Reading, as_json: Json = F
 
     Example: firmfit rank patients.csv --target died
     """
-    from ...trainer import ranking
+    from ...trainer.methods import ranking
     from ..reports.training import dataset_blocks, ranking_grid
 
     dataset = learning.dataset(reading.table(data))
@@ -96,7 +96,7 @@ def train(
 
     Example: firmfit train patients.csv --target died --max-flash 512 -o heart.json
     """
-    from ...trainer import training
+    from ...trainer.fitting import training
     from ..budgets import Budget
     from ..reports.blocks import METRIC_NAMES, Paragraph
     from ..reports.terminal import progress_display
@@ -175,7 +175,7 @@ def compare(
 
     Example: firmfit compare patients.csv --target died --report compare.html
     """
-    from ...trainer import comparison
+    from ...trainer.evaluation import comparing as comparison
     from ..boards import find_board
     from ..budgets import measure_costs
     from ..compilers import find_compiler

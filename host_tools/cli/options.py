@@ -16,8 +16,8 @@ from typer import Argument, Option
 from ...trainer.errors import InputError
 
 if TYPE_CHECKING:
-    from ...trainer.dataset import Dataset
-    from ...trainer.model import Model
+    from ...trainer.data.dataset import Dataset
+    from ...trainer.model.model import Model
     from ...trainer.tables import Table
     from ..reports.blocks import Block
 
@@ -102,7 +102,7 @@ class Learning:
     def dataset(
         self, table: "Table", features: list[str] | None = None, like: Path | None = None
     ) -> "Dataset":
-        from ...trainer.loading import load_dataset
+        from ...trainer.data.loading import load_dataset
 
         return load_dataset(table, **vars(self), features=features, like=like)
 
@@ -134,7 +134,7 @@ class Connecting(Compiling):
 
 
 def load_model(path: Path) -> "Model":
-    from ...trainer.model import Model
+    from ...trainer.model.model import Model
 
     return Model.load(path)
 

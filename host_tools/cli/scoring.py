@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ...trainer.files import write_file
+from ...trainer.support.files import write_file
 from .options import (
     Group,
     Json,
@@ -39,7 +39,7 @@ def evaluate(
 
     Example: firmfit evaluate heart.json other_hospital.csv --by sex --report review.html
     """
-    from ...trainer import evaluation
+    from ...trainer.evaluation import evaluating as evaluation
     from ..reports import evaluating
     from ..reports.pages import html_page
 
@@ -83,7 +83,7 @@ def predict(
     """
     import numpy as np
 
-    from ...trainer import predictions
+    from ...trainer.evaluation import predictions
     from ...trainer.tables import csv_text
     from ..reports.blocks import warnings
     from ..reports.terminal import show

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ...trainer.errors import CheckError
-from ...trainer.files import write_file
+from ...trainer.support.files import write_file
 from .options import (
     AllowResets,
     Connecting,

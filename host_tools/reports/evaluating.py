@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, astuple
 from typing import Any
 
-from ...trainer.comparison import Comparison, Contender
-from ...trainer.dataset import Dataset
-from ...trainer.evaluation import Evaluation, Figures
-from ...trainer.model import Model
+from ...trainer.data.dataset import Dataset
+from ...trainer.evaluation.comparing import Comparison, Contender
+from ...trainer.evaluation.evaluating import Evaluation, Figures
+from ...trainer.model.model import Model
 from ..budgets import Cost
 from . import plots
 from .blocks import (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.live import Live
 
-from ...trainer.model import Model
+from ...trainer.model.model import Model
 from ...trainer.tables import csv_text
 from ..streaming import Reading, StreamSummary
 from .blocks import Block, Grid, Paragraph, printable

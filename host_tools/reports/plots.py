@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...trainer.evaluation import CalibrationBin
-from ...trainer.frozen import Bools, Floats, Values
+from ...trainer.evaluation.evaluating import CalibrationBin
 from ...trainer.inputs import Input
-from ...trainer.metrics import roc
-from ...trainer.model import Model
+from ...trainer.metrics.binary import roc
+from ...trainer.model.model import Model
+from ...trainer.support.frozen import Bools, Floats, Values
 from .blocks import Plot, printable
 
 _NEGATIVE, _POSITIVE = "#0072b2", "#d55e00"

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress as Bars, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from ...trainer.progress import Progress
+from ...trainer.support.progress import Progress
 from .blocks import Block, Grid, Heading, Paragraph, printable
 
 _STYLES = {"good": "bold green", "warning": "yellow", "bad": "bold red"}

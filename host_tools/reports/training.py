@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from ...codegen.header import bound_text
 from ...codegen.interface import interface_of
-from ...trainer.dataset import Dataset
+from ...trainer.data.dataset import Dataset
+from ...trainer.fitting.training import Training
 from ...trainer.inputs import Input
-from ...trainer.model import Model
-from ...trainer.ranking import ColumnRank
+from ...trainer.methods.ranking import ColumnRank
+from ...trainer.model.model import Model
 from ...trainer.scorers import Spread, SumOfCurves
-from ...trainer.scorers.curve import Curve
-from ...trainer.scorers.distance import Distance
+from ...trainer.scorers.curves.term import Curve
 from ...trainer.scorers.lookup import Lookup
-from ...trainer.training import Training
+from ...trainer.scorers.owod.term import Distance
 from .blocks import (
     METRIC_NAMES,
     Block,

@@ -2,7 +2,7 @@
 
 from ...codegen.header import bound_text
 from ...trainer.inputs import Flag
-from ...trainer.labels import Label
+from ...trainer.model.labels import Label
 from ..profiling import Profile
 from ..verification import Answer, Verification
 from .blocks import Block, Grid, Paragraph

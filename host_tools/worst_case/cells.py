@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...trainer.frozen import Ints
 from ...trainer.inputs import Input
+from ...trainer.support.frozen import Ints
 from .intervals import Interval
 
 _GRID_BITS = 11  # a range of up to 2^11 values has a cell for each, and a wider one about that many cells

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ...codegen.interface import interface_of
-from ...trainer.model import Model
+from ...trainer.model.model import Model
 from .cells import cells_of, divided
 from .intervals import Interval, wrap
 from .memory import Memory

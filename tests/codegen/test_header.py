@@ -19,9 +19,9 @@ from firmfit.host_tools.boards import BOARDS
 from firmfit.host_tools.building import model_header, recipe_for
 from firmfit.host_tools.footprint import predict_footprint
 from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficients
-from firmfit.trainer.model import IntegerModel
+from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees
-from firmfit.trainer.scorers.tree import FloatSplit, FloatTree
+from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
 from random_models import SHAPES, any_bits, any_model, random_model
 from support import METHODS, ROOT, need, need_board
 

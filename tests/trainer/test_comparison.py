@@ -7,8 +7,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from firmfit.trainer import compare, load_dataset, train
-from firmfit.trainer.comparison import mcnemar
-from firmfit.trainer.folds import folds, hold_out
+from firmfit.trainer.data.folds import folds, hold_out
+from firmfit.trainer.evaluation.comparing import mcnemar
 
 FEATURES = ["a", "b", "c"]
 

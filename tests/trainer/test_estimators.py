@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from firmfit import trainer
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.methods.logistic import newton
-from firmfit.trainer.metrics import auc
+from firmfit.trainer.metrics.binary import auc
 from support import clinic
 
 FITTED = [trainer.AutoClassifier, trainer.AdditiveClassifier, trainer.FittedOWODClassifier]

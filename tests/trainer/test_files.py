@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.files import read_file, write_file
+from firmfit.trainer.support.files import read_file, write_file
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs devices and symbolic links")
 

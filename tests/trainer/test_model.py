@@ -27,8 +27,8 @@ from firmfit.trainer import (
     train,
 )
 from firmfit.trainer.errors import InputError
+from firmfit.trainer.evaluation.predictions import predict
 from firmfit.trainer.inputs import Input
-from firmfit.trainer.predictions import predict
 from random_models import SHAPES, any_bits, any_model, random_model
 from support import ROOT, clinic
 

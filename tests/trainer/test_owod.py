@@ -8,9 +8,9 @@ import pytest
 
 from firmfit.host_tools import connect, verify
 from firmfit.trainer import Label, Model, OWODClassifier
-from firmfit.trainer.predictions import predict
+from firmfit.trainer.evaluation.predictions import predict
 from firmfit.trainer.scorers import Spread
-from firmfit.trainer.scorers.distance import Distance
+from firmfit.trainer.scorers.owod.term import Distance
 
 NAMES = ["W", "SBP", "DBP", "FBS", "TGS", "TC", "HDL", "LDL"]
 TARGETS = [55, 150, 85, 130, 140, 200, 55, 135]

@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from firmfit.trainer import Flag, Model, Schema, evaluate, load_dataset, predict, train
+from firmfit.trainer.data.suggestions import likely_codes, suggest_schema
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.suggestions import likely_codes, suggest_schema
 from support import clinic, firmfit
 
 

@@ -7,9 +7,9 @@ from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_sc
 from sklearn.model_selection import RepeatedKFold
 
 from firmfit.trainer import RankLinearClassifier, load_dataset
-from firmfit.trainer.metrics import metrics_of
-from firmfit.trainer.ranking import best_border, rank_features
-from firmfit.trainer.search import Setting
+from firmfit.trainer.fitting.settings import Setting
+from firmfit.trainer.methods.ranking import best_border, rank_features
+from firmfit.trainer.metrics.binary import metrics_of
 from support import public_dataset
 
 

@@ -9,19 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
 
-from ..assembly import FloatModel, assemble
-from ..calibration import Calibration
+from ..data.ranges import impossible_columns
+from ..data.schema import Schema, as_schema
 from ..errors import CheckError, InputError
-from ..estimators import FirmfitClassifier
-from ..frozen import Floats
+from ..fitting.estimators import FirmfitClassifier
+from ..fitting.thresholds import calibrate
 from ..inputs import read_inputs
-from ..labels import Label, labels_of_classes
-from ..model import Model, Origin
-from ..operating import calibrate
-from ..ranges import impossible_columns
-from ..schema import Schema, as_schema
+from ..model.calibration import Calibration
+from ..model.labels import Label, labels_of_classes
+from ..model.model import Model, Origin
+from ..model.quantising import FloatModel, assemble
 from ..scorers import IntegerSumOfTrees, Scorer
-from ..scorers.trees import leaf_positions
+from ..scorers.trees.scorer import leaf_positions
+from ..support.frozen import Floats
 from ..tables import as_table
 from ..tables.limits import check_size
 from . import ensembles, linear

@@ -5,9 +5,9 @@ from collections import defaultdict
 import numpy as np
 
 from ..errors import InputError
-from ..frozen import Floats, Ints
 from ..scorers import SumOfTrees
-from ..scorers.tree import FloatSplit, FloatTree
+from ..scorers.trees.tree import FloatSplit, FloatTree
+from ..support.frozen import Floats, Ints
 from .ensembles import Nodes, as_compared, read_trees
 from .probing import Prober
 from .steps import Lineage

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn import linear_model, svm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from ..calibration import Calibration
-from ..frozen import Floats
+from ..model.calibration import Calibration
 from ..scorers import SumOfCurves
-from ..scorers.curve import Curve
+from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
+from ..support.frozen import Floats
 from .probing import Prober
 from .steps import Findings
 

@@ -9,18 +9,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ..assembly import FloatModel, assemble
-from ..calibration import Calibration
-from ..columns import Column, code_categories, number_column
+from ..data.columns import Column, code_categories, number_column
+from ..data.ranges import Feature, covering_input, learn_feature
+from ..data.schema import ColumnSchema, Schema, as_schema
 from ..errors import InputError
-from ..labels import Name, labels_of_classes
-from ..model import Model, Origin
-from ..ranges import Feature, covering_input, learn_feature
-from ..schema import ColumnSchema, Schema, as_schema
+from ..model.calibration import Calibration
+from ..model.labels import Name, labels_of_classes
+from ..model.model import Model, Origin
+from ..model.quantising import FloatModel, assemble
 from ..scorers import Scorer, Spread, SumOfCurves
-from ..scorers.curve import Curve
-from ..scorers.distance import Distance
+from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
+from ..scorers.owod.term import Distance
 from ..tables import as_table
 
 _LOGIT = Calibration(slope=1, offset=0)

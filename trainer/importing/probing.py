@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..columns import Column, code_categories, number_column
+from ..data.columns import Column, code_categories, number_column
+from ..data.ranges import covering_input
+from ..data.schema import ColumnSchema
 from ..errors import InputError
-from ..frozen import Bools, Floats
 from ..inputs import Input
-from ..privacy import SMALL_TABLE, count_categories, rare_texts
-from ..ranges import covering_input
-from ..schema import ColumnSchema
+from ..support.frozen import Bools, Floats
+from ..support.privacy import SMALL_TABLE, count_categories, rare_texts
 from ..tables import Table, as_table, category_key
 from ..tables.limits import MAX_CATEGORIES
 from .steps import Findings

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..dataset import Sample
+from ..data.dataset import Sample
+from ..data.ranges import Feature
 from ..errors import InputError
-from ..frozen import Bools
-from ..ranges import Feature
+from ..support.frozen import Bools
 from .bases import Basis, category_basis
 from .method import Fit, round_off
 from .stepwise import stepwise

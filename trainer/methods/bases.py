@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..frozen import Floats
-from ..ranges import Feature
-from ..scorers.curve import Curve
+from ..data.ranges import Feature
+from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
+from ..support.frozen import Floats
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..frozen import Bools, Floats
+from ..support.frozen import Bools, Floats
 from .bases import Basis
 
 _MOST_IN_DESIGN = 16  # categories

@@ -7,7 +7,7 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 from scipy.special import expit
 
-from ..frozen import Bools, Floats
+from ..support.frozen import Bools, Floats
 
 # Some of the rows: a design matrix with a row per coefficient, a fixed part of each logit, and the labels.
 Block = tuple[Floats, Floats | float, Bools]

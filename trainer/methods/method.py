@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..frozen import Floats
-from ..ranges import Feature
+from ..data.ranges import Feature
 from ..scorers import Scorer
+from ..support.frozen import Floats
 
 Options = Mapping[str, int | float | str]
 

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..dataset import Sample
+from ..data.dataset import Sample
 from ..errors import InputError
-from ..frozen import Bools, Floats
-from ..options import check_choice, check_whole
-from ..ranking import Ranked, best_border, best_ranked
 from ..scorers import Spread
-from ..scorers.distance import Distance, entropy
 from ..scorers.lookup import Lookup
+from ..scorers.owod.term import Distance, entropy
+from ..support.frozen import Bools, Floats
+from ..support.options import check_choice, check_whole
 from .method import Fit, round_off
+from .ranking import Ranked, best_border, best_ranked
 
 VARIANTS = [{"bins": bins, "k": k} for bins in (5, 10, 20) for k in (1, 2, 3)]
 CUTOFFS = ("fitted", "five-percent")

@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ..dataset import Sample
-from ..frozen import Floats
-from ..parallel import map_blocks
-from ..ranking import Ranked, best_border, best_ranked
+from ..data.dataset import Sample
 from ..scorers import SumOfCurves
-from ..scorers.curve import Curve
+from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
+from ..support.frozen import Floats
+from ..support.threads import map_blocks
 from .method import Fit
+from .ranking import Ranked, best_border, best_ranked
 
 
 def _term(ranked: Ranked) -> Curve | Lookup:

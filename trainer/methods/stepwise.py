@@ -7,13 +7,13 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.special import expit
 
-from ..dataset import Sample
-from ..folds import limit_rows
-from ..frozen import Bools, Floats, Ints
-from ..ranges import Feature
+from ..data.dataset import Sample
+from ..data.folds import limit_rows
+from ..data.ranges import Feature
 from ..scorers import SumOfCurves
-from ..scorers.curve import Curve
+from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
+from ..support.frozen import Bools, Floats, Ints
 from .bases import Basis
 from .levels import Levels, has_many_levels
 from .logistic import Block, newton

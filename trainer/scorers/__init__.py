@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from .curves import IntegerSumOfCurves, SumOfCurves
-from .spread import IntegerSpread, Spread
-from .trees import IntegerSumOfTrees, SumOfTrees
+from .curves.scorer import IntegerSumOfCurves, SumOfCurves
+from .owod.scorer import IntegerSpread, Spread
+from .trees.scorer import IntegerSumOfTrees, SumOfTrees
 
 __all__ = [
     "IntegerScorer",

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..frozen import Floats, Frozen, Int32, Ints, require
 from ..inputs import Input
+from ..support.frozen import Floats, Frozen, Int32, Ints, require
 
 
 class IntegerLookup(Frozen):

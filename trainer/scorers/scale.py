@@ -4,7 +4,7 @@ import math
 
 from pydantic import Field
 
-from ..frozen import Frozen, require
+from ..support.frozen import Frozen, require
 
 _USABLE = 0.99 * 2**31  # of a signed 32-bit number; the rest is room for rounding
 _NEGLIGIBLE = 1e-200

@@ -10,7 +10,7 @@ from typing import IO
 import pyarrow as pa
 
 from ..errors import InputError
-from ..files import read_stream
+from ..support.files import read_stream
 from .cells import quoted
 from .limits import MAX_FILE_BYTES
 

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from ..decoding import to_utf8
 from ..errors import InputError
+from ..support.decoding import to_utf8
 from .limits import check_size, check_unpacked_size
 
 ENCODING_ADVICE = (

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..decoding import to_utf8
 from ..errors import InputError
-from ..files import PathLike, read_file
+from ..support.decoding import to_utf8
+from ..support.files import PathLike, read_file
 from .archives import unpack
 from .delimited import read_delimited
 from .formats import ENCODING_ADVICE, format_of, read_frame

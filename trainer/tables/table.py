@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
-from ..notices import notify
+from ..support.notices import notify
 from .categories import Spellings, doubtful_merger, genotypes, name_categories
 from .cells import (
     DASHES,

@@ -5,7 +5,7 @@ from numpy import inf, nan
 from numpy.testing import assert_array_equal
 
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.notices import ReadingWarning
+from firmfit.trainer.support.notices import ReadingWarning
 from firmfit.trainer.tables import as_table, category_key
 
 

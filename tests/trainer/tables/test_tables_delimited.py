@@ -3,7 +3,7 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.notices import ReadingWarning
+from firmfit.trainer.support.notices import ReadingWarning
 from firmfit.trainer.tables import limits, read_table, reading
 from support import TABLES, public_table
 

@@ -1,0 +1,153 @@
+"""From a table and the user's options to a dataset."""
+
+from collections.abc import Collection, Sequence
+from typing import get_args
+
+import numpy as np
+
+from ..errors import InputError
+from ..model.labels import Label, Name
+from ..model.model import Model
+from ..support.files import PathLike
+from ..support.frozen import Floats
+from ..support.options import check_choice, check_whole, listed
+from ..support.threads import map_threads
+from ..tables import Table, as_table
+from .columns import Column, usable_column
+from .dataset import Dataset
+from .ranges import Fill
+from .retraining import column_like, labels_like
+from .schema import ColumnSchema, Schema, as_schema
+from .subjects import find_subjects, is_id
+from .target import TargetColumn, training_labels
+
+
+def load_dataset(
+    data: object,
+    target: str,
+    *,
+    positive: Sequence[Name] | Name | None = None,
+    negative: Sequence[Name] | Name | None = None,
+    drop: Sequence[str] | None = None,
+    features: Sequence[str] | None = None,
+    schema: Schema | PathLike | None = None,
+    like: Model | PathLike | None = None,
+    group: str | None = None,
+    ordered: bool = False,
+    fill: Fill = "median",
+    balance: bool = False,
+    seed: int = 0,
+) -> Dataset:
+    """Take the labels and the usable columns out of a file, a `Table` or a DataFrame."""
+    check_choice("--fill", fill, get_args(Fill))
+    check_whole("--seed", seed, 0)
+    features = listed(features)
+    if like is not None and features:
+        raise InputError("Give only one of --features, --top and --like.")
+    old = like if like is None or isinstance(like, Model) else Model.load(like)
+    table, notes = as_table(data), []
+
+    label_column = TargetColumn(table, target)
+    if old:
+        labels = labels_like(old.labels, table, label_column, listed(positive), listed(negative))
+    else:
+        labels = training_labels(label_column, listed(positive), listed(negative))
+    target, digest = label_column.name, table.digest
+    truth = labels.read(table, target)
+    if unlabelled := np.count_nonzero(truth == Label.NO_RESULT):
+        notes.append(f"Rows left out because their label is blank, or on neither side: {unlabelled:,}.")
+        table, truth = table.take(truth != Label.NO_RESULT), truth[truth != Label.NO_RESULT]
+
+    rules = as_schema(schema).rules_for(table)
+    unused = {target, *find_columns(table, listed(drop))}
+    named = find_columns(table, [input.name for input in old.inputs] if old else features)
+    if clash := next((name for name in named if name in unused), None):
+        raise InputError(f'Column "{clash}" cannot be an input: it is the target, or is dropped.')
+    subjects = None
+    if group is not None or not ordered:
+        subjects = find_subjects(table, group, [target, *named, *declared_inputs(rules)])
+    if subjects:
+        notes.append(
+            f'Rows with the same "{subjects.column}" stay within one fold ({subjects.count:,} groups).'
+        )
+    if group is not None:
+        unused.add(table.find(group))
+
+    others = [name for name in table.names if name not in unused and name not in named]
+    left_out: dict[str, str] = {}
+    if old:
+        read = [column_like(input, table, rules.get(table.find(input.name))) for input in old.inputs]
+    else:
+        read, left_out = read_columns(table, named or others, rules, insist=bool(named))
+    aside = [name for name in others if not is_id(table, name)] if named else []
+    dataset = Dataset(
+        [column for column, _ in read],
+        [values for _, values in read],
+        truth == Label.POSITIVE,
+        labels,
+        source_columns=[name for name in table.names if name != target],
+        subjects=subjects.codes if subjects else None,
+        group=subjects.column if subjects else None,
+        other_cells=table.row_hashes(aside) if aside else None,
+        keeps_all=bool(named),
+        like=old,
+        ordered=bool(ordered),
+        fill=fill,
+        balance=bool(balance),
+        seed=int(seed),
+        digest=digest,
+        left_out=left_out,
+        notes=notes,
+    )
+    notes += _notes_on_values(dataset)
+    return dataset
+
+
+def _notes_on_values(data: Dataset) -> list[str]:
+    notes = []
+    for column, cells in zip(data.columns, data.values, strict=True):
+        if column.categories and (rare := np.count_nonzero(cells == len(column.categories))):
+            notes.append(
+                f'Rows whose "{column.name}" is a rare spelling or category, and counts as unknown: {rare:,}.'
+            )
+    if outside := np.count_nonzero(~data.within_declared_ranges):
+        notes.append(f"Rows outside a declared range, which are evaluated but not fitted: {outside:,}.")
+    return notes
+
+
+def declared_inputs(rules: dict[str, ColumnSchema]) -> Collection[str]:
+    return [name for name, entry in rules.items() if entry.kind in ("number", "category")]
+
+
+def find_columns(table: Table, names: Sequence[str]) -> list[str]:
+    """The columns that `names` stand for. A name that is no column's is a list with commas."""
+    parts = [part for name in map(str, names) for part in ([name] if table.has(name) else name.split(","))]
+    return list(dict.fromkeys(table.find(part) for part in parts))
+
+
+def read_columns(
+    table: Table, names: Sequence[str], rules: dict[str, ColumnSchema], insist: bool
+) -> tuple[list[tuple[Column, Floats]], dict[str, str]]:
+    """Each usable column with its values, and the reasons for the rest. With `insist`, all are wanted."""
+
+    def read(name: str) -> tuple[Column, Floats] | str:
+        entry = rules.get(name, ColumnSchema())
+        found = usable_column(table, name, entry, wanted=insist)
+        if found == "row numbers" and len(names) == 1:  # a lone column of 1, 2, 3 is somebody's first try
+            found = usable_column(table, name, entry, wanted=True)
+        if isinstance(found, str) or insist or entry.target is not None:
+            return found
+        _, values = found
+        return found if np.fmin.reduce(values) < np.fmax.reduce(values) else "constant"
+
+    found = dict(zip(names, map_threads(read, names, len(table)), strict=True))
+    left_out = {name: entry for name, entry in found.items() if isinstance(entry, str)}
+    usable = [entry for entry in found.values() if not isinstance(entry, str)]
+    if not usable or (insist and left_out):
+        reasons = ", ".join(f'"{name}" ({reason})' for name, reason in left_out.items())
+        raise InputError(
+            f"{table.source}: these columns cannot be inputs: {reasons}. Name others with --features."
+            if reasons
+            else f"{table.source} has no column beside the target."
+        )
+    return usable, left_out

@@ -1,0 +1,1 @@
+"""Applying models to labelled and unlabelled rows: `predict`, `evaluate` and `compare`."""

@@ -1,0 +1,157 @@
+"""Scoring a frozen model's integer form on new labelled data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..data.subjects import Subjects, find_subjects, is_id, subjects_in
+from ..data.target import TargetColumn
+from ..errors import InputError
+from ..inputs import Flag
+from ..metrics.binary import Confusion, metrics_of
+from ..metrics.intervals import Estimate, blocks_of_time, estimates
+from ..model.drift import input_warnings
+from ..model.labels import Label, Name
+from ..model.model import Model
+from ..support.frozen import Bools, Floats, Ints
+from ..support.options import listed
+from ..tables import Table, as_table, category_key
+from .subgroups import subgroups
+
+_MOST_BINS = 10
+_ROWS_PER_BIN = 20
+
+
+@dataclass(frozen=True)
+class Figures:
+    """With 95% confidence intervals."""
+
+    rows: int
+    no_result: int
+    confusion: Confusion
+    metrics: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    rows: int
+    predicted: float
+    observed: float
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    overall: Figures
+    subgroups: dict[str, Figures]
+    group: str | None  # the column whose subjects the intervals resample
+    subjects: int | None
+    calibration: list[CalibrationBin]  # this and the next are of the rows that get a probability
+    brier: float | None
+    flagged: dict[str, dict[str, int]]  # per input: rows missing, unknown and out of range
+    unlabelled: int
+    warnings: list[str]
+    data_sha256: str
+    # Per row, for plots.
+    positive: Bools
+    margins: Floats
+    values: list[Floats]
+
+
+def evaluate(
+    model: Model,
+    data: object,
+    *,
+    target: str | None = None,
+    positive: Sequence[Name] | Name | None = None,
+    negative: Sequence[Name] | Name | None = None,
+    by: str | None = None,
+    group: str | None = None,
+) -> Evaluation:
+    """`target`, `positive` and `negative` are for data that names or spells its labels in another way.
+
+    `group` names the column of subjects. By default it is that of training, or else an ID column with repeats.
+    """
+    whole, target = as_table(data), model.labels.target if target is None else target
+    if target is None:
+        raise InputError("The model does not know the name of its label column. Give it with --target.")
+    labels = _read_labels(model, whole, target, listed(positive), listed(negative))
+    labelled = labels != Label.NO_RESULT
+    table, truth = whole.take(labelled), labels[labelled] == Label.POSITIVE
+    values = model.read(table)
+    results = model.results_of(values, integer=True)
+    margins = model.margins(results)
+
+    subjects = _subjects(model, table, target, group)
+    draws = subjects.codes if subjects else None
+    if draws is None and model.origin.settings.get("ordered"):
+        draws = blocks_of_time(len(table))
+    by_subject = by is not None and subjects is not None and table.find(by) == subjects.column
+    parts = {} if by is None else subgroups(table, by, are_subjects=by_subject or is_id(table, by))
+
+    def figures(rows: Ints) -> Figures:
+        own = None if draws is None else draws[rows]
+        if by_subject and own is not None and own.min() == own.max():
+            own = None  # this row of the report is about that one subject
+        metrics = estimates(metrics_of(truth[rows], margins[rows]), truth[rows], margins[rows], own)
+        lacking = int(np.isnan(margins[rows]).sum())
+        return Figures(len(rows), lacking, Confusion.of(truth[rows], margins[rows]), metrics)
+
+    chance = model.probability(results)
+    known = np.flatnonzero(~np.isnan(chance))
+    warnings = input_warnings(model, values)
+    if whole.digest == model.origin.data_sha256:
+        warnings.append("These are the rows that the model was trained on, so they flatter it.")
+    return Evaluation(
+        overall=figures(np.arange(len(table))),
+        subgroups={name: figures(rows) for name, rows in parts.items()},
+        group=subjects.column if subjects else None,
+        subjects=subjects.count if subjects else None,
+        calibration=_calibration(chance[known], truth[known]),
+        brier=float(np.mean((chance - truth)[known] ** 2)) if len(known) else None,
+        flagged={
+            input.name: {str(flag.name).lower(): int(np.count_nonzero(status == flag)) for flag in Flag}
+            for input, status in zip(model.inputs, model.screen(values)[1], strict=True)
+        },
+        unlabelled=int((~labelled).sum()),
+        warnings=warnings,
+        data_sha256=whole.digest,
+        positive=truth,
+        margins=margins,
+        values=values,
+    )
+
+
+def _read_labels(
+    model: Model, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
+) -> Ints:
+    column, labels = TargetColumn(table, target), model.labels
+    if positive:
+        labels = column.sides(positive, negative)
+    elif negative:
+        if not (own := column.among(labels.positives)):
+            raise column.refusal("None is the model's positive label. Name that with --positive.")
+        labels = column.sides(own, negative)
+    read = labels.read(table, target)
+    codes, names = table.categories(target)
+    unknown = [category_key(names[code]) for code in np.unique(codes[read == Label.NO_RESULT]) if code >= 0]
+    if (read == Label.NO_RESULT).all() or (unknown and not labels.excludes_others):
+        held = f"labels that the model does not know: {column.listing(unknown)}" if unknown else "no labels"
+        raise InputError(
+            f'{table.source}, column "{target}" has {held}. Say which are which with --positive and --negative.'
+        )
+    return read
+
+
+def _subjects(model: Model, table: Table, target: str, group: str | None) -> Subjects | None:
+    remembered = model.origin.settings.get("group")
+    if group is None and isinstance(remembered, str) and table.has(remembered):
+        return subjects_in(table, remembered)
+    measurements = [table.find(name) for name in (target, *(input.name for input in model.inputs))]
+    return find_subjects(table, group, measurements)
+
+
+def _calibration(chance: Floats, truth: Bools) -> list[CalibrationBin]:
+    count = min(_MOST_BINS, max(1, len(chance) // _ROWS_PER_BIN))
+    bins = np.array_split(np.argsort(chance, kind="stable"), count)
+    return [CalibrationBin(len(b), float(chance[b].mean()), float(truth[b].mean())) for b in bins if len(b)]

@@ -1,0 +1,73 @@
+"""Which of a table's labels are positive, and what the two results are called."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..support.frozen import Frozen, Ints, digest32
+
+if TYPE_CHECKING:
+    from ..tables import Table
+
+Name = bool | int | float | str
+
+
+class Label(IntEnum):
+    NO_RESULT = 0
+    NEGATIVE = 1
+    POSITIVE = 2
+
+
+class Labels(Frozen):
+    target: str | None = None
+    negatives: tuple[Name, ...]
+    positives: tuple[Name, ...]
+    excludes_others: bool = False  # the user named both sides, so rows with any other label are left out
+    rare_are_negative: bool = False  # labels too rare to be named were negative in training
+    result_names: tuple[Name, Name] | None = None
+    kept_meaning: int | None = None  # of the model that this one was trained to be like
+
+    @property
+    def names(self) -> tuple[Name, Name]:
+        """What to call a negative and a positive result."""
+        if self.result_names:
+            return self.result_names
+        if len(self.negatives) == len(self.positives) == 1:
+            return self.negatives[0], self.positives[0]
+        return "negative", "positive"
+
+    @property
+    def meaning(self) -> int:
+        """32 bits that differ between models whose results stand for different things."""
+        if self.kept_meaning is not None:
+            return self.kept_meaning
+        return digest32([self.target, sorted(map(str, self.negatives)), sorted(map(str, self.positives))])
+
+    def spell(self, labels: Ints) -> np.typing.NDArray[np.object_]:
+        return np.array([None, *self.names], dtype=object)[labels]
+
+    def read(self, table: Table, target: str) -> Ints:
+        """Each row's `Label`: NO_RESULT where it is blank, or on neither side."""
+        from ..support.privacy import rare_texts
+        from ..tables import category_key
+
+        codes, names = table.categories(target)
+        sides: dict[str, Label] = {}
+        if self.rare_are_negative:
+            sides |= {category_key(name): Label.NEGATIVE for name in rare_texts(codes, names)}
+        sides |= {category_key(name): Label.NEGATIVE for name in self.negatives}
+        sides |= {category_key(name): Label.POSITIVE for name in self.positives}
+        lookup = [sides.get(category_key(name), Label.NO_RESULT) for name in names]
+        return np.array([*lookup, Label.NO_RESULT], dtype=np.int64)[codes]
+
+
+def labels_of_classes(classes: Iterable[object], target: object = None) -> Labels:
+    """From a classifier's `classes_`, of which the second is positive."""
+    negative, positive = (name.item() if isinstance(name, np.generic) else name for name in classes)
+    return Labels(
+        target=target if isinstance(target, str) else None, negatives=[negative], positives=[positive]
+    )

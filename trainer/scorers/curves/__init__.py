@@ -1,0 +1,1 @@
+"""A sum of curves: a bias plus one curve or category table per input."""

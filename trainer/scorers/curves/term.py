@@ -1,0 +1,131 @@
+"""The term of a numeric input: a continuous piecewise-linear curve."""
+
+import math
+import operator
+from functools import reduce
+from itertools import accumulate, pairwise
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from ...inputs import NO_POSITION, Input
+from ...support.frozen import Floats, Frozen, Int32, Ints, require
+from ..segment import Segment
+
+
+class IntegerCurve(Frozen):
+    """`start` at position 0, then segments laid end to end over the whole valid range."""
+
+    kind: Literal["curve"] = "curve"
+    start: Int32
+    segments: tuple[Segment, ...]
+    missing: Int32
+
+    @property
+    def knots(self) -> list[int]:
+        return [0, *accumulate(segment.length for segment in self.segments)]
+
+    @property
+    def heights(self) -> list[int]:
+        """The term at each knot."""
+        return list(accumulate((s.rise(s.length) for s in self.segments), initial=self.start))
+
+    def __call__(self, position: Ints) -> Ints:
+        if len(self.segments) == 1:  # the whole range, so nothing to clip
+            term = self.segments[0].rise(position)
+        else:
+            term = np.zeros(len(position), dtype=np.int64)
+            for knot, segment in zip(self.knots, self.segments, strict=False):
+                term += segment.rise((position - knot).clip(0, segment.length)) if segment.exact_slope else 0
+        term += self.start
+        term[position == NO_POSITION] = self.missing
+        return term
+
+    def peak(self, input: Input) -> int:
+        require(self.knots[-1] == input.span, f'the curve of "{input.name}" does not cover its range')
+        slack = max((segment.slack for segment in self.segments), default=0)
+        return max(map(abs, [*self.heights, self.missing])) + math.ceil(slack)
+
+
+class Curve(Frozen):
+    """`values` at `knots`, straight between them and flat beyond. `target` marks an OWOD target."""
+
+    kind: Literal["curve"] = "curve"
+    knots: tuple[float, ...]
+    values: tuple[float, ...]
+    missing: float
+    target: float | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(self.knots and len(self.knots) == len(self.values), "a curve needs one value per knot")
+        require(all(a < b for a, b in pairwise(self.knots)), "knots must rise")
+        require(
+            self.target is None or self.knots[0] <= self.target <= self.knots[-1],
+            "a target lies between knots",
+        )
+        return self
+
+    @property
+    def slopes(self) -> list[float]:
+        points = pairwise(zip(self.knots, self.values, strict=True))
+        return [(after - before) / (right - left) for (left, before), (right, after) in points]
+
+    def __call__(self, values: Floats) -> Floats:
+        runs = []
+        for (left, right), slope in zip(pairwise(self.knots), self.slopes, strict=True):
+            runs.append(run := values.clip(left, right))
+            run -= left
+            run *= slope
+        term: Floats = reduce(operator.iadd, runs) if runs else np.zeros(len(values))
+        term += self.values[0]
+        term[np.isnan(values)] = self.missing
+        return term
+
+    def peak(self, _: Input) -> float:
+        return max(map(abs, [*self.values, self.missing]))
+
+    def rounding(self, input: Input) -> float:
+        """The most that half a step of the input can move the term."""
+        return max(map(abs, self.slopes), default=0) * 10.0**input.exponent / 2
+
+    def _corners(self, input: Input) -> Ints:
+        """The positions between which the curve is straight on the input's grid."""
+        below = np.array([input.position_below(knot) for knot in self.knots])
+        above = below + (input.value_at(below) != self.knots)
+        return np.unique(np.concatenate([[0, input.span], below, above]).clip(0, input.span))
+
+    def quantise(self, input: Input, bits: int, fine: bool = False) -> IntegerCurve:
+        """Whole slopes, or with `fine` 16-bit fractions too. Each one makes up for the error before it."""
+        corners = self._corners(input)
+        wanted = np.ldexp(self(input.value_at(corners)), bits).tolist()
+        segments: list[Segment] = []
+        height = start = round(wanted[0])
+        for length, (before, after) in zip(np.diff(corners).tolist(), pairwise(wanted), strict=True):
+            slope = 0 if before == after else (after - height) / length
+            if input.direction and slope * (after - before) < 0:
+                slope = 0  # making up for an error must not turn the curve round
+            segment = Segment.fine(length, slope if fine else round(slope))
+            height += segment.rise(length)
+            if segments and not segment.fraction and segments[-1].exact_slope == segment.slope:
+                segment = Segment(length=segments.pop().length + length, slope=segment.slope)
+            segments.append(segment)
+        missing = round(math.ldexp(self.missing, bits))
+        least, most = self.error(input, IntegerCurve(start=start, segments=segments, missing=missing), bits)
+        return IntegerCurve(start=start - round((least + most) / 2), segments=segments, missing=missing)
+
+    def error(self, input: Input, integer: object, bits: int) -> tuple[float, float]:
+        """The least and the most by which the integer term exceeds this one, in integer units.
+
+        Both curves are straight between the corners of either, so the extremes lie on corners.
+        """
+        assert isinstance(integer, IntegerCurve)
+        corners = np.union1d(self._corners(input), integer.knots)
+        wanted = np.ldexp(self(input.value_at(corners)), bits)
+        errors = [integer.missing - math.ldexp(self.missing, bits), integer.start - wanted[0]]
+        for knot, height, segment in zip(integer.knots, integer.heights, integer.segments, strict=False):
+            inside = (corners >= knot) & (corners <= knot + segment.length)
+            ideal = height + (corners[inside] - knot) * segment.exact_slope - wanted[inside]
+            errors += [ideal.min() - segment.slack, ideal.max()]
+        return float(min(errors)), float(max(errors))

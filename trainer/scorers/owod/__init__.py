@@ -1,0 +1,1 @@
+"""The published OWOD: how far a record's weighted distances from its targets spread."""

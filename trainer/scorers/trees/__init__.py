@@ -1,0 +1,1 @@
+"""A sum of trees: a bias plus one leaf of each."""

@@ -1,0 +1,170 @@
+"""A sum of trees: a bias plus one leaf of each."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from ...inputs import NO_POSITION, Input
+from ...support.frozen import Floats, Frozen, Int32, Ints, Positions, Values, require
+from ..scale import Scaled, finest_bits, require_rounded
+from .tree import FloatTree, IntegerSplit, IntegerTree
+
+
+def _effects(
+    score: Callable[[Any], NDArray[Any]], columns: Sequence[NDArray[Any]], missing: float
+) -> list[NDArray[Any]]:
+    """Per input, the score less the score that the record would have without that input."""
+    whole = score(columns)
+    return [
+        whole - score([*columns[:index], np.full_like(column, missing), *columns[index + 1 :]])
+        for index, column in enumerate(columns)
+    ]
+
+
+class IntegerSumOfTrees(Scaled):
+    """Thresholds are positions, and each tree's lowest leaf is 0."""
+
+    shape: Literal["trees"] = "trees"
+    bias: Int32
+    trees: tuple[IntegerTree, ...] = Field(min_length=1)
+
+    def score(self, positions: Positions) -> Ints:
+        values = np.where(np.array(positions) == NO_POSITION, np.nan, positions)
+        score = np.full(values.shape[1], self.bias, dtype=np.int64)
+        for tree in self.trees:
+            score += np.array(tree.leaves)[tree.descend(values)]
+        return score
+
+    def explain(self, positions: Positions) -> list[Ints]:
+        return _effects(self.score, positions, NO_POSITION)
+
+    def peak(self, inputs: Sequence[Input]) -> int:
+        """No partial sum, and no difference between two scores, is larger in size than this."""
+        for tree in self.trees:
+            require(tree.splits and min(tree.leaves) >= 0, "a tree has no split, or a negative leaf")
+            for split in tree.splits:
+                require(split.input < len(inputs), "a split names an input that does not exist")
+                input = inputs[split.input]
+                if input.categories:
+                    fits = split.threshold is None and all(
+                        0 <= c <= input.span + 1 for c in split.categories or ()
+                    )
+                else:
+                    fits = split.threshold is not None and -1 <= split.threshold <= input.span
+                require(fits, f'a split on "{input.name}" does not fit that input')
+        return abs(self.bias) + sum(max(tree.leaves) for tree in self.trees)
+
+
+class SumOfTrees(Frozen):
+    shape: Literal["trees"] = "trees"
+    bias: float
+    trees: tuple[FloatTree, ...] = Field(min_length=1)
+
+    def score(self, values: Values) -> Floats:
+        matrix = np.array(values)
+        score = np.full(matrix.shape[1], self.bias)
+        for tree in self.trees:
+            score += np.array(tree.leaves)[tree.descend(matrix)]
+        # Votes such as 0.2 + 0.4 + 0.9 must tie with 1.5 whatever their order.
+        return score.round(11)
+
+    def explain(self, values: Values) -> list[Floats]:
+        return _effects(self.score, values, np.nan)
+
+    def rounding(self, inputs: Sequence[Input]) -> float:
+        """A value within half a step of a threshold may take the other branch, in any tree."""
+        return sum(max(tree.leaves) - min(tree.leaves) for tree in self.trees)
+
+    def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
+        """The whole range of the score is no bound that could excuse a label."""
+        return 0.0
+
+    def error(self, inputs: Sequence[Input], integer: object) -> float:
+        """A bound on the difference between the two scores, in integer units. Both reach the same leaves."""
+        assert isinstance(integer, IntegerSumOfTrees)
+        return self._error(integer.bits, integer.bias, [np.array(tree.leaves) for tree in integer.trees])
+
+    def _error(self, bits: int, bias: int, leaves: list[Ints]) -> float:
+        errors = [twin - np.ldexp(tree.leaves, bits) for tree, twin in zip(self.trees, leaves, strict=True)]
+        ends = np.sum([(error.min(), error.max()) for error in errors], axis=0)
+        return float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max()) + math.ldexp(1e-11, bits)
+
+    def quantise(
+        self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
+    ) -> Iterator[IntegerSumOfTrees]:
+        """Integer forms within `tolerance`, those with the shortest leaves first, and last the most exact."""
+        splits = [_on_grid(tree, inputs) for tree in self.trees]
+        peak = abs(self.bias) + 3 * sum(max(map(abs, tree.leaves)) for tree in self.trees)
+        finest = finest_bits(peak, bits)
+        for scale in range(min(0, finest) if bits is None else bits, finest + 1):
+            bias, leaves = self._rounded(scale)
+            if scale == finest or self._error(scale, bias, leaves) <= math.ldexp(tolerance, scale):
+                trees = [
+                    IntegerTree(splits=nodes, leaves=values.tolist())
+                    for nodes, values in zip(splits, leaves, strict=True)
+                ]
+                yield IntegerSumOfTrees(bits=scale, bias=bias, trees=trees)
+
+    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
+        """Require that `integer` is what rounding this scorer gives."""
+        assert isinstance(integer, IntegerSumOfTrees)
+        bias, leaves = self._rounded(integer.bits)
+        require_rounded(integer.bias == bias and len(integer.trees) == len(self.trees), "bias")
+        for tree, twin, values in zip(self.trees, integer.trees, leaves, strict=True):
+            require_rounded(twin.splits == _on_grid(tree, inputs), "threshold of a split")
+            require_rounded(list(twin.leaves) == values.tolist(), "value of a leaf")
+
+    def _rounded(self, bits: int) -> tuple[int, list[Ints]]:
+        """The bias, and each tree's leaves above its lowest. They round down, so that a tied vote stays negative."""
+        leaves = [np.floor(np.ldexp(tree.leaves, bits)).astype(np.int64) for tree in self.trees]
+        bias = math.floor(math.ldexp(self.bias, bits)) + sum(int(values.min()) for values in leaves)
+        return bias, [values - values.min() for values in leaves]
+
+
+def _on_grid(tree: FloatTree, inputs: Sequence[Input]) -> tuple[IntegerSplit, ...]:
+    return tuple(
+        IntegerSplit(
+            input=split.input,
+            threshold=None
+            if split.threshold is None
+            else inputs[split.input].position_below(split.threshold),
+            categories=split.categories,
+            missing_left=split.missing_left,
+            left=split.left,
+        )
+        for split in tree.splits
+    )
+
+
+def leaf_positions(inputs: Sequence[Input], tree: IntegerTree) -> Iterator[list[int]]:
+    """Per leaf, the lowest and the highest positions that reach it, and those with gaps that do."""
+    everything = [range(input.span + 2) if input.categories else range(input.span + 1) for input in inputs]
+    children = tree.children()
+    pending: list[tuple[int, dict[int, tuple[range | list[int], bool]]]] = [(0, {})]
+    while pending:
+        node, box = pending.pop()
+        if node < 0:
+            for end, gaps in (0, False), (-1, False), (0, True):
+                positions = [input.span // 2 for input in inputs]
+                for index, (allowed, may_miss) in box.items():
+                    positions[index] = NO_POSITION if may_miss and (gaps or not allowed) else allowed[end]
+                yield positions
+            continue
+        split = tree.splits[node]
+        allowed, may_miss = box.get(split.input, (everything[split.input], True))
+        sides: list[range | list[int]]
+        if split.threshold is None:
+            sides = [
+                [p for p in allowed if (p in (split.categories or ())) == left] for left in (True, False)
+            ]
+        else:
+            cut = max(0, split.threshold + 1 - allowed[0]) if allowed else 0
+            sides = [allowed[:cut], allowed[cut:]]
+        for child, side, left in zip(children[node], sides, (True, False), strict=True):
+            misses = may_miss and split.missing_left == left
+            if side or misses:
+                pending.append((child, box | {split.input: (side, misses)}))

@@ -1,0 +1,1 @@
+"""What any part may use: array types, files, threads, progress and checks of options."""
