@@ -6,10 +6,10 @@ import numpy as np
 
 from ..trainer.model.model import Model
 from ..trainer.scorers import IntegerSumOfCurves, IntegerSumOfTrees
+from ..trainer.scorers.trees.witnesses import Witnesses
 from ..trainer.support.frozen import Ints
 from .interface import interface_of
 from .vectors import clean_vectors, flagged_alike, near_threshold, range_ends, to_records
-from .witnesses import Witnesses
 
 _SAMPLE_BYTES = 4096
 _COMPLETE_BYTES = 8192  # a test that misses nothing is worth twice the room

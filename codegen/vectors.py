@@ -6,10 +6,10 @@ from ..trainer.inputs import NO_POSITION, TYPES, Input
 from ..trainer.model.model import Model
 from ..trainer.scorers import IntegerSumOfTrees
 from ..trainer.scorers.trees.scorer import leaf_positions
+from ..trainer.scorers.trees.witnesses import Witnesses
 from ..trainer.support.frozen import Ints
 from .interface import interface_of
 from .probes import corners, past_rounding
-from .witnesses import Witnesses
 
 _WIDTHS = (8, 15, 16)  # the first bit that is lost when a field is read through a narrower type
 _RANDOM_RECORDS = 128

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..trainer.inputs import NO_POSITION, Input
-from ..trainer.scorers.trees.tree import IntegerSplit, IntegerTree
-from ..trainer.support.frozen import Ints
+from ...inputs import NO_POSITION, Input
+from ...support.frozen import Ints
+from .tree import IntegerSplit, IntegerTree
 
 # A box is a set of records. Per input, it has a mask with a bit for each of that input's candidate positions.
 Box = dict[int, int]
