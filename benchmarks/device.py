@@ -17,7 +17,7 @@ from firmfit.trainer.fitting.training import make_model
 from firmfit.trainer.methods.owod import distances_of
 from firmfit.trainer.methods.ranking import best_ranked
 from firmfit.trainer.model.model import Optimize
-from firmfit.trainer.scorers import Spread
+from firmfit.trainer.scorers import Owod
 
 from . import peers
 from .accuracy import forest_auc, setting_auc
@@ -151,7 +151,7 @@ def _owod() -> str:
         data = dataset(name)
         setting, sample = Setting("owod", (("bins", 20), ("k", 1)), len(data.columns)), data.clean()
         ranked, scorer = best_ranked(sample, [setting.features]), setting.fit(sample).scorer
-        assert isinstance(scorer, Spread)
+        assert isinstance(scorer, Owod)
         numbers = np.array([entry.numbers for entry in ranked]).T
         theirs = measure(
             peers.float32_owod(distances_of(ranked, sample.positive, 20, 1), scorer.cutoff, numbers), board

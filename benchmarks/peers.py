@@ -8,7 +8,7 @@ import m2cgen
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from firmfit.trainer.scorers import Spread
+from firmfit.trainer.scorers import Owod
 from firmfit.trainer.scorers.owod.term import Distance
 from firmfit.trainer.support.frozen import Bools, Floats
 
@@ -94,5 +94,5 @@ def float32_owod(terms: Sequence[Distance], cutoff: float, X: Floats) -> Predict
         return sum / {count} <= {cutoff:.9e}f;"""
     definitions = f"#include <math.h>\n{tables}"
     return _predictor(
-        definitions, body, "float", X.astype("<f4"), Spread(terms=terms, cutoff=cutoff).score(list(X.T)) > 0
+        definitions, body, "float", X.astype("<f4"), Owod(terms=terms, cutoff=cutoff).score(list(X.T)) > 0
     )

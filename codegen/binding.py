@@ -46,8 +46,8 @@ def _constants(model: Model) -> dict[str, str]:
         "CERTAIN": signed(CERTAIN),
         "NO_PROBABILITY": signed(NO_PROBABILITY),
     }
-    if scorer.shape == "curves":
-        constants["BIAS"] = signed(scorer.bias)
+    if scorer.explained_bias is not None:
+        constants["BIAS"] = signed(scorer.explained_bias)
     return {f"{interface.prefix.upper()}_{name}": value for name, value in constants.items()}
 
 

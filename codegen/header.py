@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, Context
 from ..trainer.errors import InputError
 from ..trainer.model.calibration import CERTAIN
 from ..trainer.model.model import Model, Optimize
-from ..trainer.scorers import IntegerSpread, IntegerSumOfCurves
+from ..trainer.scorers import IntegerOwod, IntegerSumOfCurves
 from ..trainer.support.frozen import INT32_MAX
 from .interface import interface_of
 from .kernels.curves import CurvesKernel, curves_kernel
@@ -35,8 +35,7 @@ def choose_mode(model: Model, optimize: Optimize | None) -> Optimize:
     check_mode(optimize)
     if optimize is not None:
         return optimize
-    splits = sum(len(tree.splits) for tree in getattr(model.integer.scorer, "trees", ()))
-    return "size" if splits > _MOST_UNROLLED_SPLITS else model.optimize
+    return "size" if model.integer.scorer.branches > _MOST_UNROLLED_SPLITS else model.optimize
 
 
 def header(model: Model, optimize: Optimize | None = None) -> str:
@@ -47,12 +46,12 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
     kernel: CurvesKernel | SpreadKernel | TreesKernel
     if isinstance(scorer, IntegerSumOfCurves):
         kernel = curves_kernel(interface, scorer, optimize)
-    elif isinstance(scorer, IntegerSpread):
+    elif isinstance(scorer, IntegerOwod):
         kernel = spread_kernel(interface, scorer)
     else:
         kernel = trees_kernel(interface, scorer, optimize)
-    stored = self_test(model)
-    results = model.reference(stored.records)
+    records, coverage = self_test(model)
+    results = model.reference(records)
     answers = {"score": results.score, "label": results.label, "flags": results.flags}
     return render(
         f"kernels/{scorer.shape}.h",
@@ -73,8 +72,8 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         probabilities=array(prefix, "probabilities", calibration.table) if calibration else None,
         questions=[
             "{" + ", ".join(field.literal(int(record[field.index])) for field in interface.members) + "}"
-            for record in stored.records
+            for record in records
         ],
-        coverage=stored.coverage,
+        coverage=coverage,
         answers=Rom(prefix, "answers", {name: column.tolist() for name, column in answers.items()}),
     )

@@ -4,12 +4,9 @@ import numpy as np
 
 from ..trainer.inputs import NO_POSITION, TYPES, Input
 from ..trainer.model.model import Model
-from ..trainer.scorers import IntegerSumOfTrees
-from ..trainer.scorers.trees.scorer import leaf_positions
-from ..trainer.scorers.trees.witnesses import Witnesses
+from ..trainer.scorers.sweeps import range_ends, sweep, unflagged
 from ..trainer.support.frozen import Ints
 from .interface import interface_of
-from .probes import corners, past_rounding
 
 _WIDTHS = (8, 15, 16)  # the first bit that is lost when a field is read through a narrower type
 _RANDOM_RECORDS = 128
@@ -20,8 +17,9 @@ _SEARCHED_VALUES = 2**18  # in each half of the search for a score that equals t
 
 def vectors(model: Model) -> Ints:
     """Records for each part of the scorer, for each rule of screening, and on both sides of the threshold."""
-    of_scorer, clean = _of_scorer(model), random_vectors(model, _RANDOM_RECORDS)
-    clean = np.concatenate([clean[model.reference(clean).flags == 0], range_ends(model)])
+    of_scorer = to_records(model, model.integer.scorer.probes(model.inputs))
+    clean, ends = random_vectors(model, _RANDOM_RECORDS), to_records(model, range_ends(model.inputs))
+    clean = np.concatenate([clean[model.reference(clean).flags == 0], ends])
     closest = near_threshold(model, of_scorer)
     on_threshold = _at_threshold(model, closest[0])
     parts = np.concatenate([of_scorer, _powers_of_two(model), clean, _flagged(model, clean)])
@@ -39,52 +37,13 @@ def _extremes(model: Model, records: Ints) -> Ints:
     return np.concatenate(found)
 
 
-def _of_scorer(model: Model) -> Ints:
-    scorer = model.integer.scorer
-    if isinstance(scorer, IntegerSumOfTrees):
-        return np.unique(to_records(model, Witnesses(model.inputs, scorer.trees).each()), axis=0)
-    table = np.array(getattr(scorer, "table", ()), dtype=np.int64)
-    probes = [
-        np.union1d(corners(input, term), past_rounding(input, term, table))
-        for input, term in zip(model.inputs, scorer.terms, strict=True)
-    ]
-    # A missing code among them would send the other inputs' probes down the slower path.
-    return _sweep(model, list(map(_unflagged, model.inputs, probes)))
-
-
-def _unflagged(input: Input, positions: Ints) -> Ints:
-    """A position that is a missing code gives way to its neighbours."""
-    holes = [] if input.categories else [code - input.low for code in input.device_codes]
-    hit = np.intersect1d(positions, holes).astype(np.int64)
-    usable = np.setdiff1d(np.concatenate([positions, hit - 1, hit + 1]).clip(0, input.span), holes)
-    return usable if len(usable) else positions
-
-
 def _powers_of_two(model: Model) -> Ints:
     """Positions at and just below each power of two, where a type or a mask that is too narrow gives out."""
     probes = []
     for input in model.inputs:
         powers = 2 ** np.arange(input.span.bit_length() + 1)
-        probes.append(_unflagged(input, np.concatenate([powers - 1, powers]).clip(0, input.span)))
-    return _sweep(model, probes)
-
-
-def range_ends(model: Model) -> Ints:
-    """Two records: every input at the low end of its range, and every one at the high end."""
-    ends = [_unflagged(input, np.array([0, input.span]))[[0, -1]] for input in model.inputs]
-    return to_records(model, np.array(ends).T)
-
-
-def clean_vectors(model: Model) -> Ints:
-    """Records that visit every part of the scorer. Only paths that need a flagged input have one."""
-    scorer = model.integer.scorer
-    if isinstance(scorer, IntegerSumOfTrees):
-        probes = [np.array([0, input.span]) for input in model.inputs]
-        paths = [positions for tree in scorer.trees for positions in leaf_positions(model.inputs, tree)]
-        return np.concatenate([_sweep(model, probes), np.unique(to_records(model, np.array(paths)), axis=0)])
-    return _sweep(
-        model, [corners(input, term) for input, term in zip(model.inputs, scorer.terms, strict=True)]
-    )
+        probes.append(unflagged(input, np.concatenate([powers - 1, powers]).clip(0, input.span)))
+    return to_records(model, sweep(probes))
 
 
 def flagged_alike(model: Model) -> Ints:
@@ -114,13 +73,6 @@ def to_records(model: Model, positions: Ints) -> Ints:
         present = np.array([*input.codes, input.unknown_code])[at] if input.categories else at + input.low
         records[:, index] = np.where(at == NO_POSITION, input.marker, present)
     return records
-
-
-def _sweep(model: Model, probes: list[Ints]) -> Ints:
-    """All inputs go through their probes at once, and then again in another order."""
-    random, rows = np.random.default_rng(0), max(map(len, probes))
-    columns = [np.resize(points, rows) for points in probes]
-    return to_records(model, np.array([[*column, *random.permutation(column)] for column in columns]).T)
 
 
 def _codes_next_door(model: Model) -> list[set[int]]:

@@ -6,6 +6,7 @@ from itertools import count
 
 from joblib import Parallel, delayed
 
+from ..codegen.header import choose_mode
 from ..trainer.errors import InputError
 from ..trainer.model.model import Model, Optimize
 from ..trainer.support.progress import Progress
@@ -14,8 +15,6 @@ from .building import TooLargeError, build, recipe_for
 from .footprint import predict_footprint
 from .profiling import check_limits
 from .worst_case import WorstCase
-
-_UNROLLED_SPLITS = 1000
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,11 @@ def measure_costs(
     optimize: Optimize | None,
     progress: Progress,
 ) -> dict[str, Cost]:
-    """The cost of each model that fits the board. A large forest is table-driven: unrolled, it takes minutes."""
+    """The cost of each model that fits the board."""
     finished = count(1)
 
     def cost_of(model: Model) -> Cost | None:
-        splits = sum(len(tree.splits) for tree in getattr(model.scorer, "trees", ()))
-        mode = optimize or ("size" if splits > _UNROLLED_SPLITS else "speed")
+        mode = choose_mode(model, optimize)
         cost = measure_cost(model, board, cc, mode, counting=find_board(board).counts_instructions)
         progress("Measuring", next(finished), len(models))
         return cost

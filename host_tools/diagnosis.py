@@ -9,9 +9,10 @@ from .device import Device
 
 def _neutral(model: Model, index: int) -> int:
     """The value at which an input's weights have the least effect: its OWOD target, or else its lowest."""
-    input, terms = model.inputs[index], model.scorer.terms if model.scorer.shape == "spread" else None
-    target = getattr(terms[index], "target", None) if terms else None
-    return input.low if target is None else int(input.encode(np.clip([target], *input.bounds))[0])
+    input, picture = model.inputs[index], model.scorer.picture(index)
+    if picture is None or picture.target is None:
+        return input.low
+    return int(input.encode(np.clip([picture.target], *input.bounds))[0])
 
 
 def inputs_at_fault(device: Device, record: Ints) -> list[str]:
@@ -31,12 +32,10 @@ def inputs_at_fault(device: Device, record: Ints) -> list[str]:
         for index, input in enumerate(model.inputs):
             changed[2 * index : 2 * index + 2, index] = _neutral(model, index), input.high
         errors = device.predict(changed).score - model.reference(changed).score
-        # Only in a sum of curves is each input's share of the error its own. Elsewhere it has to vanish.
-        moved = (
-            errors[:-1] != errors[-1]
-            if model.scorer.shape == "curves"
-            else (errors[:-1] == 0) & (errors[-1] != 0)
-        )
+        if model.integer.scorer.explained_bias is None:
+            moved = (errors[:-1] == 0) & (errors[-1] != 0)
+        else:  # the terms add up, so each input's share of the error is its own, and need not vanish
+            moved = errors[:-1] != errors[-1]
         moved &= np.repeat([status[0] == 0 for status in statuses], 2)  # or it would leave the slow path too
         differ = list(moved.reshape(-1, 2).any(axis=1))
     return [input.name for input, differs in zip(model.inputs, differ, strict=True) if differs]

@@ -13,8 +13,7 @@ from .ports import LinkError
 from .session import CrashError
 from .verification import Verification
 
-# A forest explains each input by two predictions, so it gets as many records as this many walks of a tree allow.
-_TREE_WALKS = 100_000
+_EXPLAINING_WORK = 100_000  # a large forest, which is slow to explain, gets a sample of the vectors
 _FEWEST_EXPLANATIONS = 32
 _RANDOM_SCORES = 128
 
@@ -40,10 +39,9 @@ def other_faults(device: Device, vectors: Ints, found: Verification) -> list[str
 
 
 def _explain_faults(device: Device, vectors: Ints, found: Verification) -> list[str]:
-    model, chosen = device.model, np.arange(len(vectors))
-    if trees := len(getattr(model.integer.scorer, "trees", ())):
-        count = max(_FEWEST_EXPLANATIONS, _TREE_WALKS // (2 * len(model.inputs) * trees))
-        chosen = np.sort(np.random.default_rng(0).permutation(chosen)[:count])
+    model = device.model
+    count = max(_FEWEST_EXPLANATIONS, _EXPLAINING_WORK // model.integer.scorer.explaining_work(model.inputs))
+    chosen = np.sort(np.random.default_rng(0).permutation(len(vectors))[:count])
     records = vectors[chosen]
     positions, statuses = model.locate(records)
     wanted_terms, wanted_statuses = np.zeros((2, len(records)), dtype=np.int64)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..codegen.vectors import clean_vectors, flagged_alike
+from ..codegen.vectors import flagged_alike, to_records
 from ..trainer.errors import CheckError
 from ..trainer.support.frozen import Ints
 from ..trainer.support.progress import Progress
@@ -95,7 +95,7 @@ def _worst_seen(device: Device, counter: Counter, records: Ints, reason: str) ->
 
 def _search_slowest(device: Device, counter: Counter, slowest_so_far: Ints) -> int:
     """Find each input's dearest value in range with the others held, and then combine them all."""
-    clean = clean_vectors(device.model)
+    clean = to_records(device.model, device.model.integer.scorer.corners(device.model.inputs))
     clean = clean[device.model.reference(clean).flags == 0]
     starts = np.concatenate([[slowest_so_far], sample(clean, _STARTS)])
     costs = counter.count(device.ticks(starts))

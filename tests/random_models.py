@@ -8,7 +8,7 @@ from firmfit.trainer.model.calibration import Calibration
 from firmfit.trainer.model.labels import labels_of_classes
 from firmfit.trainer.model.model import Origin
 from firmfit.trainer.model.quantising import FloatModel, assemble
-from firmfit.trainer.scorers import Spread, SumOfCurves, SumOfTrees
+from firmfit.trainer.scorers import Owod, SumOfCurves, SumOfTrees
 from firmfit.trainer.scorers.curves.term import Curve
 from firmfit.trainer.scorers.lookup import Lookup
 from firmfit.trainer.scorers.owod.term import Distance
@@ -87,7 +87,7 @@ def random_model(shape, kinds, seed):
         scorer = (
             SumOfCurves(bias=random.normal(), terms=terms)
             if shape == "curves"
-            else Spread(terms=terms, cutoff=random.random())
+            else Owod(terms=terms, cutoff=random.random())
         )
     values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
     threshold = float(np.median(scorer.score(values))) + 1e-4

@@ -123,6 +123,11 @@ class Input(Frozen):
         """The valid range in physical units."""
         return to_steps(float(self.low), -self.exponent), to_steps(float(self.high), -self.exponent)
 
+    @property
+    def unit_suffix(self) -> str:
+        """What follows a value in a sentence."""
+        return f" {self.unit}" if self.unit else ""
+
     def value_at(self, positions: Ints) -> Floats:
         return to_steps((positions + self.low).astype(np.float64), -self.exponent)
 

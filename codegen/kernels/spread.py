@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from ...trainer.scorers.lookup import IntegerLookup
 from ...trainer.scorers.owod import term as distance
-from ...trainer.scorers.owod.scorer import IntegerSpread
+from ...trainer.scorers.owod.scorer import IntegerOwod
 from ...trainer.scorers.owod.term import IntegerDistance
 from ..interface import Field, Interface
 from ..rom import Rom, array
@@ -31,7 +31,7 @@ class SpreadKernel:
     zones: dict[str, int]
 
 
-def spread_kernel(interface: Interface, scorer: IntegerSpread) -> SpreadKernel:
+def spread_kernel(interface: Interface, scorer: IntegerOwod) -> SpreadKernel:
     prefix, terms = interface.prefix, scorer.terms
     lookups = [term.entries[:-1] if isinstance(term, IntegerLookup) else [] for term in terms]
     firsts = list(accumulate(map(len, lookups), initial=0))

@@ -11,6 +11,7 @@ from ...trainer.evaluation.evaluating import CalibrationBin
 from ...trainer.inputs import Input
 from ...trainer.metrics.binary import roc
 from ...trainer.model.model import Model
+from ...trainer.scorers.protocol import Picture
 from ...trainer.support.frozen import Bools, Floats, Values
 from .blocks import Plot, printable
 
@@ -79,7 +80,7 @@ def calibration_plot(bins: Sequence[CalibrationBin]) -> Plot:
     return Plot("Calibration. On the diagonal, probabilities mean what they say.", draw)
 
 
-def _draw_input(input: Input, term: Any, values: Floats, positive: Bools, axes: Any) -> None:
+def _draw_input(input: Input, picture: Picture | None, values: Floats, positive: Bools, axes: Any) -> None:
     from matplotlib.ticker import MaxNLocator
 
     present = values[~np.isnan(values)]
@@ -98,26 +99,21 @@ def _draw_input(input: Input, term: Any, values: Floats, positive: Bools, axes: 
         )[0]
         axes.stairs(counts / max(1, counts.sum()), edges, fill=True, alpha=0.35, color=colour)
     axes.set_yticks([])
-    if term is not None:
+    if picture:
         points = axes.twinx()
-        points.plot(places, term(places), "o" if input.categories else "-", color="black")
-        if getattr(term, "target", None) is not None:
-            points.axvline(term.target, color="black", linestyle=":")
+        points.plot(places, picture.points(places), "o" if input.categories else "-", color="black")
+        if picture.target is not None:
+            points.axvline(picture.target, color="black", linestyle=":")
 
 
 def curve_plots(model: Model, values: Values, positive: Bools) -> list[Plot]:
     """Each input's fitted term over the histograms of the two classes."""
-    terms = getattr(model.scorer, "terms", [None] * len(model.inputs))
-    return [
-        Plot(
-            f"{input.name}{f' ({input.unit})' if input.unit else ''}",
-            partial(_draw_input, input, term, column, positive),
-            small=True,
-        )
-        for input, term, column in zip(
-            model.inputs[:_MOST_CURVES], terms, model.screen(values)[0], strict=False
-        )
-    ]
+    usable, plots = model.screen(values)[0], []
+    for index, input in enumerate(model.inputs[:_MOST_CURVES]):
+        caption = f"{input.name} ({input.unit})" if input.unit else input.name
+        draw = partial(_draw_input, input, model.scorer.picture(index), usable[index], positive)
+        plots.append(Plot(caption, draw, small=True))
+    return plots
 
 
 CURVES_KEY = (

@@ -1,6 +1,5 @@
 """The reports of rank and train."""
 
-import math
 from collections.abc import Sequence
 
 from ...codegen.header import bound_text
@@ -10,10 +9,6 @@ from ...trainer.fitting.training import Training
 from ...trainer.inputs import Input
 from ...trainer.methods.ranking import ColumnRank
 from ...trainer.model.model import Model
-from ...trainer.scorers import Spread, SumOfCurves
-from ...trainer.scorers.curves.term import Curve
-from ...trainer.scorers.lookup import Lookup
-from ...trainer.scorers.owod.term import Distance
 from .blocks import (
     METRIC_NAMES,
     Block,
@@ -60,57 +55,15 @@ def input_rows(training: Training) -> list[dict[str, object]]:
     return [{"name": f.input.name, "kind": _kind(f.input), "field": f.name, "auc": auc} for f, auc in fields]
 
 
-def _describe(input: Input, term: Curve | Lookup | Distance) -> str:
-    unit = f" {input.unit}" if input.unit else ""
-    if isinstance(term, Distance):
-        return f"target {term.target:.5g}{unit}, acceptable level {term.acceptable:.5g}{unit}"
-    if isinstance(term, Lookup):
-        return ", ".join(
-            f"{name}: {value:+.3g}" for name, value in zip(input.categories or (), term.values, strict=True)
-        )
-    if term.target is not None:
-        ends = (term.values[0], term.knots[0], "less"), (term.values[-1], term.knots[-1], "more")
-        sides = [
-            f"{points:+.3g} at {knot:.5g} or {side}"
-            if points
-            else "0 below it"
-            if side == "less"
-            else "0 above it"
-            for points, knot, side in ends
-        ]
-        return "; ".join([f"0 at the target {term.target:.5g}{unit}", *sides])
-    if len(term.knots) == 2 and (slope := term.slopes[0]) and term.knots[1] >= input.bounds[1]:
-        step = 10.0 ** max(input.exponent, math.floor(math.log10((term.knots[1] - term.knots[0]) / 10)))
-        zero = term.knots[0] - term.values[0] / slope
-        return f"0 at {zero:.4g}{unit}, and {slope * step:+.3g} for each {step:g}{unit} more"
-    points = ", ".join(
-        f"{knot:.6g}: {value:+.3g}" for knot, value in zip(term.knots, term.values, strict=True)
-    )
-    return f"{points}{f' ({input.unit})' if unit else ''}"
-
-
 def model_blocks(model: Model) -> list[Block]:
     """The fitted model in a form that a clinician can read."""
-    scorer, positive = model.scorer, f'"{model.labels.names[1]}"'
-    if isinstance(scorer, SumOfCurves):
-        rule = (
-            f"Start from {scorer.bias:.3g} and add each input's points. "
-            f"A total above {model.threshold:.3g} means {positive}.\n"
-            "Points run straight between listed values, and stay level beyond those or the valid range."
-        )
-    elif isinstance(scorer, Spread):
-        rule = "Each input's weighted distance from its target gives the OWOD."
-        rule += f" Below {scorer.cutoff:.3f}, it means {positive}."
-        if model.threshold:
-            rule += f" The demand on recall moves the score's threshold from 0 to {model.threshold:.3g}."
-    else:
-        return [
-            Paragraph(f"{len(scorer.trees):,} trees. A total above {model.threshold:.3g} means {positive}.")
-        ]
-    rows = [
-        (input.name, _describe(input, term)) for input, term in zip(model.inputs, scorer.terms, strict=True)
-    ]
-    return [Paragraph(rule), Grid(["", ""], rows, text_columns=2)]
+    description = model.scorer.describe(model.inputs)
+    decision = model.scorer.describe_threshold(model.threshold, f'"{model.labels.names[1]}"')
+    blocks: list[Block] = [Paragraph(f"{description.summary}\n{decision}")]
+    if description.inputs:
+        rows = [(input.name, text) for input, text in zip(model.inputs, description.inputs, strict=True)]
+        blocks.append(Grid(["", ""], rows, text_columns=2))
+    return blocks
 
 
 def _metric_blocks(training: Training, data: Dataset) -> list[Block]:

@@ -9,7 +9,7 @@ import pytest
 from firmfit.host_tools import connect, verify
 from firmfit.trainer import Label, Model, OWODClassifier
 from firmfit.trainer.evaluation.predictions import predict
-from firmfit.trainer.scorers import Spread
+from firmfit.trainer.scorers import Owod
 from firmfit.trainer.scorers.owod.term import Distance
 
 NAMES = ["W", "SBP", "DBP", "FBS", "TGS", "TC", "HDL", "LDL"]
@@ -71,7 +71,7 @@ def test_the_worked_example_on_the_device(paper):
 
 def test_the_division_free_form_decides_as_algorithm_1():
     records = np.random.default_rng(0).uniform(30, 300, (300, 8))
-    scorer = Spread(
+    scorer = Owod(
         terms=[Distance(target=t, acceptable=a, fill=0) for t, a in zip(TARGETS, ACCEPTABLE, strict=True)],
         cutoff=0.3,
     )
@@ -94,6 +94,6 @@ def test_what_the_paper_leaves_open():
     # A = 0: a is 1. At u = 3, H(3/4) = 0.811278 and |1 - u| = 2.
     assert Distance(target=3, acceptable=0, fill=0)(values)[2] == pytest.approx(2 * 0.811278, abs=1e-6)
     assert not Distance(target=3, acceptable=3, fill=0)(values).any()
-    equal = Spread(terms=[Distance(target=3, acceptable=5, fill=0)] * 3, cutoff=0.9)
+    equal = Owod(terms=[Distance(target=3, acceptable=5, fill=0)] * 3, cutoff=0.9)
     assert not equal.score([values] * 3).any()
     assert (equal.owod([values] * 3) == 1).all()

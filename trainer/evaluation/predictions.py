@@ -9,10 +9,7 @@ import numpy as np
 from ..data.loading import find_columns
 from ..model.drift import input_warnings
 from ..model.model import Model
-from ..scorers import Spread, SumOfCurves
-from ..scorers.curves.term import Curve
-from ..scorers.owod.term import Distance, entropy
-from ..support.frozen import Floats, Values
+from ..support.frozen import Floats, Ints, Values
 from ..support.options import listed
 from ..tables import as_table
 
@@ -51,39 +48,22 @@ def predict(
 
 
 def _explanation(model: Model, values: Values, integer: bool) -> dict[str, Any]:
-    usable, scorer = model.screen(values)[0], model.integer.scorer if integer else model.scorer
-    terms = (
-        model.integer.scorer.explain(model.locate(model.encode(values))[0])
-        if integer
-        else model.scorer.explain(usable)
-    )
-    columns: dict[str, Any] = {
-        f"term_{input.name}": term for input, term in zip(model.inputs, terms, strict=True)
-    }
-    if scorer.shape == "curves":
-        columns["bias"] = np.full(len(values[0]), scorer.bias)
-    for index, weight in _weights(model, usable).items():
+    usable = model.screen(values)[0]
+    terms: Sequence[Floats | Ints]
+    bias: float | None
+    if integer:
+        positions = model.locate(model.encode(values))[0]
+        terms, bias = model.integer.scorer.explain(positions), model.integer.scorer.explained_bias
+    else:
+        terms, bias = model.scorer.explain(usable), model.scorer.explained_bias
+    columns = {f"term_{input.name}": term for input, term in zip(model.inputs, terms, strict=True)}
+    if bias is not None:
+        columns["bias"] = np.full(len(values[0]), bias)
+    for index, weight in model.scorer.weights(usable).items():
         columns[f"weight_{model.inputs[index].name}"] = weight
-    for input, term, column in zip(model.inputs, getattr(model.scorer, "terms", ()), usable, strict=False):
-        if getattr(term, "target", None) is not None:
-            columns[f"distance_{input.name}"] = (column - term.target).round(3 - input.exponent)
+    for index, input in enumerate(model.inputs):
+        picture = model.scorer.picture(index)
+        if picture and picture.target is not None:
+            # Three more decimals than the input has are enough to hide a double's rounding.
+            columns[f"distance_{input.name}"] = (usable[index] - picture.target).round(3 - input.exponent)
     return columns
-
-
-def _weights(model: Model, values: Values) -> dict[int, Floats]:
-    """OWOD's weights: each record's own for the published form, and the fitted one of its side otherwise."""
-    scorer, weights = model.scorer, {}
-    if isinstance(scorer, Spread):
-        entropies = np.array(
-            [
-                entropy(term.u(column)) if isinstance(term, Distance) else scorer.entropies[index](column)
-                for index, (term, column) in enumerate(zip(scorer.terms, values, strict=True))
-            ]
-        )
-        total = entropies.sum(axis=0)
-        return dict(enumerate(entropies / np.where(total > 0, total, 1)))
-    for index, term in enumerate(scorer.terms if isinstance(scorer, SumOfCurves) else ()):
-        if isinstance(term, Curve) and term.target is not None:
-            weight = np.abs(np.where(values[index] < term.target, term.values[0], term.values[-1]))
-            weights[index] = np.where(np.isnan(values[index]), np.nan, weight)
-    return weights

@@ -26,7 +26,7 @@ from ..data.subjects import find_subjects
 from ..errors import InputError
 from ..inputs import read_inputs, screen_all
 from ..model.labels import labels_of_classes
-from ..scorers import Spread
+from ..scorers import Owod
 from ..support.frozen import Floats
 from ..support.options import check_min_recall, check_whole
 from ..support.threads import map_blocks
@@ -255,11 +255,11 @@ class OWODClassifier(FirmfitClassifier):
     def owod(self, X: Any) -> Floats:
         """The paper's value for each row, from 0 to 1. Rows below the cut-off are positive."""
         values, scorer = self._read(X), self.float_model_.scorer
-        assert isinstance(scorer, Spread)
+        assert isinstance(scorer, Owod)
         return scorer.owod(screen_all(self.float_model_.inputs, values)[0])
 
     @property
     def cutoff_(self) -> float:
         scorer = self.float_model_.scorer
-        assert isinstance(scorer, Spread)
+        assert isinstance(scorer, Owod)
         return scorer.cutoff

@@ -14,22 +14,22 @@ from ..data.schema import Schema, as_schema
 from ..errors import CheckError, InputError
 from ..fitting.estimators import FirmfitClassifier
 from ..fitting.thresholds import calibrate
-from ..inputs import read_inputs
+from ..inputs import NO_POSITION, read_inputs
 from ..model.calibration import Calibration
 from ..model.labels import Label, labels_of_classes
 from ..model.model import Model, Origin
 from ..model.quantising import FloatModel, assemble
-from ..scorers import IntegerSumOfTrees, Scorer
-from ..scorers.trees.scorer import leaf_positions
+from ..scorers import Scorer
 from ..support.frozen import Floats
 from ..tables import as_table
 from ..tables.limits import check_size
 from . import ensembles, linear
 from .forests import forest_scorer
-from .probing import Prober, lone_text_refusal, make_prober
+from .probing import Prober, lone_text_refusal, make_prober, source_score
 from .steps import Findings, Lineage, trace
 from .wrappers import Source, unwrap
 
+_MIXED_ROWS = 2_000
 _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
 _PROBABILITY_ERROR = 0.006  # libsvm only approaches its own logistic curve, to within 0.005
 
@@ -58,7 +58,7 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) ->
         X = X.iloc[:, [given.names.index(given.find(column)) for column in estimator.feature_names_in_]]
         X = X.set_axis(estimator.feature_names_in_, axis=1)
     table, found = as_table(X), Findings()
-    wanted, answers = _score(source, X), source.predict(X)
+    wanted, answers = source_score(source, X), source.predict(X)
     lineage = [Lineage(index) for index in range(len(table.names))]
     for step_name, step in source.steps:
         lineage = trace(step_name, step, lineage, found)
@@ -76,10 +76,6 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) ->
             f"{source.name} gives the same score whatever its input, so there is nothing to export."
         )
     columns = [prober.columns[index] for index in used]
-    if scorer.shape == "trees":
-        typical = [np.array([column.typical]) for column in columns]
-        bias = _score(source, prober.rows(dict(zip(used, typical, strict=True)))) - scorer.score(typical)
-        scorer = scorer.model_copy(update={"bias": round(float(bias[0]), 10)})
     own = _own_calibration(source, X, wanted)
     positive = source.classifier.classes_[1]
     fitted = FloatModel(
@@ -127,16 +123,6 @@ def _check_supported(source: Source) -> None:
         raise InputError(
             f"{step} has {len(classifier.classes_)} classes or outputs. Only two classes are supported."
         )
-
-
-def _score(source: Source, X: Any) -> Floats:
-    """The decision function, or for a forest the sum of its trees' probabilities."""
-    classifier, features = source.classifier, source.transform(X)
-    votes = ensembles.votes(classifier)
-    score = (
-        votes * classifier.predict_proba(features)[:, 1] if votes else classifier.decision_function(features)
-    )
-    return np.asarray(score, dtype=np.float64)
 
 
 def _own_calibration(source: Source, X: Any, scores: Floats) -> Calibration | None:
@@ -203,14 +189,12 @@ def _check_rows(model: Model, prober: Prober, used: list[int], wanted: Floats, p
 def _check_corners(model: Model, prober: Prober, used: list[int], noise: float) -> None:
     """The integer model is within its bound on both sides of every threshold, or at every range end and category."""
     integer, inputs = model.integer.scorer, model.inputs
-    if isinstance(integer, IntegerSumOfTrees):
-        positions = np.unique([at for tree in integer.trees for at in leaf_positions(inputs, tree)], axis=0).T
-    else:
-        random = np.random.default_rng(0)
-        ends = [range(-1, i.span + 2) if i.categories else [-1, 0, i.span // 3, i.span] for i in inputs]
-        positions = np.array([random.choice(choices, 2000) for choices in ends])
+    random = np.random.default_rng(0)
+    ends = [range(NO_POSITION, i.span + 2) if i.categories else [NO_POSITION, 0, i.span] for i in inputs]
+    mixed = np.array([random.choice(choices, _MIXED_ROWS) for choices in ends])
+    positions = np.concatenate([integer.corners(inputs).T, mixed], axis=1)
     values = [input.decode(at) for input, at in zip(inputs, positions, strict=True)]
-    wanted = _score(prober.source, prober.rows(dict(zip(used, values, strict=True))))
+    wanted = source_score(prober.source, prober.rows(dict(zip(used, values, strict=True))))
     errors = np.abs(np.ldexp(integer.score(list(positions)), -integer.bits) - wanted)
     if errors.max() > model.certificate.error + noise * (1 + np.abs(wanted).max()):
         raise CheckError(

@@ -9,7 +9,7 @@ from ..scorers import SumOfTrees
 from ..scorers.trees.tree import FloatSplit, FloatTree
 from ..support.frozen import Floats, Ints
 from .ensembles import Nodes, as_compared, read_trees
-from .probing import Prober
+from .probing import Prober, source_score
 from .steps import Lineage
 
 MAX_SPLITS = 200_000
@@ -60,7 +60,7 @@ def _raw_thresholds(
 
 
 def forest_scorer(prober: Prober, lineage: list[Lineage]) -> tuple[list[int], SumOfTrees | None]:
-    """The raw columns that some split tests, and the trees. Their bias is left at 0."""
+    """The raw columns that some split tests, and the trees."""
     trees = [nodes for nodes in read_trees(prober.source.classifier) if nodes.left[0] >= 0]
     if (splits := sum(int((nodes.left >= 0).sum()) for nodes in trees)) > MAX_SPLITS:
         raise InputError(
@@ -100,4 +100,8 @@ def forest_scorer(prober: Prober, lineage: list[Lineage]) -> tuple[list[int], Su
             )
         return FloatTree(splits=splits, leaves=[nodes.value[node] for node in order if nodes.left[node] < 0])
 
-    return used, SumOfTrees(bias=0, trees=tuple(map(convert, trees)))
+    # The bias is whatever the source adds to its trees, as seen on one typical row.
+    unbiased = SumOfTrees(bias=0, trees=tuple(map(convert, trees)))
+    typical = {index: np.array([prober.columns[index].typical]) for index in used}
+    bias = source_score(prober.source, prober.rows(typical)) - unbiased.score(list(typical.values()))
+    return used, unbiased.model_copy(update={"bias": round(float(bias[0]), 10)})

@@ -17,7 +17,7 @@ from ..model.calibration import Calibration
 from ..model.labels import Name, labels_of_classes
 from ..model.model import Model, Origin
 from ..model.quantising import FloatModel, assemble
-from ..scorers import Scorer, Spread, SumOfCurves
+from ..scorers import Owod, Scorer, SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..scorers.owod.term import Distance
@@ -66,7 +66,7 @@ def from_owod(
         Distance(target=targets[column], acceptable=acceptable[column], fill=feature.fill)
         for column, feature in zip(targets, features, strict=True)
     ]
-    return _model(X, features, Spread(terms=terms, cutoff=cutoff), 0, None, labels, name, "owod")
+    return _model(X, features, Owod(terms=terms, cutoff=cutoff), 0, None, labels, name, "owod")
 
 
 def from_owod_weights(

@@ -16,6 +16,7 @@ from ..support.frozen import Bools, Floats
 from ..support.privacy import SMALL_TABLE, count_categories, rare_texts
 from ..tables import Table, as_table, category_key
 from ..tables.limits import MAX_CATEGORIES
+from . import ensembles
 from .steps import Findings
 from .wrappers import Source
 
@@ -60,6 +61,16 @@ class Prober:
         if isinstance(self.X, pd.DataFrame):
             return frame
         return frame.to_numpy(object if self.X.dtype.kind in "OUS" else None)
+
+
+def source_score(source: Source, X: Any) -> Floats:
+    """The decision function, or for a forest the sum of its trees' probabilities."""
+    classifier, features = source.classifier, source.transform(X)
+    votes = ensembles.votes(classifier)
+    score = (
+        votes * classifier.predict_proba(features)[:, 1] if votes else classifier.decision_function(features)
+    )
+    return np.asarray(score, dtype=np.float64)
 
 
 def make_prober(

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data.dataset import Sample
 from ..errors import InputError
-from ..scorers import Spread
+from ..scorers import Owod
 from ..scorers.lookup import Lookup
 from ..scorers.owod.term import Distance, entropy
 from ..support.frozen import Bools, Floats
@@ -71,7 +71,7 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
             encoded = np.append(entry.encoding, np.nan)
             terms[index], entropies[index] = _lookup(distance(encoded)), _lookup(entropy(distance.u(encoded)))
     for size in sizes:
-        on_numbers = Spread(terms=distances[:size], cutoff=0)
+        on_numbers = Owod(terms=distances[:size], cutoff=0)
         if cutoff == "five-percent":
             level = float(on_numbers.owod([np.array([0.95 * term.target]) for term in distances[:size]])[0])
         else:
@@ -79,5 +79,5 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
                 on_numbers.owod([entry.numbers for entry in ranked[:size]]), sample.positive
             ).midpoint
         kept = {index: lookup for index, lookup in entropies.items() if index < size}
-        scorer = Spread(terms=terms[:size], cutoff=min(level, 1), entropies=kept)
+        scorer = Owod(terms=terms[:size], cutoff=min(level, 1), entropies=kept)
         yield Fit([entry.index for entry in ranked[:size]], scorer, 0.0)

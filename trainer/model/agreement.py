@@ -45,6 +45,6 @@ def _most_harmed(model: Model, values: Values) -> Input:
     scores = model.scorer.score(exact)
 
     def harm(index: int, column: Floats) -> float:
-        return float(np.abs(model.scorer.score([*exact[:index], column, *exact[index + 1 :]]) - scores).sum())
+        return float(np.abs(model.scorer.rescore(scores, exact, index, column) - scores).sum())
 
     return model.inputs[int(np.argmax([harm(index, column) for index, column in enumerate(rounded)]))]

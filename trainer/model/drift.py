@@ -58,10 +58,10 @@ def moved_columns(trained: Mapping[str, Quantiles], inputs: Sequence[Input], val
         is_shifted = is_varied and (new_first > third or new_third < first)
         if is_shifted or not low <= new_median <= high:
             shown = _rounded_quantiles(measured)[2]
-            unit = f" {input.unit}" if input.unit else ""
             warnings.append(
-                f'"{input.name}" has moved: its median is {shown:.6g} here, and was {median:.6g}{unit} in training, '
-                f"with nine rows in ten from {low:.6g} to {high:.6g}. Has its unit or its sensor changed?"
+                f'"{input.name}" has moved: its median is {shown:.6g} here, '
+                f"and was {median:.6g}{input.unit_suffix} in training, with nine rows in ten from {low:.6g} to "
+                f"{high:.6g}. Has its unit or its sensor changed?"
             )
     return warnings
 

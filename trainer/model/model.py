@@ -15,7 +15,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError
 from ..inputs import Input, lacks_result, read_inputs, screen_all
-from ..scorers import IntegerScorer, Scorer
+from ..scorers import AnyIntegerScorer, AnyScorer
 from ..scorers.scale import require_rounded
 from ..support.files import PathLike, read_file, write_file
 from ..support.frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, digest32, first_problem, require
@@ -36,7 +36,7 @@ MAX_FILE_BYTES = 256 * 2**20
 
 
 class IntegerModel(Frozen):
-    scorer: IntegerScorer
+    scorer: AnyIntegerScorer
     threshold: Int32
     calibration: IntegerCalibration | None
 
@@ -81,7 +81,7 @@ class Model(Frozen):
     source_columns: tuple[str, ...]  # the training table's columns in order, which name an array's
     optimize: Optimize = "speed"
     origin: Origin
-    scorer: Scorer
+    scorer: AnyScorer
     threshold: float
     calibration: Calibration | None
     integer: IntegerModel

@@ -10,8 +10,7 @@ from pydantic import ValidationError
 
 from ..errors import InputError
 from ..inputs import Input, screen_all
-from ..scorers import IntegerScorer, Scorer, Spread, SumOfTrees
-from ..scorers.owod.scorer import MAX_SPAN
+from ..scorers import IntegerScorer, Scorer
 from ..support.frozen import Floats, Values, first_problem
 from .agreement import check_agreement
 from .calibration import Calibration
@@ -57,7 +56,7 @@ def assemble(
     try:
         scorer = _quantise(fitted, inputs, values, tolerance)
         warnings = [*origin.warnings, *flag_warnings(inputs, values)]
-        is_tuned = iqr and not isinstance(fitted.scorer, Spread)  # a spread's E is set by its table of g
+        is_tuned = iqr and fitted.scorer.can_meet_any_tolerance
         if (
             is_tuned
             and (error := math.ldexp(fitted.scorer.error(inputs, scorer), -scorer.bits)) > TOLERANCE * iqr
@@ -97,28 +96,16 @@ def assemble(
 
 def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance: float) -> list[Input]:
     scorer, inputs = fitted.scorer, list(fitted.inputs)
-    if isinstance(scorer, SumOfTrees):
-        return inputs  # any rounding can send a value down the other branch
     usable, statuses = screen_all(inputs, values)
     wanted, current = scores > fitted.threshold, scores
 
-    def rescored(index: int, column: Floats) -> Floats:
-        """The scores with one input's values replaced."""
-        if isinstance(scorer, Spread):
-            return scorer.score([*usable[:index], column, *usable[index + 1 :]])
-        return current + (scorer.terms[index](column) - scorer.terms[index](usable[index]))
-
     def harmless(index: int, coarser: Input) -> bool:
+        if 10 * coarser.span > scorer.most_steps:
+            return True  # the finer grid could not be certified
         position, status = coarser.locate(coarser.encode(values[index]))
-        after = rescored(index, coarser.decode(position))
+        after = scorer.rescore(current, usable, index, coarser.decode(position))
         turned = int(np.count_nonzero((after > fitted.threshold) != wanted))
-        if isinstance(scorer, Spread):
-            if 10 * coarser.span > MAX_SPAN:
-                return True  # the finer grid could not be certified
-            # Its bound is for the few values that sit next to a target, so the rows decide.
-            moved = float(np.abs(after - current).max())
-        else:
-            moved = scorer.terms[index].rounding(coarser)
+        moved = scorer.harm_of_step(index, coarser, float(np.abs(after - current).max()))
         same_flags = np.array_equal(status, statuses[index])
         return same_flags and moved <= tolerance and turned <= len(scores) // _ROWS_PER_DISAGREEMENT
 
@@ -126,7 +113,7 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
         if input.type == "int32" and input.name not in fitted.fixed_grids:
             inputs[index] = coarsen(input, partial(harmless, index))
             rounded = inputs[index].decode(inputs[index].locate(inputs[index].encode(values[index]))[0])
-            current, usable[index] = rescored(index, rounded), rounded
+            current, usable[index] = scorer.rescore(current, usable, index, rounded), rounded
     return inputs
 
 

@@ -1,25 +1,29 @@
-"""The three shapes of a model. Each has a float form, an integer form and a bound between the two."""
+"""The shapes of scorer. Each is a folder that implements `protocol.py`, and a member of both unions here."""
 
 from typing import Annotated
 
 from pydantic import Field
 
 from .curves.scorer import IntegerSumOfCurves, SumOfCurves
-from .owod.scorer import IntegerSpread, Spread
+from .owod.scorer import IntegerOwod, Owod
+from .protocol import IntegerScorer, Scorer
 from .trees.scorer import IntegerSumOfTrees, SumOfTrees
 
 __all__ = [
+    "AnyIntegerScorer",
+    "AnyScorer",
+    "IntegerOwod",
     "IntegerScorer",
-    "IntegerSpread",
     "IntegerSumOfCurves",
     "IntegerSumOfTrees",
+    "Owod",
     "Scorer",
-    "Spread",
     "SumOfCurves",
     "SumOfTrees",
 ]
 
-Scorer = Annotated[SumOfCurves | Spread | SumOfTrees, Field(discriminator="shape")]
-IntegerScorer = Annotated[
-    IntegerSumOfCurves | IntegerSpread | IntegerSumOfTrees, Field(discriminator="shape")
+# What a model file may hold. Its "shape" says which.
+AnyScorer = Annotated[SumOfCurves | Owod | SumOfTrees, Field(discriminator="shape")]
+AnyIntegerScorer = Annotated[
+    IntegerSumOfCurves | IntegerOwod | IntegerSumOfTrees, Field(discriminator="shape")
 ]

@@ -1,4 +1,4 @@
-"""The term of a categorical input, which sums of curves and spreads share."""
+"""The term of a categorical input, which sums of curves and OWOD share."""
 
 import math
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..inputs import Input
 from ..support.frozen import Floats, Frozen, Int32, Ints, require
+from .protocol import Picture
 
 
 class IntegerLookup(Frozen):
@@ -25,6 +26,12 @@ class IntegerLookup(Frozen):
 
     def peak(self, _: Input) -> int:
         return max(map(abs, self.entries))
+
+    def corners(self, input: Input) -> Ints:
+        return np.arange(input.span + 1)
+
+    def probes(self, input: Input, *_: Ints) -> Ints:
+        return self.corners(input)
 
 
 class Lookup(Frozen):
@@ -55,6 +62,14 @@ class Lookup(Frozen):
         assert isinstance(integer, IntegerLookup)
         errors = np.array(integer.entries) - np.ldexp(self.entries, bits)
         return float(errors.min()), float(errors.max())
+
+    @property
+    def picture(self) -> Picture:
+        return Picture(self)
+
+    def describe(self, input: Input) -> str:
+        names = input.categories or ()
+        return ", ".join(f"{name}: {value:+.3g}" for name, value in zip(names, self.values, strict=True))
 
 
 def check_terms(inputs: Sequence[Input], terms: Sequence[object]) -> None:

@@ -2,18 +2,10 @@
 
 import math
 
-from pydantic import Field
-
-from ..support.frozen import Frozen, require
+from ..support.frozen import require
 
 _USABLE = 0.99 * 2**31  # of a signed 32-bit number; the rest is room for rounding
 _NEGLIGIBLE = 1e-200
-
-
-class Scaled(Frozen):
-    """An integer scorer, whose score stands for the float score times 2^bits."""
-
-    bits: int = Field(ge=-900, le=900)
 
 
 def finest_bits(peak: float, kept: int | None = None) -> int:

@@ -1,4 +1,4 @@
-"""A sum of curves: a bias plus one curve or category table per input."""
+"""A sum of curves, in float and in integer form."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -8,13 +8,15 @@ import numpy as np
 from pydantic import Field
 
 from ...inputs import Input
-from ...support.frozen import Floats, Frozen, Int32, Ints, Positions, Values
+from ...support.frozen import Floats, Int32, Ints, Positions, Values
 from ..lookup import IntegerLookup, Lookup, check_terms
-from ..scale import Scaled, finest_bits, require_rounded
+from ..protocol import Description, IntegerScorer, Picture, Scorer, SelfTest
+from ..scale import finest_bits, require_rounded
+from ..sweeps import sweep, unflagged
 from .term import Curve, IntegerCurve
 
 
-class IntegerSumOfCurves(Scaled):
+class IntegerSumOfCurves(IntegerScorer):
     shape: Literal["curves"] = "curves"
     bias: Int32
     terms: tuple[Annotated[IntegerCurve | IntegerLookup, Field(discriminator="kind")], ...]
@@ -28,13 +30,28 @@ class IntegerSumOfCurves(Scaled):
             score += term(position)
         return score
 
+    @property
+    def explained_bias(self) -> int:
+        return self.bias
+
     def peak(self, inputs: Sequence[Input]) -> int:
-        """No partial sum is larger in size than this."""
         check_terms(inputs, self.terms)
         return abs(self.bias) + sum(term.peak(input) for term, input in zip(self.terms, inputs, strict=True))
 
+    def corners(self, inputs: Sequence[Input]) -> Ints:
+        return sweep([term.corners(input) for term, input in zip(self.terms, inputs, strict=True)])
 
-class SumOfCurves(Frozen):
+    def probes(self, inputs: Sequence[Input]) -> Ints:
+        return sweep(
+            [unflagged(input, term.probes(input)) for term, input in zip(self.terms, inputs, strict=True)]
+        )
+
+    def self_test(self, inputs: Sequence[Input], record_bytes: int) -> SelfTest:
+        twice = self.corners(inputs)
+        return SelfTest(twice[: len(twice) // 2], "They reach every segment and category of every input.")
+
+
+class SumOfCurves(Scorer):
     shape: Literal["curves"] = "curves"
     bias: float
     terms: tuple[Annotated[Curve | Lookup, Field(discriminator="kind")], ...]
@@ -48,15 +65,42 @@ class SumOfCurves(Frozen):
             score += term(column)
         return score
 
-    def rounding(self, inputs: Sequence[Input]) -> float:
-        return self.rounding_of(inputs, {input.name for input in inputs})
+    def rescore(self, scores: Floats, values: Values, index: int, column: Floats) -> Floats:
+        return scores + (self.terms[index](column) - self.terms[index](values[index]))
+
+    @property
+    def explained_bias(self) -> float:
+        return self.bias
+
+    def weights(self, values: Values) -> dict[int, Floats]:
+        """A curve around a target has a fitted weight for each side of it."""
+        weights = {}
+        for index, term in enumerate(self.terms):
+            if isinstance(term, Curve) and term.target is not None:
+                weight = np.abs(np.where(values[index] < term.target, term.values[0], term.values[-1]))
+                weights[index] = np.where(np.isnan(values[index]), np.nan, weight)
+        return weights
+
+    def picture(self, index: int) -> Picture:
+        return self.terms[index].picture
+
+    def describe(self, inputs: Sequence[Input]) -> Description:
+        summary = (
+            f"Start from {self.bias:.3g} and add each input's points. They run straight between listed values, "
+            "and stay level beyond those or the valid range."
+        )
+        return Description(
+            summary, [term.describe(input) for term, input in zip(self.terms, inputs, strict=True)]
+        )
+
+    def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
+        return self.terms[index].rounding(coarser)
 
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
-        """What rounding only these inputs can add."""
         pairs = zip(self.terms, inputs, strict=True)
         return sum(term.rounding(input) for term, input in pairs if input.name in names)
 
-    def error(self, inputs: Sequence[Input], integer: object) -> float:
+    def error(self, inputs: Sequence[Input], integer: IntegerScorer) -> float:
         """The largest difference between the two scores, in integer units. Inputs vary independently."""
         assert isinstance(integer, IntegerSumOfCurves)
         check_terms(inputs, self.terms)
@@ -65,10 +109,9 @@ class SumOfCurves(Frozen):
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
     ) -> Iterator[IntegerSumOfCurves]:
-        """Integer forms within `tolerance`, cheapest first, and last the most exact one in any case.
+        """A small scale keeps constants short, so the scale grows first.
 
-        A small scale keeps constants short. A fraction costs instructions, so it goes to the worst
-        curves only, and only once the scale can grow no more.
+        A fraction costs instructions. It goes to the worst curves only, once the scale can grow no more.
         """
         pairs = list(zip(self.terms, inputs, strict=True))
         finest = finest_bits(abs(self.bias) + sum(term.peak(input) for term, input in pairs), bits)
@@ -88,8 +131,7 @@ class SumOfCurves(Frozen):
                 yield integer.model_copy(update={"terms": tuple(terms)})
         yield integer.model_copy(update={"terms": tuple(terms)})
 
-    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
-        """Require that `integer` is what rounding this scorer gives."""
+    def check_rounding(self, inputs: Sequence[Input], integer: IntegerScorer) -> None:
         assert isinstance(integer, IntegerSumOfCurves)
         require_rounded(integer.bias == round(math.ldexp(self.bias, integer.bits)), "bias")
         for term, input, twin in zip(self.terms, inputs, integer.terms, strict=True):

@@ -11,7 +11,9 @@ from pydantic import model_validator
 
 from ...inputs import NO_POSITION, Input
 from ...support.frozen import Floats, Frozen, Int32, Ints, require
+from ..protocol import Picture
 from ..segment import Segment
+from ..sweeps import off_by_one, searched, within
 
 
 class IntegerCurve(Frozen):
@@ -46,6 +48,22 @@ class IntegerCurve(Frozen):
         require(self.knots[-1] == input.span, f'the curve of "{input.name}" does not cover its range')
         slack = max((segment.slack for segment in self.segments), default=0)
         return max(map(abs, [*self.heights, self.missing])) + math.ceil(slack)
+
+    def corners(self, input: Input) -> Ints:
+        """Each knot with its neighbours, and the middle of each segment."""
+        knots = np.array(self.knots)
+        return within(input, np.concatenate([knots - 1, knots, knots + 1, (knots[1:] + knots[:-1]) // 2]))
+
+    def probes(self, input: Input) -> Ints:
+        """The corners, and for each fraction a position where an error of one in it is not rounded away."""
+        found = list(self.corners(input))
+        for knot, segment in zip(self.knots, self.segments, strict=False):
+            if segment.fraction:
+                steps = searched(segment.length)
+                for change in off_by_one(segment, "fraction"):
+                    differs = segment.model_copy(update=change).rise(steps) != segment.rise(steps)
+                    found.extend(knot + steps[differs][:1])
+        return within(input, found)
 
 
 class Curve(Frozen):
@@ -129,3 +147,27 @@ class Curve(Frozen):
             ideal = height + (corners[inside] - knot) * segment.exact_slope - wanted[inside]
             errors += [ideal.min() - segment.slack, ideal.max()]
         return float(min(errors)), float(max(errors))
+
+    @property
+    def picture(self) -> Picture:
+        return Picture(self, self.target)
+
+    def describe(self, input: Input) -> str:
+        unit = input.unit_suffix
+        if self.target is not None:
+            below = (
+                f"{self.values[0]:+.3g} at {self.knots[0]:.5g} or less" if self.values[0] else "0 below it"
+            )
+            above = (
+                f"{self.values[-1]:+.3g} at {self.knots[-1]:.5g} or more" if self.values[-1] else "0 above it"
+            )
+            return f"0 at the target {self.target:.5g}{unit}; {below}; {above}"
+        is_one_line = len(self.knots) == 2 and self.knots[1] >= input.bounds[1]
+        if is_one_line and (slope := self.slopes[0]):
+            step = 10.0 ** max(input.exponent, math.floor(math.log10((self.knots[1] - self.knots[0]) / 10)))
+            zero = self.knots[0] - self.values[0] / slope
+            return f"0 at {zero:.4g}{unit}, and {slope * step:+.3g} for each {step:g}{unit} more"
+        points = ", ".join(
+            f"{knot:.6g}: {value:+.3g}" for knot, value in zip(self.knots, self.values, strict=True)
+        )
+        return f"{points} ({input.unit})" if input.unit else points

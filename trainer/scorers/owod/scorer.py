@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ...inputs import Input
-from ...support.frozen import Floats, Frozen, Ints, Positions, Values, require
+from ...support.frozen import Floats, Ints, Positions, Values, require
 from ..lookup import IntegerLookup, Lookup, check_terms
-from ..scale import Scaled, finest_bits, require_rounded
+from ..protocol import Description, IntegerScorer, Picture, Scorer, SelfTest
+from ..scale import finest_bits, require_rounded
 from ..segment import Segment
-from .term import Distance, IntegerDistance, curve_table, entries_needed
+from ..sweeps import SAMPLE_BYTES, room, sweep, unflagged
+from .term import Distance, IntegerDistance, curve_table, entries_needed, entropy
 
 MAX_SPAN = 2**24  # the certificate tries every position of every input
 
 
-class IntegerSpread(Scaled):
+class IntegerOwod(IntegerScorer):
     shape: Literal["spread"] = "spread"
     terms: tuple[Annotated[IntegerDistance | IntegerLookup, Field(discriminator="kind")], ...]
     cutoff: Segment  # multiplies max - min by cut-off * n; its length is the largest term
@@ -37,7 +39,6 @@ class IntegerSpread(Scaled):
         return score
 
     def peak(self, inputs: Sequence[Input]) -> int:
-        """No partial sum is larger in size than this."""
         check_terms(inputs, self.terms)
         require(0 <= self.cutoff.exact_slope <= len(inputs), "the cut-off must lie between 0 and 1")
         for term, input in zip(self.terms, inputs, strict=True):
@@ -55,6 +56,19 @@ class IntegerSpread(Scaled):
                 require(min(term.entries) >= 0, f'the term of "{input.name}" is negative')
         return len(inputs) * self.cutoff.length
 
+    def corners(self, inputs: Sequence[Input]) -> Ints:
+        return sweep([term.corners(input) for term, input in zip(self.terms, inputs, strict=True)])
+
+    def probes(self, inputs: Sequence[Input]) -> Ints:
+        table, pairs = np.array(self.table, dtype=np.int64), zip(self.terms, inputs, strict=True)
+        return sweep([unflagged(input, term.probes(input, table)) for term, input in pairs])
+
+    def self_test(self, inputs: Sequence[Input], record_bytes: int) -> SelfTest:
+        return SelfTest(
+            np.random.default_rng(0).permutation(self.corners(inputs))[: room(SAMPLE_BYTES, record_bytes)],
+            "They reach every input's weight, but a wrong table entry may go unseen, so checksum the flash too.",
+        )
+
 
 def _largest(term: IntegerDistance | IntegerLookup, input: Input, table: Sequence[int]) -> int:
     if isinstance(term, IntegerLookup):
@@ -64,8 +78,10 @@ def _largest(term: IntegerDistance | IntegerLookup, input: Input, table: Sequenc
     )
 
 
-class Spread(Frozen):
+class Owod(Scorer):
     shape: Literal["spread"] = "spread"
+    can_meet_any_tolerance: ClassVar[bool] = False  # the table of g sets its error
+    most_steps: ClassVar[int] = MAX_SPAN
     terms: tuple[Annotated[Distance | Lookup, Field(discriminator="kind")], ...]
     cutoff: float = Field(ge=0, le=1)
     # For a categorical input, the entropy that gives each category its weight in an explanation.
@@ -89,21 +105,45 @@ class Spread(Frozen):
         above, width = self._parts(values)
         return self.cutoff * width - above
 
+    def weights(self, values: Values) -> dict[int, Floats]:
+        """Each record's own: an input's entropy over the sum of all."""
+        entropies = [
+            entropy(term.u(values[index]))
+            if isinstance(term, Distance)
+            else self.entropies[index](values[index])
+            for index, term in enumerate(self.terms)
+        ]
+        total = np.sum(entropies, axis=0)
+        return {index: own / np.where(total > 0, total, 1) for index, own in enumerate(entropies)}
+
+    def picture(self, index: int) -> Picture:
+        return self.terms[index].picture
+
+    def describe(self, inputs: Sequence[Input]) -> Description:
+        summary = "Each input's weighted distance from its target gives the OWOD."
+        return Description(
+            summary, [term.describe(input) for term, input in zip(self.terms, inputs, strict=True)]
+        )
+
+    def describe_threshold(self, threshold: float, outcome: str) -> str:
+        rule = f"Below {self.cutoff:.3f}, it means {outcome}."
+        if threshold:
+            rule += f" The demand on recall moves the score's threshold from 0 to {threshold:.3g}."
+        return rule
+
+    def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
+        return seen  # the bound is for the few values that sit next to a target, so the rows decide
+
     def _magnify(self, errors: list[float]) -> float:
         """What errors in the terms can do to the score, which is K * max + (n - K) * min - sum."""
         return sum(errors) + len(errors) * max(errors)
 
-    def rounding(self, inputs: Sequence[Input]) -> float:
-        return self.rounding_of(inputs, {input.name for input in inputs})
-
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
-        """What rounding only these inputs can add."""
         pairs = zip(self.terms, inputs, strict=True)
         return self._magnify([term.rounding(input) if input.name in names else 0 for term, input in pairs])
 
-    def error(self, inputs: Sequence[Input], integer: object) -> float:
-        """A bound on the difference between the two scores, in integer units."""
-        assert isinstance(integer, IntegerSpread)
+    def error(self, inputs: Sequence[Input], integer: IntegerScorer) -> float:
+        assert isinstance(integer, IntegerOwod)
         check_terms(inputs, self.terms)
         table, errors = np.array(integer.table, dtype=np.int64), []
         for term, input, twin in zip(self.terms, inputs, integer.terms, strict=True):
@@ -118,28 +158,27 @@ class Spread(Frozen):
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
-    ) -> Iterator[IntegerSpread]:
+    ) -> Iterator[IntegerOwod]:
         """The one integer form. The table of g sets its error, so a smaller scale would save nothing."""
         peak = max(term.peak(input) for term, input in zip(self.terms, inputs, strict=True))
         # The factor 2 covers the table's last cell, and 2^25 keeps every mantissa within 16 bits.
         yield self._at_scale(inputs, finest_bits(max(2 * len(inputs), 2**6) * peak, bits))
 
-    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
-        """Require that `integer` is what rounding this scorer gives."""
-        assert isinstance(integer, IntegerSpread)
+    def check_rounding(self, inputs: Sequence[Input], integer: IntegerScorer) -> None:
+        assert isinstance(integer, IntegerOwod)
         wanted = self._at_scale(inputs, integer.bits)
         for input, twin, own in zip(inputs, integer.terms, wanted.terms, strict=True):
             require_rounded(twin == own, f'term of "{input.name}"')
         require_rounded(integer.table == wanted.table, "table of g")
         require_rounded(integer.cutoff == wanted.cutoff, "cut-off")
 
-    def _at_scale(self, inputs: Sequence[Input], bits: int) -> IntegerSpread:
+    def _at_scale(self, inputs: Sequence[Input], bits: int) -> IntegerOwod:
         terms = [term.quantise(input, bits) for term, input in zip(self.terms, inputs, strict=True)]
         twins = list(zip(terms, inputs, strict=True))
         reach = [term.highest_u(input) for term, input in twins if isinstance(term, IntegerDistance)]
         table = curve_table()[: entries_needed(max(reach, default=0))]
         largest = max(1, *(_largest(term, input, table) for term, input in twins))
-        return IntegerSpread(
+        return IntegerOwod(
             bits=bits,
             terms=terms,
             cutoff=Segment.fine(largest, math.floor(self.cutoff * len(terms) * 2**16) / 2**16),

@@ -1,6 +1,8 @@
 """One input's term in the published OWOD: a * g(u), with one curve g for all inputs."""
 
 import math
+from contextlib import suppress
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -8,6 +10,8 @@ from pydantic import Field
 
 from ...inputs import NO_POSITION, Input
 from ...support.frozen import INT32_MAX, Floats, Frozen, Int32, Ints, require
+from ..protocol import Picture
+from ..sweeps import off_by_one, searched, within
 
 U_BITS = 19  # fraction bits of u on the device
 G_BITS = 12  # fraction bits of g, and of the place within a cell of its table
@@ -75,6 +79,31 @@ class IntegerDistance(Frozen):
         term = (_interpolate(table, u) * self.mantissa) >> self.shift
         return np.where(position == NO_POSITION, self.missing, term)
 
+    def corners(self, input: Input) -> Ints:
+        """The positions on either side of each entry of the table, and the ends of the range."""
+        reach = np.ldexp(GRID, U_BITS + self.u_shift)
+        places = np.concatenate([self.centre - reach, self.centre + reach]) / max(self.step, 1)
+        return within(input, np.concatenate([np.floor(places), np.ceil(places), [0, input.span]]))
+
+    def probes(self, input: Input, table: Ints) -> Ints:
+        """The corners, and for each parameter a position where an error of one in it is not rounded away."""
+        found, positions = list(self.corners(input)), searched(input.span)
+        right = self(positions, table)
+        padded = np.append(table, table[-1])  # a wrong step or centre may reach one entry further
+        for change in off_by_one(self, "step", "centre", "mantissa"):
+            with suppress(IndexError):  # it reaches further still, which any of the corners shows
+                found.extend(positions[self.model_copy(update=change)(positions, padded) != right][:1])
+        # A position reads two neighbouring entries, so all even entries can be tried at once, and then all odd ones.
+        u = np.abs(positions * self.step - self.centre) >> self.u_shift
+        cells = np.searchsorted(np.ldexp(GRID, U_BITS), u, side="right")
+        for parity, error in product((0, 1), (-1, 1)):
+            wrong = table.copy()
+            wrong[parity::2] += error
+            differs = self(positions, wrong) != right
+            _, first_in_cell = np.unique(cells[differs], return_index=True)
+            found.extend(positions[differs][first_in_cell])
+        return within(input, found)
+
 
 class Distance(Frozen):
     kind: Literal["distance"] = "distance"
@@ -133,3 +162,11 @@ class Distance(Frozen):
             errors = integer(position, table) - np.ldexp(self(input.decode(position)), bits)
             worst = max(worst, float(np.abs(errors).max()))
         return worst
+
+    @property
+    def picture(self) -> Picture:
+        return Picture(self, self.target)
+
+    def describe(self, input: Input) -> str:
+        unit = input.unit_suffix
+        return f"target {self.target:.5g}{unit}, acceptable level {self.acceptable:.5g}{unit}"

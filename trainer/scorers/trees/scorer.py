@@ -1,4 +1,4 @@
-"""A sum of trees: a bias plus one leaf of each."""
+"""A sum of trees, in float and in integer form."""
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -9,9 +9,13 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from ...inputs import NO_POSITION, Input
-from ...support.frozen import Floats, Frozen, Int32, Ints, Positions, Values, require
-from ..scale import Scaled, finest_bits, require_rounded
+from ...support.frozen import Floats, Int32, Ints, Positions, Values, require
+from ..protocol import Description, IntegerScorer, Scorer, SelfTest
+from ..scale import finest_bits, require_rounded
+from ..sweeps import SAMPLE_BYTES, range_ends, room
+from .leaves import leaf_positions
 from .tree import FloatTree, IntegerSplit, IntegerTree
+from .witnesses import Witnesses
 
 
 def _effects(
@@ -25,7 +29,7 @@ def _effects(
     ]
 
 
-class IntegerSumOfTrees(Scaled):
+class IntegerSumOfTrees(IntegerScorer):
     """Thresholds are positions, and each tree's lowest leaf is 0."""
 
     shape: Literal["trees"] = "trees"
@@ -58,8 +62,32 @@ class IntegerSumOfTrees(Scaled):
                 require(fits, f'a split on "{input.name}" does not fit that input')
         return abs(self.bias) + sum(max(tree.leaves) for tree in self.trees)
 
+    @property
+    def branches(self) -> int:
+        return sum(len(tree.splits) for tree in self.trees)
 
-class SumOfTrees(Frozen):
+    def explaining_work(self, inputs: Sequence[Input]) -> int:
+        return 2 * len(inputs) * len(self.trees)  # each input takes two predictions
+
+    def corners(self, inputs: Sequence[Input]) -> Ints:
+        paths = [positions for tree in self.trees for positions in leaf_positions(inputs, tree)]
+        return np.concatenate([range_ends(inputs), np.unique(paths, axis=0)])
+
+    def probes(self, inputs: Sequence[Input]) -> Ints:
+        return np.unique(Witnesses(inputs, self.trees).each(), axis=0)
+
+    def self_test(self, inputs: Sequence[Input], record_bytes: int) -> SelfTest:
+        limit = room(2 * SAMPLE_BYTES, record_bytes)  # a test that misses nothing is worth twice the flash
+        witnesses = Witnesses(inputs, self.trees).merged(limit)
+        if len(witnesses) <= limit:
+            coverage = "They show any one wrong split or leaf that can change a score."
+        else:
+            witnesses = witnesses[: room(SAMPLE_BYTES, record_bytes)]
+            coverage = "They are a sample: most wrong splits and leaves go unseen, so checksum the flash too."
+        return SelfTest(np.concatenate([range_ends(inputs), witnesses]), coverage)
+
+
+class SumOfTrees(Scorer):
     shape: Literal["trees"] = "trees"
     bias: float
     trees: tuple[FloatTree, ...] = Field(min_length=1)
@@ -75,6 +103,12 @@ class SumOfTrees(Frozen):
     def explain(self, values: Values) -> list[Floats]:
         return _effects(self.score, values, np.nan)
 
+    def describe(self, inputs: Sequence[Input]) -> Description:
+        return Description(f"{len(self.trees):,} trees.", [])
+
+    def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
+        return math.inf  # any rounding can send a value down the other branch
+
     def rounding(self, inputs: Sequence[Input]) -> float:
         """A value within half a step of a threshold may take the other branch, in any tree."""
         return sum(max(tree.leaves) - min(tree.leaves) for tree in self.trees)
@@ -83,7 +117,7 @@ class SumOfTrees(Frozen):
         """The whole range of the score is no bound that could excuse a label."""
         return 0.0
 
-    def error(self, inputs: Sequence[Input], integer: object) -> float:
+    def error(self, inputs: Sequence[Input], integer: IntegerScorer) -> float:
         """A bound on the difference between the two scores, in integer units. Both reach the same leaves."""
         assert isinstance(integer, IntegerSumOfTrees)
         return self._error(integer.bits, integer.bias, [np.array(tree.leaves) for tree in integer.trees])
@@ -109,8 +143,7 @@ class SumOfTrees(Frozen):
                 ]
                 yield IntegerSumOfTrees(bits=scale, bias=bias, trees=trees)
 
-    def check_rounding(self, inputs: Sequence[Input], integer: object) -> None:
-        """Require that `integer` is what rounding this scorer gives."""
+    def check_rounding(self, inputs: Sequence[Input], integer: IntegerScorer) -> None:
         assert isinstance(integer, IntegerSumOfTrees)
         bias, leaves = self._rounded(integer.bits)
         require_rounded(integer.bias == bias and len(integer.trees) == len(self.trees), "bias")
@@ -138,33 +171,3 @@ def _on_grid(tree: FloatTree, inputs: Sequence[Input]) -> tuple[IntegerSplit, ..
         )
         for split in tree.splits
     )
-
-
-def leaf_positions(inputs: Sequence[Input], tree: IntegerTree) -> Iterator[list[int]]:
-    """Per leaf, the lowest and the highest positions that reach it, and those with gaps that do."""
-    everything = [range(input.span + 2) if input.categories else range(input.span + 1) for input in inputs]
-    children = tree.children()
-    pending: list[tuple[int, dict[int, tuple[range | list[int], bool]]]] = [(0, {})]
-    while pending:
-        node, box = pending.pop()
-        if node < 0:
-            for end, gaps in (0, False), (-1, False), (0, True):
-                positions = [input.span // 2 for input in inputs]
-                for index, (allowed, may_miss) in box.items():
-                    positions[index] = NO_POSITION if may_miss and (gaps or not allowed) else allowed[end]
-                yield positions
-            continue
-        split = tree.splits[node]
-        allowed, may_miss = box.get(split.input, (everything[split.input], True))
-        sides: list[range | list[int]]
-        if split.threshold is None:
-            sides = [
-                [p for p in allowed if (p in (split.categories or ())) == left] for left in (True, False)
-            ]
-        else:
-            cut = max(0, split.threshold + 1 - allowed[0]) if allowed else 0
-            sides = [allowed[:cut], allowed[cut:]]
-        for child, side, left in zip(children[node], sides, (True, False), strict=True):
-            misses = may_miss and split.missing_left == left
-            if side or misses:
-                pending.append((child, box | {split.input: (side, misses)}))
