@@ -7,9 +7,9 @@ settles every check, which keeps the link's size the same for any number of inpu
 
 from dataclasses import dataclass
 
-from ..trainer.inputs import Flag
-from ..trainer.model.calibration import CERTAIN, NO_PROBABILITY
-from ..trainer.model.labels import Label
+from ..trainer.heads.calibration import CERTAIN, NO_PROBABILITY
+from ..trainer.heads.labels import Label
+from ..trainer.inputs.input import Flag
 from ..trainer.model.model import Model
 from .identifiers import string_literal
 from .interface import Field, interface_of

@@ -4,7 +4,7 @@ import math
 from decimal import ROUND_CEILING, Context
 
 from ..trainer.errors import InputError
-from ..trainer.model.calibration import CERTAIN
+from ..trainer.heads.calibration import CERTAIN
 from ..trainer.model.model import Model, Optimize
 from ..trainer.scorers import IntegerOwod, IntegerSumOfCurves
 from ..trainer.support.frozen import INT32_MAX

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from ..trainer.inputs import Input
+from ..trainer.inputs.input import Input
 from ..trainer.model.model import Model
 from ..trainer.support.frozen import Ints, digest32
 from .identifiers import Names, model_prefix, name_inputs

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..trainer.inputs import NO_POSITION, TYPES, Input
+from ..trainer.inputs.input import NO_POSITION, TYPES, Input
 from ..trainer.model.model import Model
 from ..trainer.scorers.sweeps import range_ends, sweep, unflagged
 from ..trainer.support.frozen import Ints

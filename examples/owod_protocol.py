@@ -12,7 +12,7 @@ import pandas as pd
 from firmfit.trainer import FittedOWODClassifier, OWODClassifier, Schema, load_dataset
 from firmfit.trainer.data.folds import hold_out
 from firmfit.trainer.evaluation.baselines import frame_of
-from firmfit.trainer.metrics.binary import metrics_of
+from firmfit.trainer.tasks.binary.metrics import metrics_of
 
 # Lowest value, highest value and decimals, from the paper's Table 2.
 BIOMARKERS = {

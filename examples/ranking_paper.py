@@ -26,8 +26,8 @@ from firmfit.trainer import load_dataset
 from firmfit.trainer.data.dataset import Dataset
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.methods.ranking import best_border, rank_features
-from firmfit.trainer.metrics.binary import metrics_of
 from firmfit.trainer.support.frozen import Bools
+from firmfit.trainer.tasks.binary.metrics import metrics_of
 
 Learner = Callable[[Dataset], Callable[[Dataset], Bools]]
 

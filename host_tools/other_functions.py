@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..trainer.inputs import Flag
-from ..trainer.model.labels import Label
+from ..trainer.heads.labels import Label
+from ..trainer.inputs.input import Flag
 from ..trainer.model.model import Model, Results
 from ..trainer.support.frozen import INT32_MAX, Ints
 from .device import Device

@@ -11,13 +11,13 @@ import numpy as np
 
 from ..codegen.vectors import sweep_field, vectors
 from ..trainer.errors import InputError, ToolError
-from ..trainer.inputs import Input
-from ..trainer.metrics.binary import measure
-from ..trainer.model.labels import Label
+from ..trainer.heads.labels import Label
+from ..trainer.inputs.input import Input
 from ..trainer.model.model import Model, Results
 from ..trainer.support.files import PathLike, write_file
 from ..trainer.support.frozen import Ints
 from ..trainer.support.progress import Progress, silent
+from ..trainer.tasks.binary.metrics import measure
 from .device import Device
 from .diagnosis import inputs_at_fault
 from .other_functions import other_faults

@@ -3,9 +3,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from firmfit.trainer.inputs import TYPES, Input, narrowest_type
-from firmfit.trainer.model.calibration import Calibration
-from firmfit.trainer.model.labels import labels_of_classes
+from firmfit.trainer.heads.calibration import Calibration
+from firmfit.trainer.heads.labels import labels_of_classes
+from firmfit.trainer.inputs.input import TYPES, Input, narrowest_type
 from firmfit.trainer.model.model import Origin
 from firmfit.trainer.model.quantising import FloatModel, assemble
 from firmfit.trainer.scorers import Owod, SumOfCurves, SumOfTrees

@@ -19,21 +19,21 @@ if TYPE_CHECKING:
         RankLinearClassifier as RankLinearClassifier,
     )
     from .fitting.training import train as train
+    from .heads.labels import Label as Label
     from .importing.parameters import (
         from_coefficients as from_coefficients,
         from_owod as from_owod,
         from_owod_weights as from_owod_weights,
     )
-    from .inputs import Flag as Flag
+    from .inputs.input import Flag as Flag
     from .methods.ranking import rank as rank
-    from .model.labels import Label as Label
     from .model.model import Model as Model
     from .tables import read_table as read_table
 
 _MODULES = {
     "Model": "model.model",
-    "Label": "model.labels",
-    "Flag": "inputs",
+    "Label": "heads.labels",
+    "Flag": "inputs.input",
     "Schema": "data.schema",
     "read_table": "tables",
     "load_dataset": "data.loading",

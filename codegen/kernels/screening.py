@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ...trainer.inputs import NO_POSITION, TYPES, FieldType
+from ...trainer.inputs.input import NO_POSITION, TYPES, FieldType
 from ..interface import Field, Interface
 from ..literals import signed
 from ..rom import Rom

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...trainer.evaluation.evaluating import CalibrationBin
-from ...trainer.inputs import Input
-from ...trainer.metrics.binary import roc
+from ...trainer.inputs.input import Input
 from ...trainer.model.model import Model
 from ...trainer.scorers.protocol import Picture
 from ...trainer.support.frozen import Bools, Floats, Values
+from ...trainer.tasks.binary.metrics import roc
 from .blocks import Plot, printable
 
 _NEGATIVE, _POSITIVE = "#0072b2", "#d55e00"

@@ -6,7 +6,7 @@ from ...codegen.header import bound_text
 from ...codegen.interface import interface_of
 from ...trainer.data.dataset import Dataset
 from ...trainer.fitting.training import Training
-from ...trainer.inputs import Input
+from ...trainer.inputs.input import Input
 from ...trainer.methods.ranking import ColumnRank
 from ...trainer.model.model import Model
 from .blocks import (

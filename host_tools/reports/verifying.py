@@ -1,8 +1,8 @@
 """The reports of verify and profile."""
 
 from ...codegen.header import bound_text
-from ...trainer.inputs import Flag
-from ...trainer.model.labels import Label
+from ...trainer.heads.labels import Label
+from ...trainer.inputs.input import Flag
 from ..profiling import Profile
 from ..verification import Answer, Verification
 from .blocks import Block, Grid, Paragraph

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ...trainer.inputs import Input
+from ...trainer.inputs.input import Input
 from ...trainer.support.frozen import Ints
 from .intervals import Interval
 

@@ -7,8 +7,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from firmfit import trainer
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.methods.logistic import newton
-from firmfit.trainer.metrics.binary import auc
+from firmfit.trainer.tasks.binary.metrics import auc
+from firmfit.trainer.tasks.newton import newton
 from support import clinic
 
 FITTED = [trainer.AutoClassifier, trainer.AdditiveClassifier, trainer.FittedOWODClassifier]

@@ -28,7 +28,7 @@ from firmfit.trainer import (
 )
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.evaluation.predictions import predict
-from firmfit.trainer.inputs import Input
+from firmfit.trainer.inputs.input import Input
 from random_models import SHAPES, any_bits, any_model, random_model
 from support import ROOT, clinic
 

@@ -9,7 +9,7 @@ from sklearn.model_selection import RepeatedKFold
 from firmfit.trainer import RankLinearClassifier, load_dataset
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.methods.ranking import best_border, rank_features
-from firmfit.trainer.metrics.binary import metrics_of
+from firmfit.trainer.tasks.binary.metrics import metrics_of
 from support import public_dataset
 
 

@@ -11,11 +11,11 @@ from sklearn.metrics import roc_auc_score
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Label, Schema, load_dataset, train
 from firmfit.trainer.data.folds import folds
-from firmfit.trainer.data.leaks import find_leaks
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.fitting.selection import Selection
 from firmfit.trainer.fitting.settings import grid
 from firmfit.trainer.fitting.training import make_model
+from firmfit.trainer.tasks.binary.leaks import find_leaks
 from support import TABLES, clinic, public_dataset
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..errors import InputError
-from ..inputs import Input
-from ..model.resolution import decimals_exponent
+from ..inputs.input import Input
+from ..inputs.resolution import decimals_exponent
 from ..support.frozen import Floats
 from ..support.privacy import SMALL_TABLE, is_code, rare_texts
 from ..tables import Table

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..model.labels import Labels
+from ..heads.labels import Labels
 from ..model.model import Model
 from ..support.frozen import Bools, Floats, Ints
 from ..support.threads import map_threads

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..metrics.intervals import blocks_of_time
 from ..support.frozen import Bools, Ints
+from ..tasks.binary.intervals import blocks_of_time
 from .dataset import Dataset
 
 FOLDS = 5

@@ -6,20 +6,20 @@ from typing import get_args
 import numpy as np
 
 from ..errors import InputError
-from ..model.labels import Label, Name
+from ..heads.labels import Label, Name
 from ..model.model import Model
 from ..support.files import PathLike
 from ..support.frozen import Floats
 from ..support.options import check_choice, check_whole, listed
 from ..support.threads import map_threads
 from ..tables import Table, as_table
+from ..tasks.binary.target import TargetColumn, training_labels
 from .columns import Column, usable_column
 from .dataset import Dataset
 from .ranges import Fill
 from .retraining import column_like, labels_like
 from .schema import ColumnSchema, Schema, as_schema
 from .subjects import find_subjects, is_id
-from .target import TargetColumn, training_labels
 
 
 def load_dataset(

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
-from ..inputs import Flag, Input, to_steps
-from ..model.labels import Labels, Name
+from ..heads.labels import Labels, Name
+from ..inputs.input import Flag, Input, to_steps
 from ..support.frozen import Floats
 from ..tables import Table, category_key
+from ..tasks.binary.target import TargetColumn, training_labels
 from .columns import Column, read_column
 from .ranges import learn_feature
 from .schema import ColumnSchema
-from .target import TargetColumn, training_labels
 
 _OUTSIDE = 0.05  # the share of new rows that may lie outside an old inferred range
 _ROUNDING = 0.01  # of a column's standard deviation: what an old resolution may cost new data

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from ..errors import InputError
-from ..inputs import Direction
+from ..inputs.input import Direction
 from ..support.decoding import to_utf8
 from ..support.files import PathLike, read_file
 from ..support.frozen import Frozen, first_problem, require

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
-from ..model.resolution import decimals_exponent
+from ..inputs.resolution import decimals_exponent
 from ..support.frozen import Ints
 from ..tables import Table
 

@@ -11,16 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
 from ..data.folds import draws, folds, hold_out, limited
-from ..data.leaks import find_leaks, own_auc, too_good
 from ..errors import FirmfitError, InputError
 from ..fitting.selection import Selection
 from ..fitting.settings import AUTO, grid
 from ..fitting.training import make_model
 from ..methods import METHODS
-from ..metrics.binary import Confusion, metrics_of, metrics_of_folds
 from ..model.model import Model
 from ..support.frozen import Bools, Floats, Ints
 from ..support.progress import Progress, silent
+from ..tasks.binary.leaks import find_leaks, own_auc, too_good
+from ..tasks.binary.metrics import Confusion, metrics_of, metrics_of_folds
 from .baselines import BASELINES, EXPORTABLE, baseline_margins, fit_baseline, frame_of
 
 

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.subjects import Subjects, find_subjects, is_id, subjects_in
-from ..data.target import TargetColumn
 from ..errors import InputError
-from ..inputs import Flag
-from ..metrics.binary import Confusion, metrics_of
-from ..metrics.intervals import Estimate, blocks_of_time, estimates
+from ..heads.labels import Label, Name
+from ..inputs.input import Flag
 from ..model.drift import input_warnings
-from ..model.labels import Label, Name
 from ..model.model import Model
 from ..support.frozen import Bools, Floats, Ints
 from ..support.options import listed
 from ..tables import Table, as_table, category_key
+from ..tasks.binary.intervals import Estimate, blocks_of_time, estimates
+from ..tasks.binary.metrics import Confusion, metrics_of
+from ..tasks.binary.target import TargetColumn
 from .subgroups import subgroups
 
 _MOST_BINS = 10

@@ -24,8 +24,8 @@ from ..data.loading import declared_inputs, read_columns
 from ..data.schema import ColumnSchema, Schema, as_schema
 from ..data.subjects import find_subjects
 from ..errors import InputError
-from ..inputs import read_inputs, screen_all
-from ..model.labels import labels_of_classes
+from ..heads.labels import labels_of_classes
+from ..inputs.input import read_inputs, screen_all
 from ..scorers import Owod
 from ..support.frozen import Floats
 from ..support.options import check_min_recall, check_whole

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..data.dataset import Dataset, Sample
 from ..data.folds import limited
-from ..inputs import lacks_result, screen_all
+from ..inputs.input import lacks_result, screen_all
 from ..methods.method import Fit
-from ..metrics.binary import has_both_classes
 from ..model.quantising import FloatModel
 from ..support.frozen import Bools, Floats
+from ..tasks.binary.metrics import has_both_classes
+from ..tasks.binary.thresholds import balanced_threshold, calibrate, recall_threshold
 from .settings import Candidate, Setting, cross_validate
-from .thresholds import balanced_threshold, calibrate, recall_threshold
 
 _EQUAL_AUC = 0.001
 

@@ -9,14 +9,14 @@ from ..data.columns import Column
 from ..data.dataset import Dataset, Sample
 from ..data.folds import folds
 from ..errors import InputError
-from ..inputs import lacks_result, screen_all
+from ..inputs.input import lacks_result, screen_all
 from ..methods import METHODS
 from ..methods.method import Fit, Options
-from ..metrics.binary import fold_auc
 from ..model.model import MAX_INPUTS
 from ..support.frozen import Bools, Floats, Ints
 from ..support.options import check_whole
 from ..support.threads import map_threads
+from ..tasks.binary.metrics import fold_auc
 
 AUTO = "auto"
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)

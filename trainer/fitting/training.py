@@ -11,16 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
 from ..data.folds import draws, folds, limited
-from ..data.leaks import find_leaks, own_auc, too_good
 from ..data.suggestions import suggest_schema
 from ..errors import CheckError, InputError
-from ..metrics.binary import has_both_classes, metrics_of, metrics_of_folds
-from ..metrics.intervals import estimates
 from ..model.drift import moved_columns
 from ..model.model import Model, Optimize, Origin
 from ..model.quantising import assemble
 from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress, silent
+from ..tasks.binary.intervals import estimates
+from ..tasks.binary.leaks import find_leaks, own_auc, too_good
+from ..tasks.binary.metrics import has_both_classes, metrics_of, metrics_of_folds
 from .selection import Selected, Selection
 from .settings import AUTO, Setting, check_settings, families, grid
 

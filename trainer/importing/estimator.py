@@ -13,16 +13,16 @@ from ..data.ranges import impossible_columns
 from ..data.schema import Schema, as_schema
 from ..errors import CheckError, InputError
 from ..fitting.estimators import FirmfitClassifier
-from ..fitting.thresholds import calibrate
-from ..inputs import NO_POSITION, read_inputs
-from ..model.calibration import Calibration
-from ..model.labels import Label, labels_of_classes
+from ..heads.calibration import Calibration
+from ..heads.labels import Label, labels_of_classes
+from ..inputs.input import NO_POSITION, read_inputs
 from ..model.model import Model, Origin
 from ..model.quantising import FloatModel, assemble
 from ..scorers import Scorer
 from ..support.frozen import Floats
 from ..tables import as_table
 from ..tables.limits import check_size
+from ..tasks.binary.thresholds import calibrate
 from . import ensembles, linear
 from .forests import forest_scorer
 from .probing import Prober, lone_text_refusal, make_prober, source_score

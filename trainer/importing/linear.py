@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import linear_model, svm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from ..model.calibration import Calibration
+from ..heads.calibration import Calibration
 from ..scorers import SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup

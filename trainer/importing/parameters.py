@@ -13,8 +13,8 @@ from ..data.columns import Column, code_categories, number_column
 from ..data.ranges import Feature, covering_input, learn_feature
 from ..data.schema import ColumnSchema, Schema, as_schema
 from ..errors import InputError
-from ..model.calibration import Calibration
-from ..model.labels import Name, labels_of_classes
+from ..heads.calibration import Calibration
+from ..heads.labels import Name, labels_of_classes
 from ..model.model import Model, Origin
 from ..model.quantising import FloatModel, assemble
 from ..scorers import Owod, Scorer, SumOfCurves

@@ -11,7 +11,7 @@ from ..data.columns import Column, code_categories, number_column
 from ..data.ranges import covering_input
 from ..data.schema import ColumnSchema
 from ..errors import InputError
-from ..inputs import Input
+from ..inputs.input import Input
 from ..support.frozen import Bools, Floats
 from ..support.privacy import SMALL_TABLE, count_categories, rare_texts
 from ..tables import Table, as_table, category_key

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..data.dataset import Dataset, Sample
 from ..data.ranges import Feature
-from ..metrics.binary import split_counts
 from ..support.frozen import Bools, Floats
 from ..support.threads import map_threads
+from ..tasks.binary.metrics import split_counts
 
 _BINS = 4096
 

@@ -14,9 +14,9 @@ from ..scorers import SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..support.frozen import Bools, Floats, Ints
+from ..tasks.newton import Block, newton
 from .bases import Basis
 from .levels import Levels, has_many_levels
-from .logistic import Block, newton
 from .method import Fit
 
 _BLOCK = 8192  # rows of a large table's design matrix that exist at a time

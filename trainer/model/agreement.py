@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ..errors import InputError
-from ..inputs import Input
+from ..inputs.input import Input
 from ..support.frozen import Floats, Values
 from .model import Model
 

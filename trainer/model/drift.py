@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..inputs import Flag, Input, lacks_result, screen_all
+from ..inputs.input import Flag, Input, lacks_result, screen_all
 from ..support.frozen import Floats, Values
 from ..support.privacy import SMALL_TABLE
 from .model import Model, Quantiles

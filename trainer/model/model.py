@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError
-from ..inputs import Input, lacks_result, read_inputs, screen_all
+from ..heads.calibration import CERTAIN, NO_PROBABILITY, Calibration, IntegerCalibration
+from ..heads.labels import Label, Labels
+from ..inputs.input import Input, lacks_result, read_inputs, screen_all
 from ..scorers import AnyIntegerScorer, AnyScorer
 from ..scorers.scale import require_rounded
 from ..support.files import PathLike, read_file, write_file
 from ..support.frozen import INT32_MAX, Floats, Frozen, Int32, Ints, Values, digest32, first_problem, require
 from ..support.threads import map_blocks
 from ..version import VERSION
-from .calibration import CERTAIN, NO_PROBABILITY, Calibration, IntegerCalibration
-from .labels import Label, Labels
 
 if TYPE_CHECKING:
     from ..data.schema import Schema

@@ -9,15 +9,15 @@ import numpy as np
 from pydantic import ValidationError
 
 from ..errors import InputError
-from ..inputs import Input, screen_all
+from ..heads.calibration import Calibration
+from ..heads.labels import Labels
+from ..inputs.input import Input, screen_all
+from ..inputs.resolution import coarsen
 from ..scorers import IntegerScorer, Scorer
 from ..support.frozen import Floats, Values, first_problem
 from .agreement import check_agreement
-from .calibration import Calibration
 from .drift import flag_warnings, quantiles_of
-from .labels import Labels
 from .model import MAX_INPUTS, IntegerModel, Model, Origin, integer_threshold
-from .resolution import coarsen
 
 TOLERANCE = 0.001  # E, as a share of the interquartile range of the training scores
 _ROWS = 20_000  # training rows on which grids and scales are tried

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..inputs import Input
+from ..inputs.input import Input
 from ..support.frozen import Floats, Frozen, Int32, Ints, require
 from .protocol import Picture
 

@@ -13,7 +13,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from ..inputs import Input
+from ..inputs.input import Input
 from ..support.frozen import INT32_MAX, Floats, Frozen, Ints, Positions, Values
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..inputs import Input
+from ..inputs.input import Input
 from ..support.frozen import Frozen, Ints
 
 SAMPLE_BYTES = 4096  # of flash, for a self-test that cannot be complete

@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from ...inputs import NO_POSITION, Input
+from ...inputs.input import NO_POSITION, Input
 from ...support.frozen import Floats, Frozen, Int32, Ints, require
 from ..protocol import Picture
 from ..segment import Segment

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from ...inputs import Input
+from ...inputs.input import Input
 from ...support.frozen import Floats, Ints, Positions, Values, require
 from ..lookup import IntegerLookup, Lookup, check_terms
 from ..protocol import Description, IntegerScorer, Picture, Scorer, SelfTest

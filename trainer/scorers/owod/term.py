@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from ...inputs import NO_POSITION, Input
+from ...inputs.input import NO_POSITION, Input
 from ...support.frozen import INT32_MAX, Floats, Frozen, Int32, Ints, require
 from ..protocol import Picture
 from ..sweeps import off_by_one, searched, within

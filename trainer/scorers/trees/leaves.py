@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...inputs import NO_POSITION, Input
+from ...inputs.input import NO_POSITION, Input
 from .tree import IntegerTree
 
 

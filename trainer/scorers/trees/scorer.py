@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from ...inputs import NO_POSITION, Input
+from ...inputs.input import NO_POSITION, Input
 from ...support.frozen import Floats, Int32, Ints, Positions, Values, require
 from ..protocol import Description, IntegerScorer, Scorer, SelfTest
 from ..scale import finest_bits, require_rounded

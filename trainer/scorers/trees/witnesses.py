@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ...inputs import NO_POSITION, Input
+from ...inputs.input import NO_POSITION, Input
 from ...support.frozen import Ints
 from .tree import IntegerSplit, IntegerTree
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError
-from ..inputs import FLAG_SPELLINGS
-from ..model.labels import Labels, Name
-from ..support.frozen import Ints
-from ..support.privacy import count_categories, rare_texts
-from ..tables import Table, category_key
+from ...errors import InputError
+from ...heads.labels import Labels, Name
+from ...inputs.input import FLAG_SPELLINGS
+from ...support.frozen import Ints
+from ...support.privacy import count_categories, rare_texts
+from ...tables import Table, category_key
 
 _OBVIOUS = [*FLAG_SPELLINGS, ("negative", "positive")]
 _MOST_LISTED = 12

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..inputs import Input, narrowest_type, to_steps
 from ..support.frozen import Floats
+from .input import Input, narrowest_type, to_steps
 
 _WIDE_SPAN = 2**20  # a 32-bit field needs no more steps than this, and the kernels are more exact for it
 _BLOCK = 2**15

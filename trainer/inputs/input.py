@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
-from .errors import InputError
-from .support.frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
+from ..errors import InputError
+from ..support.frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
 
 if TYPE_CHECKING:
-    from .tables import Table
+    from ..tables import Table
 
 FieldType = Literal["int16", "uint16", "int32"]
 Direction = Literal["rising", "falling"]
@@ -146,7 +146,7 @@ class Input(Frozen):
 
     def read(self, table: Table) -> Floats:
         """This input's column of a table, as values."""
-        from .tables import category_key, match_categories
+        from ..tables import category_key, match_categories
 
         if self.categories is None and table.kind(self.name) != "text":
             return table.numbers(self.name, self.missing_texts)
@@ -238,7 +238,7 @@ def lacks_result(inputs: Sequence[Input], statuses: Sequence[NDArray[np.uint8]])
 
 def read_inputs(inputs: Sequence[Input], source_columns: Sequence[str], data: object) -> list[Floats]:
     """Columns are matched by name. An array's columns are those of the training table."""
-    from .tables import as_table
+    from ..tables import as_table
 
     table = as_table(data)
     if not table.named:

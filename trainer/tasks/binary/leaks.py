@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import chdtrc, xlogy
 
-from ..methods.ranking import encode_categories
-from ..metrics.binary import auc
-from ..support.frozen import Bools, Floats
-from .dataset import Dataset
-from .folds import limited
-from .ordering import looks_like_a_recording
-from .ranges import Feature, learn_feature
+from ...data.dataset import Dataset
+from ...data.folds import limited
+from ...data.ordering import looks_like_a_recording
+from ...data.ranges import Feature, learn_feature
+from ...methods.ranking import encode_categories
+from ...support.frozen import Bools, Floats
+from .metrics import auc
 
 _STRONG, _ALMOST_PERFECT, _PERFECT = 0.97, 0.98, 0.995  # AUC
 _MOST_NAMED = 8

@@ -7,8 +7,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri, stdtrit
 
-from ..support.frozen import Bools, Floats, Ints
-from .binary import Confusion, confusion_cells, fractions
+from ...support.frozen import Bools, Floats, Ints
+from .metrics import Confusion, confusion_cells, fractions
 
 _UPPER = 0.975
 _Z = float(ndtri(_UPPER))

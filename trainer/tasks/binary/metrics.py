@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..support.frozen import Bools, Floats
+from ...support.frozen import Bools, Floats
 
 
 def split_counts(values: NDArray[Any], positive: Bools) -> tuple[NDArray[Any], Floats, Floats]:

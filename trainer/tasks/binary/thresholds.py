@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ..methods.logistic import newton
-from ..metrics.binary import split_counts
-from ..model.calibration import Calibration
-from ..support.frozen import Bools, Floats
+from ...heads.calibration import Calibration
+from ...support.frozen import Bools, Floats
+from ..newton import newton
+from .metrics import split_counts
 
 _ROUNDING = 1e-9  # keeps (1 - 0.9) * 10 from falling short of 1
 

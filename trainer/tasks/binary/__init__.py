@@ -1,0 +1,1 @@
+"""Two classes: a negative and a positive one."""
