@@ -9,12 +9,12 @@ import numpy as np
 
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
-from firmfit.host_tools.boards import BOARDS
-from firmfit.host_tools.building import Recipe, TooLargeError
-from firmfit.host_tools.compilers import find_compiler
 from firmfit.host_tools.emulators.running import emulate
-from firmfit.host_tools.footprint import elf_footprint, link_alone
-from firmfit.host_tools.ports import open_port
+from firmfit.host_tools.link.ports import open_port
+from firmfit.host_tools.toolchain.boards import BOARDS
+from firmfit.host_tools.toolchain.building import Recipe, TooLargeError
+from firmfit.host_tools.toolchain.compilers import find_compiler
+from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
 from firmfit.trainer import Label, Model
 from firmfit.trainer.model.model import Optimize
 from firmfit.trainer.support.frozen import Bools, Ints, Values

@@ -1,5 +1,5 @@
 """A model in, C out."""
 
-from .packages import generate
+from .packages.generating import generate
 
 __all__ = ["generate"]

@@ -8,12 +8,12 @@ from ..trainer.heads.calibration import CERTAIN
 from ..trainer.model.model import Model, Optimize
 from ..trainer.scorers import IntegerOwod, IntegerSumOfCurves
 from ..trainer.support.frozen import INT32_MAX
+from .c.rom import Rom, array
 from .interface import interface_of
 from .kernels.curves import CurvesKernel, curves_kernel
-from .kernels.spread import SpreadKernel, spread_kernel
+from .kernels.owod import SpreadKernel, spread_kernel
 from .kernels.trees import TreesKernel, trees_kernel
 from .rendering import render
-from .rom import Rom, array
 from .self_test import self_test
 
 # Unrolled, a larger forest keeps a compiler busy for minutes.

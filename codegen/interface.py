@@ -8,8 +8,8 @@ import numpy as np
 from ..trainer.inputs.input import Input
 from ..trainer.model.model import Model
 from ..trainer.support.frozen import Ints, digest32
-from .identifiers import Names, model_prefix, name_inputs
-from .literals import signed
+from .c.identifiers import Names, model_prefix, name_inputs
+from .c.literals import signed
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..trainer.model.model import Model
 from ..trainer.version import VERSION
-from .identifiers import comment_text, string_literal
+from .c.identifiers import comment_text, string_literal
+from .c.literals import signed
 from .interface import interface_of
-from .literals import signed
 
 
 def _fill(entries: list[str]) -> str:

@@ -5,20 +5,20 @@ from typing import TYPE_CHECKING
 from ..trainer.support.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from .budgets import Budget as Budget
-    from .building import build as build
-    from .profiling import profile as profile
-    from .streaming import stream as stream
-    from .targets import connect as connect
-    from .verifying import verify as verify
+    from .checks.budgets import Budget as Budget
+    from .checks.profiling import profile as profile
+    from .checks.streaming import stream as stream
+    from .checks.targets import connect as connect
+    from .checks.verifying import verify as verify
+    from .toolchain.building import build as build
 
 _MODULES = {
-    "Budget": "budgets",
-    "build": "building",
-    "connect": "targets",
-    "profile": "profiling",
-    "stream": "streaming",
-    "verify": "verifying",
+    "Budget": "checks.budgets",
+    "build": "toolchain.building",
+    "connect": "checks.targets",
+    "profile": "checks.profiling",
+    "stream": "checks.streaming",
+    "verify": "checks.verifying",
 }
 __all__ = [*_MODULES]
 __getattr__ = lazy_exports(__name__, _MODULES)

@@ -9,7 +9,7 @@ import pytest
 
 if TYPE_CHECKING:
     from ..trainer.model.model import Model
-    from .device import Device
+    from .link.device import Device
 
 _TARGET = {
     "board": "the board to build for and emulate (default: microbit)",
@@ -43,7 +43,7 @@ def firmfit_model(pytestconfig: pytest.Config) -> Model:
 
 @pytest.fixture(scope="session")
 def _firmfit_connection(firmfit_model: Model, pytestconfig: pytest.Config) -> Iterator[Device]:
-    from .targets import connect
+    from .checks.targets import connect
 
     options = {name: pytestconfig.getoption(f"firmfit_{name}") for name in _TARGET}
     with connect(

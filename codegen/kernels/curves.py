@@ -11,10 +11,10 @@ from ...trainer.scorers.curves.scorer import IntegerSumOfCurves
 from ...trainer.scorers.curves.term import IntegerCurve
 from ...trainer.scorers.lookup import IntegerLookup
 from ...trainer.scorers.segment import Segment
-from ..branches import Node, branch, lines
+from ..c.branches import Node, branch, lines
+from ..c.literals import wrap
+from ..c.rom import Rom, array
 from ..interface import Field, Interface
-from ..literals import wrap
-from ..rom import Rom, array
 from .screening import Screening, quick_check, screening
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ...trainer.inputs.input import NO_POSITION, TYPES, FieldType
+from ..c.literals import signed
+from ..c.rom import Rom
 from ..interface import Field, Interface
-from ..literals import signed
-from ..rom import Rom
 
 RULES = ["clamp", "missing", "dense", "sparse"]  # what a value outside low..high means
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from ...trainer.model.model import Optimize
 from ...trainer.scorers.trees.scorer import IntegerSumOfTrees
 from ...trainer.scorers.trees.tree import IntegerSplit, IntegerTree
-from ..branches import Node, branch, lines
+from ..c.branches import Node, branch, lines
+from ..c.rom import Rom, array
 from ..interface import Field, Interface
-from ..rom import Rom, array
 from .screening import QuickCheck, Screening, quick_check, screening
 
 

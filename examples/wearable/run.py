@@ -14,8 +14,8 @@ from pathlib import Path
 
 import serial
 
-from firmfit.host_tools.building import model_header, recipe_for
 from firmfit.host_tools.emulators.running import emulate
+from firmfit.host_tools.toolchain.building import model_header, recipe_for
 from firmfit.trainer import Flag, Label, Model, Schema, load_dataset, train
 
 HERE = Path(__file__).parent

@@ -62,8 +62,8 @@ def build(
 
     Example: firmfit build heart.json --board nrf52840dk -o build/
     """
-    from .. import building
     from ..reports.terminal import progress_display
+    from ..toolchain import building
 
     model = load_model(model_file)
     with progress_display() as progress:
@@ -91,13 +91,13 @@ def flash(
 
     Example: firmfit flash heart.json --board uno --port /dev/ttyACM0
     """
-    from .. import projects
     from ..reports.terminal import progress_display
+    from ..toolchain import flashing
 
     model = load_model(model_file)
     with progress_display() as progress:
         progress("Building and uploading with PlatformIO", 0, 1)
-        projects.flash(model, board, port=port, optimize=optimize, header=header)
+        flashing.flash(model, board, port=port, optimize=optimize, header=header)
     _say(
         as_json,
         f"Uploaded. Next: firmfit verify {model_file} --port {port or 'auto'}",
@@ -119,8 +119,8 @@ def emulate(
 
     Example: firmfit emulate heart.json --board stm32f4 --listen 5555
     """
-    from .. import building
     from ..emulators import running
+    from ..toolchain import building
 
     firmware = building.build(load_model(model_file), **vars(compiling))
     board, compiler = firmware.recipe.board, firmware.recipe.compiler.name
@@ -136,7 +136,7 @@ def doctor(as_json: Json = False) -> None:
 
     Example: firmfit doctor
     """
-    from ..doctor import Tool, examine
+    from ..checks.doctor import Tool, examine
     from ..reports.blocks import Block, Grid, Heading, Paragraph
 
     def present(tools: list[Tool]) -> str:

@@ -97,7 +97,7 @@ def train(
     Example: firmfit train patients.csv --target died --max-flash 512 -o heart.json
     """
     from ...trainer.fitting import training
-    from ..budgets import Budget
+    from ..checks.budgets import Budget
     from ..reports.blocks import METRIC_NAMES, Paragraph
     from ..reports.terminal import progress_display
     from ..reports.training import input_rows, training_blocks
@@ -176,12 +176,12 @@ def compare(
     Example: firmfit compare patients.csv --target died --report compare.html
     """
     from ...trainer.evaluation import comparing as comparison
-    from ..boards import find_board
-    from ..budgets import measure_costs
-    from ..compilers import find_compiler
+    from ..checks.budgets import measure_costs
     from ..reports import evaluating
     from ..reports.pages import html_page
     from ..reports.terminal import progress_display
+    from ..toolchain.boards import find_board
+    from ..toolchain.compilers import find_compiler
 
     check_outputs([report], [data, learning.schema])
     target = find_board(board)

@@ -39,13 +39,13 @@ def evaluate(
 
     Example: firmfit evaluate heart.json other_hospital.csv --by sex --report review.html
     """
-    from ...trainer.evaluation import evaluating as evaluation
+    from ...trainer.evaluation.evaluating import evaluate as evaluate_model
     from ..reports import evaluating
     from ..reports.pages import html_page
 
     check_outputs([report], [model_file, data])
     model = load_model(model_file)
-    found = evaluation.evaluate(
+    found = evaluate_model(
         model, reading.table(data), target=target, positive=positive, negative=negative, by=by, group=group
     )
     blocks = evaluating.evaluation_blocks(model, found, by)

@@ -46,7 +46,7 @@ def verify(
 
     Example: firmfit verify heart.json patients.csv --board stm32f4 --junit verify.xml
     """
-    from .. import verifying
+    from ..checks import verifying
     from ..reports.pages import html_page, junit_xml
     from ..reports.terminal import progress_display
     from ..reports.verifying import verification_blocks
@@ -101,7 +101,7 @@ def stream(
 
     Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
     """
-    from .. import streaming
+    from ..checks import streaming
     from ..reports.live import reading_display, summary_blocks
 
     check_outputs([log], [model_file, data, connecting.header, connecting.elf])
@@ -138,7 +138,7 @@ def profile(
 
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """
-    from .. import profiling
+    from ..checks import profiling
     from ..reports.terminal import progress_display
     from ..reports.verifying import profile_blocks
 

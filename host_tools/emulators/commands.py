@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ...firmware import FOLDER
 from ...trainer.errors import InputError, ToolError
-from ..boards import BOARDS, Board
-from ..compilers import find_compiler
-from ..programs import MissingToolError, find_program
+from ..toolchain.boards import BOARDS, Board
+from ..toolchain.compilers import find_compiler
+from ..toolchain.programs import MissingToolError, find_program
 
 PYTHON_MODULE = (sys.executable, "-P", "-m")
 

@@ -12,7 +12,7 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from ...trainer.errors import InputError, ToolError
-from ..boards import Board
+from ..toolchain.boards import Board
 from .commands import PYTHON_MODULE, choose_emulator, prepare
 
 _START_SECONDS = 90

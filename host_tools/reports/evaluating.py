@@ -8,7 +8,7 @@ from ...trainer.data.dataset import Dataset
 from ...trainer.evaluation.comparing import Comparison, Contender
 from ...trainer.evaluation.evaluating import Evaluation, Figures
 from ...trainer.model.model import Model
-from ..budgets import Cost
+from ..checks.budgets import Cost
 from . import plots
 from .blocks import (
     METRIC_NAMES,

@@ -9,7 +9,7 @@ from rich.live import Live
 
 from ...trainer.model.model import Model
 from ...trainer.tables import csv_text
-from ..streaming import Reading, StreamSummary
+from ..checks.streaming import Reading, StreamSummary
 from .blocks import Block, Grid, Paragraph, printable
 from .terminal import console, table_of
 from .verifying import flags_text, label_text

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ...trainer.version import VERSION
-from ..verification import Verification
+from ..checks.verdict import Verification
 from .blocks import Block, Grid, Heading, Plot, printable
 from .verifying import mismatch_lines
 

@@ -3,8 +3,8 @@
 from ...codegen.header import bound_text
 from ...trainer.heads.labels import Label
 from ...trainer.inputs.input import Flag
-from ..profiling import Profile
-from ..verification import Answer, Verification
+from ..checks.profiling import Profile
+from ..checks.verdict import Answer, Verification
 from .blocks import Block, Grid, Paragraph
 
 _NO_INPUT = "no single input: a shared constant, the threshold or the no-result rule"

@@ -12,12 +12,12 @@ from hypothesis import given, settings
 
 from firmfit.codegen import generate
 from firmfit.codegen.interface import interface_of
-from firmfit.codegen.packages import link_sources
+from firmfit.codegen.packages.generating import link_sources
 from firmfit.firmware import FOLDER
 from firmfit.host_tools import build, connect, verify
-from firmfit.host_tools.boards import BOARDS
-from firmfit.host_tools.building import model_header, recipe_for
-from firmfit.host_tools.footprint import predict_footprint
+from firmfit.host_tools.toolchain.boards import BOARDS
+from firmfit.host_tools.toolchain.building import model_header, recipe_for
+from firmfit.host_tools.toolchain.footprint import predict_footprint
 from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficients
 from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees

@@ -8,10 +8,10 @@ import pytest
 from cobs import cobs
 
 from firmfit.codegen.interface import interface_of
-from firmfit.codegen.packages import link_sources
+from firmfit.codegen.packages.generating import link_sources
 from firmfit.firmware import FOLDER
-from firmfit.host_tools.building import model_header, recipe_for
-from firmfit.host_tools.footprint import elf_footprint
+from firmfit.host_tools.toolchain.building import model_header, recipe_for
+from firmfit.host_tools.toolchain.footprint import elf_footprint
 from support import ROOT, clinic, need, need_board
 
 

@@ -14,9 +14,10 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from firmfit.codegen.header import header
-from firmfit.host_tools import build, compilers, profile, verify
-from firmfit.host_tools.building import recipe_for
-from firmfit.host_tools.footprint import elf_footprint, link_alone
+from firmfit.host_tools import build, profile, verify
+from firmfit.host_tools.toolchain import compilers
+from firmfit.host_tools.toolchain.building import recipe_for
+from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
 from support import FIRMFIT, METHODS, clinic, firmfit, need, need_board
 
 PAIRS = [

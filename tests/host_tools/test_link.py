@@ -17,8 +17,9 @@ from cable import Cable
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.vectors import random_vectors, vectors
-from firmfit.host_tools import build, connect, ports, verify
-from firmfit.host_tools.frames import frame, parse_reply
+from firmfit.host_tools import build, connect, verify
+from firmfit.host_tools.link import ports
+from firmfit.host_tools.link.frames import frame, parse_reply
 from firmfit.trainer import from_coefficients
 from firmfit.trainer.errors import ToolError
 from support import clinic, firmfit

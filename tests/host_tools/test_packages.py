@@ -14,8 +14,8 @@ import serial
 
 from firmfit.codegen import generate
 from firmfit.host_tools import verify
-from firmfit.host_tools.boards import BOARDS
 from firmfit.host_tools.emulators.running import emulate
+from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.trainer import Schema, from_coefficients
 from support import ROOT, firmfit, need, need_board
 

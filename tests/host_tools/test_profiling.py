@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
-from firmfit.host_tools import Budget, build, profile, targets
-from firmfit.host_tools.boards import find_board
+from firmfit.host_tools import Budget, build, profile
+from firmfit.host_tools.checks import targets
 from firmfit.host_tools.emulators.running import emulate
 from firmfit.host_tools.reports.verifying import profile_blocks
+from firmfit.host_tools.toolchain.boards import find_board
 from firmfit.host_tools.worst_case import WorstCase
 from firmfit.trainer import Model
 from firmfit.trainer.errors import CheckError, InputError

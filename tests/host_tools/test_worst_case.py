@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from firmfit.host_tools import build
-from firmfit.host_tools.building import recipe_for
-from firmfit.host_tools.footprint import link_alone
-from firmfit.host_tools.targets import Setup, Target, open_device
-from firmfit.host_tools.timing import whole_costs
+from firmfit.host_tools.checks.targets import Setup, Target, open_device
+from firmfit.host_tools.checks.timing import whole_costs
+from firmfit.host_tools.toolchain.building import recipe_for
+from firmfit.host_tools.toolchain.footprint import link_alone
 from firmfit.host_tools.worst_case import NoBoundError, WorstCase, integers, intervals, paths
 from firmfit.host_tools.worst_case.cells import cells_of, divided
 from firmfit.host_tools.worst_case.intervals import Interval

@@ -5,11 +5,11 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..codegen.packages import platformio_package
-from ..trainer.model.model import Model, Optimize
-from ..trainer.support.files import PathLike
+from ...codegen.packages.generating import platformio_package
+from ...trainer.model.model import Model, Optimize
+from ...trainer.support.files import PathLike
+from ..link.ports import resolve_port
 from .building import model_header
-from .ports import resolve_port
 from .programs import find_program, run
 
 

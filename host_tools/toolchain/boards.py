@@ -8,9 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..firmware import FOLDER
-from ..trainer.errors import InputError
-from ..trainer.support.frozen import Ints
+from ...firmware import FOLDER
+from ...trainer.errors import InputError
+from ...trainer.support.frozen import Ints
 
 DEFAULT_BOARD = "microbit"
 

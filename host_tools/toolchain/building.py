@@ -6,14 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..codegen.header import choose_mode, header
-from ..codegen.identifiers import model_prefix
-from ..codegen.packages import link_sources
-from ..firmware import FOLDER
-from ..trainer.errors import InputError, ToolError
-from ..trainer.model.model import Model, Optimize
-from ..trainer.support.files import PathLike, read_file, write_file
-from ..trainer.support.progress import Progress, silent
+from ...codegen.c.identifiers import model_prefix
+from ...codegen.header import choose_mode, header
+from ...codegen.packages.generating import link_sources
+from ...firmware import FOLDER
+from ...trainer.errors import InputError, ToolError
+from ...trainer.model.model import Model, Optimize
+from ...trainer.support.files import PathLike, read_file, write_file
+from ...trainer.support.progress import Progress, silent
 from .boards import Board, find_board
 from .compilers import Compiler, find_compiler
 from .programs import run

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ..trainer.heads.labels import Label
-from ..trainer.inputs.input import Flag
-from ..trainer.model.model import Model, Results
-from ..trainer.support.frozen import INT32_MAX, Ints
-from .device import Device
+from ...trainer.heads.labels import Label
+from ...trainer.inputs.input import Flag
+from ...trainer.model.model import Model, Results
+from ...trainer.support.frozen import INT32_MAX, Ints
+from ..link.device import Device
+from ..link.frames import TOP_BIT
+from ..link.ports import LinkError
+from ..link.session import CrashError
 from .diagnosis import inputs_at_fault
-from .frames import TOP_BIT
-from .ports import LinkError
-from .session import CrashError
-from .verification import Verification
+from .verdict import Verification
 
 _EXPLAINING_WORK = 100_000  # a large forest, which is slow to explain, gets a sample of the vectors
 _FEWEST_EXPLANATIONS = 32

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..trainer.model.model import Model
-from ..trainer.support.frozen import Ints
-from .device import Device
+from ...trainer.model.model import Model
+from ...trainer.support.frozen import Ints
+from ..link.device import Device
 
 
 def _neutral(model: Model, index: int) -> int:

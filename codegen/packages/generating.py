@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ..firmware import FOLDER
-from ..trainer.errors import CheckError, InputError
-from ..trainer.model.model import Model, Optimize
-from ..trainer.support.files import PathLike, write_file
+from ...firmware import FOLDER
+from ...trainer.errors import CheckError, InputError
+from ...trainer.model.model import Model, Optimize
+from ...trainer.support.files import PathLike, write_file
+from ..c.identifiers import model_prefix
+from ..header import header
+from ..rendering import render_for
 from .binding import binding
-from .header import header
-from .identifiers import model_prefix
 from .platformio import environments
-from .rendering import render_for
 
 _MANIFESTS = [
     "CMakeLists.txt",

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..trainer.errors import CheckError, ToolError
-from ..trainer.model.model import Model
+from ...trainer.errors import CheckError, ToolError
+from ...trainer.model.model import Model
 from . import frames
+from .exchange import Link, PortLostError
 from .frames import Hello, Operation
-from .link import Link, PortLostError
 from .ports import LinkError
 
 _CRASHES = 3  # resets with no progress between them

@@ -7,14 +7,14 @@ settles every check, which keeps the link's size the same for any number of inpu
 
 from dataclasses import dataclass
 
-from ..trainer.heads.calibration import CERTAIN, NO_PROBABILITY
-from ..trainer.heads.labels import Label
-from ..trainer.inputs.input import Flag
-from ..trainer.model.model import Model
-from .identifiers import string_literal
-from .interface import Field, interface_of
-from .literals import signed
-from .rendering import render_for
+from ...trainer.heads.calibration import CERTAIN, NO_PROBABILITY
+from ...trainer.heads.labels import Label
+from ...trainer.inputs.input import Flag
+from ...trainer.model.model import Model
+from ..c.identifiers import string_literal
+from ..c.literals import signed
+from ..interface import Field, interface_of
+from ..rendering import render_for
 
 # The link answers with one byte: 1 if all checks hold, or else the code of the first that fails.
 ALL_HOLD = 1

@@ -9,25 +9,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..codegen.vectors import sweep_field, vectors
-from ..trainer.errors import InputError, ToolError
-from ..trainer.heads.labels import Label
-from ..trainer.inputs.input import Input
-from ..trainer.model.model import Model, Results
-from ..trainer.support.files import PathLike, write_file
-from ..trainer.support.frozen import Ints
-from ..trainer.support.progress import Progress, silent
-from ..trainer.tasks.binary.metrics import measure
-from .device import Device
+from ...codegen.vectors import sweep_field, vectors
+from ...trainer.errors import InputError, ToolError
+from ...trainer.heads.labels import Label
+from ...trainer.inputs.input import Input
+from ...trainer.model.model import Model, Results
+from ...trainer.support.files import PathLike, write_file
+from ...trainer.support.frozen import Ints
+from ...trainer.support.progress import Progress, silent
+from ...trainer.tasks.binary.metrics import measure
+from ..link.device import Device
+from ..link.ports import LinkError
+from ..link.session import CrashError, OtherModelError, OtherProtocolError
 from .diagnosis import inputs_at_fault
 from .other_functions import other_faults
-from .ports import LinkError
-from .session import CrashError, OtherModelError, OtherProtocolError
 from .targets import Target, open_device
-from .verification import Answer, Mismatch, Verification
+from .verdict import Answer, Mismatch, Verification
 
 if TYPE_CHECKING:
-    from ..trainer.tables import Table
+    from ...trainer.tables import Table
 
 # A run is cut into blocks, to report progress. A forest's reference is slow to start, so they are few.
 _MOST_BLOCKS = 16
@@ -75,7 +75,7 @@ def _check_outputs(outputs: list[PathLike | None], inputs: list[object]) -> None
         return [Path(each) for each in given if isinstance(each, str | os.PathLike)]
 
     if paths(outputs):
-        from .cli.options import check_outputs
+        from ..cli.options import check_outputs
 
         check_outputs(paths(outputs), paths(inputs))
 
@@ -83,7 +83,7 @@ def _check_outputs(outputs: list[PathLike | None], inputs: list[object]) -> None
 def _table_of(data: object, **reading: Any) -> "Table | None":
     if data is None:
         return None
-    from ..trainer.tables import as_table, read_table
+    from ...trainer.tables import as_table, read_table
 
     if isinstance(data, str | os.PathLike):
         return read_table(data, **reading)
@@ -100,8 +100,8 @@ def _write_outputs(
     junit: PathLike | None,
     report: PathLike | None,
 ) -> None:
-    from .reports.pages import html_page, junit_xml
-    from .reports.verifying import verification_blocks
+    from ..reports.pages import html_page, junit_xml
+    from ..reports.verifying import verification_blocks
 
     if failures is not None:
         save_failures(model, found, failures)
@@ -163,7 +163,7 @@ def _run(
 
 def save_failures(model: Model, found: Verification, path: PathLike) -> None:
     """Write the records that the device got wrong as a table that `verify` reads back to the same bits."""
-    from ..trainer.tables import csv_text
+    from ...trainer.tables import csv_text
 
     records = np.unique(
         np.concatenate([np.empty((0, len(model.inputs)), dtype=np.int64), *found.failed_records]), axis=0
@@ -183,7 +183,7 @@ def _spell(input: Input, value: int, missing: str) -> str:
 
 
 def _read(model: Model, data: object, found: Verification) -> _Batch:
-    from ..trainer.tables import as_table
+    from ...trainer.tables import as_table
 
     table = as_table(data)
     if not len(table):

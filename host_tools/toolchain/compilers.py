@@ -14,7 +14,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from ..trainer.errors import InputError, ToolError
+from ...trainer.errors import InputError, ToolError
 from .boards import Board
 from .programs import find_program, run
 

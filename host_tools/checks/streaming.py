@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..trainer.errors import InputError
-from ..trainer.model.model import Model
-from ..trainer.support.frozen import Floats, Values
-from ..trainer.tables import Table, as_table
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model
+from ...trainer.support.frozen import Floats, Values
+from ...trainer.tables import Table, as_table
 from .targets import Setup, Target, open_device
 
 

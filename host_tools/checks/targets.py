@@ -7,19 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..codegen.header import check_mode
-from ..trainer.errors import InputError
-from ..trainer.model.model import Model, Optimize
-from ..trainer.support.files import PathLike
-from ..trainer.support.progress import Progress, silent
-from .boards import Counter, find_board
-from .building import build
-from .device import Device
-from .emulators.commands import choose_emulator
-from .emulators.running import emulate
-from .link import Link
-from .ports import DEFAULT_BAUD, is_hardware, resolve_port
-from .session import Session
+from ...codegen.header import check_mode
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model, Optimize
+from ...trainer.support.files import PathLike
+from ...trainer.support.progress import Progress, silent
+from ..emulators.commands import choose_emulator
+from ..emulators.running import emulate
+from ..link.device import Device
+from ..link.exchange import Link
+from ..link.ports import DEFAULT_BAUD, is_hardware, resolve_port
+from ..link.session import Session
+from ..toolchain.boards import Counter, find_board
+from ..toolchain.building import build
 
 
 @dataclass(frozen=True)

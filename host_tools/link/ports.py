@@ -6,7 +6,7 @@ import threading
 import serial
 from serial.tools.list_ports import comports
 
-from ..trainer.errors import InputError, ToolError
+from ...trainer.errors import InputError, ToolError
 
 DEFAULT_BAUD = 115_200
 READ_SECONDS = 0.01  # fixed, because changing a timeout reconfigures the port

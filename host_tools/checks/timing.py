@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..codegen.vectors import flagged_alike, to_records
-from ..trainer.errors import CheckError
-from ..trainer.support.frozen import Ints
-from ..trainer.support.progress import Progress
-from .boards import Counter
-from .device import Device
-from .worst_case import NoBoundError, WorstCase
+from ...codegen.vectors import flagged_alike, to_records
+from ...trainer.errors import CheckError
+from ...trainer.support.frozen import Ints
+from ...trainer.support.progress import Progress
+from ..link.device import Device
+from ..toolchain.boards import Counter
+from ..worst_case import NoBoundError, WorstCase
 
 _EMPTY_FUNCTION = "nothing"  # the link's, whose time the device takes from predict's
 _STARTS, _PROBES = 100, 24  # in search of the slowest record: records to start from, and values per input

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from ..trainer.errors import FirmfitError
-from .boards import BOARDS, Board
-from .compilers import find_compiler
-from .emulators.commands import choose_emulator
-from .ports import describe_ports
-from .programs import MissingToolError
-from .projects import platformio_command
+from ...trainer.errors import FirmfitError
+from ..emulators.commands import choose_emulator
+from ..link.ports import describe_ports
+from ..toolchain.boards import BOARDS, Board
+from ..toolchain.compilers import find_compiler
+from ..toolchain.flashing import platformio_command
+from ..toolchain.programs import MissingToolError
 
 
 @dataclass(frozen=True)

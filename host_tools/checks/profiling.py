@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..codegen.vectors import flagged_alike, random_vectors
-from ..trainer.errors import CheckError, InputError
-from ..trainer.model.model import Model
-from ..trainer.support.frozen import Ints
-from ..trainer.support.progress import Progress, silent
-from .boards import find_board
-from .building import build, recipe_for
-from .device import Device
-from .footprint import predict_footprint
+from ...codegen.vectors import flagged_alike, random_vectors
+from ...trainer.errors import CheckError, InputError
+from ...trainer.model.model import Model
+from ...trainer.support.frozen import Ints
+from ...trainer.support.progress import Progress, silent
+from ..link.device import Device
+from ..toolchain.boards import find_board
+from ..toolchain.building import build, recipe_for
+from ..toolchain.footprint import predict_footprint
 from .targets import Setup, Target, open_device
 from .timing import Timing, sample, time_predict
 

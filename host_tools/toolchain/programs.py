@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..trainer.errors import ToolError
+from ...trainer.errors import ToolError
 
 _ARM_GCC = "brew install --cask gcc-arm-embedded", "winget install Arm.GnuArmEmbeddedToolchain"
 _QEMU = "brew install qemu", "winget install SoftwareFreedomConservancy.QEMU"

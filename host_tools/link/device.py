@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..codegen.binding import ALL_HOLD, subjects_of
-from ..codegen.interface import interface_of
-from ..trainer.model.model import Model, Results
-from ..trainer.support.frozen import Ints
+from ...codegen.interface import interface_of
+from ...codegen.packages.binding import ALL_HOLD, subjects_of
+from ...trainer.model.model import Model, Results
+from ...trainer.support.frozen import Ints
 from . import frames
 from .frames import Operation
 from .session import Session

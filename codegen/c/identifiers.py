@@ -8,7 +8,7 @@ from itertools import count
 
 from anyascii import anyascii
 
-from ..trainer.inputs.input import Input
+from ...trainer.inputs.input import Input
 
 _RESERVED = set(re.sub("#.*", "", files(__package__).joinpath("reserved.txt").read_text("utf-8")).split())
 # A header of one of these names would hide a system header, or a file of the link.

@@ -2,7 +2,7 @@
 
 import re
 
-from ..trainer.errors import InputError
+from ...trainer.errors import InputError
 
 # Per environment of platformio.ini: PlatformIO's platform and board.
 _ENVIRONMENTS = {

@@ -3,8 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from ..trainer.support.frozen import Ints
-from .link import LinkCounts
+from ...trainer.support.frozen import Ints
+from ..link.exchange import LinkCounts
 from .targets import Setup
 
 Fault = Literal["tool", "link", "protocol", "model", "firmware", "reset", "quantisation"]

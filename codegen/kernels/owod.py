@@ -7,8 +7,8 @@ from ...trainer.scorers.lookup import IntegerLookup
 from ...trainer.scorers.owod import term as distance
 from ...trainer.scorers.owod.scorer import IntegerOwod
 from ...trainer.scorers.owod.term import IntegerDistance
+from ..c.rom import Rom, array
 from ..interface import Field, Interface
-from ..rom import Rom, array
 from .curves import fraction_product
 from .screening import QuickCheck, Screening, quick_check, screening
 

@@ -6,15 +6,15 @@ from itertools import count
 
 from joblib import Parallel, delayed
 
-from ..codegen.header import choose_mode
-from ..trainer.errors import InputError
-from ..trainer.model.model import Model, Optimize
-from ..trainer.support.progress import Progress
-from .boards import find_board
-from .building import TooLargeError, build, recipe_for
-from .footprint import predict_footprint
+from ...codegen.header import choose_mode
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model, Optimize
+from ...trainer.support.progress import Progress
+from ..toolchain.boards import find_board
+from ..toolchain.building import TooLargeError, build, recipe_for
+from ..toolchain.footprint import predict_footprint
+from ..worst_case import WorstCase
 from .profiling import check_limits
-from .worst_case import WorstCase
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from pathlib import Path
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 
-from ..codegen.identifiers import model_prefix
-from ..trainer.errors import InputError
-from ..trainer.model.model import Model
-from ..trainer.support.files import PathLike
+from ...codegen.c.identifiers import model_prefix
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model
+from ...trainer.support.files import PathLike
 from .building import Recipe, model_header
 
 

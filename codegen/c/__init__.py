@@ -1,0 +1,1 @@
+"""Pieces of C text: identifiers, literals, constant tables and branches."""

@@ -1,0 +1,1 @@
+"""What is asked of a device or a build: verify, profile, stream, budgets and doctor."""

@@ -1,0 +1,1 @@
+"""Boards and their compilers: building firmware, sizing it and uploading it."""
