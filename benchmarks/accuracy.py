@@ -17,9 +17,9 @@ from sklearn.preprocessing import StandardScaler
 from firmfit.host_tools import Budget
 from firmfit.trainer import train
 from firmfit.trainer.data.dataset import Dataset
-from firmfit.trainer.fitting.selection import Selection
+from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import Setting, grid
-from firmfit.trainer.support.frozen import Floats
+from firmfit.trainer.support.arrays import Floats
 
 from . import peers
 from .tables import accuracy_set, filled, markdown, splits
@@ -30,7 +30,7 @@ Scorer = Callable[[Dataset, Dataset], Floats]
 def _aucs(score: Scorer) -> list[float]:
     def mean(name: str) -> float:
         return float(
-            np.mean([roc_auc_score(test.positive, score(training, test)) for training, test in splits(name)])
+            np.mean([roc_auc_score(test.truth, score(training, test)) for training, test in splits(name)])
         )
 
     return list(Parallel(n_jobs=-1)(delayed(mean)(name) for name in accuracy_set()))
@@ -38,7 +38,7 @@ def _aucs(score: Scorer) -> list[float]:
 
 def _peer(estimator: Any) -> Scorer:
     def score(training: Dataset, test: Dataset) -> Floats:
-        fitted = clone(estimator).fit(filled(training), training.positive)
+        fitted = clone(estimator).fit(filled(training), training.truth)
         return np.asarray(fitted.predict_proba(filled(test, training))[:, 1])
 
     return score
@@ -46,8 +46,9 @@ def _peer(estimator: Any) -> Scorer:
 
 def _method(method: str) -> Scorer:
     def score(training: Dataset, test: Dataset) -> Floats:
-        selection = Selection(training, grid(method, len(training.columns)))
-        return selection.fit(selection.best()).margins(test)
+        search = Search(training, grid(method, len(training.columns)))
+        model = search.fit(search.best())
+        return model.score(test.values_of(model.inputs))
 
     return score
 
@@ -56,9 +57,8 @@ def _within(max_flash: int) -> Scorer:
     """The integer scores of what `train --max-flash` returns."""
 
     def score(training: Dataset, test: Dataset) -> Floats:
-        model, names = train(training, admit=Budget(max_flash).admit).model, [c.name for c in test.columns]
-        values = [test.values[names.index(input.name)] for input in model.inputs]
-        return model.results_of(values, integer=True).score
+        model = train(training, admit=Budget(max_flash).admit).model
+        return model.results_of(test.values_of(model.inputs), integer=True).score
 
     return score
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from firmfit.trainer import Model
 from firmfit.trainer.data.dataset import Dataset
-from firmfit.trainer.fitting.selection import Selection
+from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import Setting, families, grid
 from firmfit.trainer.fitting.training import make_model
 from firmfit.trainer.methods.owod import distances_of
@@ -29,10 +29,8 @@ _FOREST_TARGETS = {(3, 4): (3, 3), (10, 4): (3, 3), (30, 6): (10, 20)}  # instru
 
 
 def _fitted(data: Dataset, setting: Setting, optimize: Optimize = "speed") -> Predictor:
-    selected = Selection(data, [setting]).fit(setting)
-    return ours(
-        make_model(data, selected, "model"), [data.values[column] for column in selected.columns], optimize
-    )
+    model = make_model(data, setting, Search(data, [setting]).fit(setting), "model")
+    return ours(model, data.values_of(model.inputs), optimize)
 
 
 def _over_tables(predictor: Callable[[str], Predictor], board: str) -> Cost | None:
@@ -60,7 +58,7 @@ def _our_cost(setting: Setting, board: str, optimize: Optimize = "speed") -> Cos
 @cache
 def _forest(size: tuple[int, int], name: str) -> tuple[Predictor, Model, list[np.typing.NDArray[np.float64]]]:
     X = peers.as_int16(filled(dataset(name)))
-    fitted = peers.forest(*size).fit(X, dataset(name).positive)
+    fitted = peers.forest(*size).fit(X, dataset(name).truth)
     model = Model.from_estimator(fitted, X)
     return peers.emlearn_forest(fitted, X), model, model.read(X)
 
@@ -107,7 +105,7 @@ def _equal_accuracy(plot: Path) -> dict[str, str]:
 def _logistic() -> str:
     data = dataset("heart_failure")
     X = filled(data)
-    pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, data.positive)
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, data.truth)
     model, scaled = Model.from_estimator(pipeline, X), pipeline[0].transform(X)
     rows = []
     for board, cpu in CPUS.items():
@@ -133,8 +131,9 @@ def _straight_lines() -> str:
     for name in accuracy_set():
         data = dataset(name)
         for count in 2, 5, len(data.columns):
-            selected = Selection(data, []).fit(Setting("rank", (), count))
-            model, values = make_model(data, selected, "model"), [data.values[c] for c in selected.columns]
+            setting = Setting("rank", (), count)
+            model = make_model(data, setting, Search(data, []).fit(setting), "model")
+            values = data.values_of(model.inputs)
             in_range = model.results_of(values, integer=True).flags == 0
             cost, limit = measure(ours(model, [column[in_range] for column in values])), 9 * count + 15
             verdict = "met" if cost and cost.worst <= limit else "**missed**"
@@ -154,7 +153,7 @@ def _owod() -> str:
         assert isinstance(scorer, Owod)
         numbers = np.array([entry.numbers for entry in ranked]).T
         theirs = measure(
-            peers.float32_owod(distances_of(ranked, sample.positive, 20, 1), scorer.cutoff, numbers), board
+            peers.float32_owod(distances_of(ranked, sample.truth, 20, 1), scorer.cutoff, numbers), board
         )
         own = measure(_fitted(data, setting), board)
         rows.append((CPUS[board], name, theirs, own, _ratios(theirs, own, (target, 0))[0]))

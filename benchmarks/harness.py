@@ -17,7 +17,7 @@ from firmfit.host_tools.toolchain.compilers import find_compiler
 from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
 from firmfit.trainer import Label, Model
 from firmfit.trainer.model.model import Optimize
-from firmfit.trainer.support.frozen import Bools, Ints, Values
+from firmfit.trainer.support.arrays import Bools, Ints, Values
 
 CPUS = {"microbit": "Cortex-M0", "stm32f4": "Cortex-M4F", "hifive1": "RV32IMAC", "uno": "AVR"}
 _RECORDS = 50

@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from firmfit.trainer import AdditiveClassifier, FittedOWODClassifier, Model, RankLinearClassifier
-from firmfit.trainer.support.frozen import Bools, Floats
+from firmfit.trainer.support.arrays import Bools, Floats
 
 from .tables import against, markdown
 

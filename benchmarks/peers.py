@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from firmfit.trainer.scorers import Owod
 from firmfit.trainer.scorers.owod.term import Distance
-from firmfit.trainer.support.frozen import Bools, Floats
+from firmfit.trainer.support.arrays import Bools, Floats
 
 from .harness import Predictor, sample
 

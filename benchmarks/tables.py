@@ -12,7 +12,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from firmfit.trainer import load_dataset, read_table
 from firmfit.trainer.data.dataset import Dataset
-from firmfit.trainer.support.frozen import Floats
+from firmfit.trainer.support.arrays import Floats
 
 
 def _entries() -> Any:
@@ -32,7 +32,7 @@ def dataset(name: str) -> Dataset:
 
 def splits(name: str) -> list[tuple[Dataset, Dataset]]:
     data = dataset(name)
-    folds = StratifiedKFold(5, shuffle=True, random_state=0).split(data.positive, data.positive)
+    folds = StratifiedKFold(5, shuffle=True, random_state=0).split(data.truth, data.truth)
     return [(data.take(training), data.take(test)) for training, test in folds]
 
 

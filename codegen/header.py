@@ -7,7 +7,7 @@ from ..trainer.errors import InputError
 from ..trainer.heads.calibration import CERTAIN
 from ..trainer.model.model import Model, Optimize
 from ..trainer.scorers import IntegerOwod, IntegerSumOfCurves
-from ..trainer.support.frozen import INT32_MAX
+from ..trainer.support.arrays import INT32_MAX
 from .c.rom import Rom, array
 from .interface import interface_of
 from .kernels.curves import CurvesKernel, curves_kernel
@@ -42,7 +42,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
     """The text of NAME.h."""
     optimize = choose_mode(model, optimize)
     interface, scorer = interface_of(model), model.integer.scorer
-    prefix, calibration = interface.prefix, model.integer.calibration
+    prefix, calibration = interface.prefix, model.integer.head.calibration
     kernel: CurvesKernel | SpreadKernel | TreesKernel
     if isinstance(scorer, IntegerSumOfCurves):
         kernel = curves_kernel(interface, scorer, optimize)
@@ -66,7 +66,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         error=bound_text(model.certificate.error),
         integer_error=math.ceil(math.ldexp(model.certificate.error, scorer.bits)),
         rounding=bound_text(model.certificate.rounding),
-        small_margins=model.certificate.peak + abs(model.integer.threshold) < INT32_MAX,
+        small_margins=model.certificate.peak + abs(model.integer.head.threshold) < INT32_MAX,
         certain=CERTAIN,
         calibration=calibration,
         probabilities=array(prefix, "probabilities", calibration.table) if calibration else None,

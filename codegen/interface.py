@@ -7,7 +7,8 @@ import numpy as np
 
 from ..trainer.inputs.input import Input
 from ..trainer.model.model import Model
-from ..trainer.support.frozen import Ints, digest32
+from ..trainer.support.arrays import Ints
+from ..trainer.support.frozen import digest32
 from .c.identifiers import Names, model_prefix, name_inputs
 from .c.literals import signed
 
@@ -129,4 +130,4 @@ def interface_of(model: Model) -> Interface:
     offsets = dict(zip(order, accumulate((_size(inputs[i]) for i in order), initial=0), strict=False))
     names = name_inputs(inputs)
     fields = [Field(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))]
-    return Interface(prefix, fields, model.labels.meaning, model.integer.scorer.bits)
+    return Interface(prefix, fields, model.head.meaning, model.integer.scorer.bits)

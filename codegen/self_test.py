@@ -4,7 +4,7 @@ import numpy as np
 
 from ..trainer.model.model import Model
 from ..trainer.scorers.sweeps import range_ends
-from ..trainer.support.frozen import Ints
+from ..trainer.support.arrays import Ints
 from .interface import interface_of
 from .vectors import flagged_alike, near_threshold, to_records
 

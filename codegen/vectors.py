@@ -5,7 +5,7 @@ import numpy as np
 from ..trainer.inputs.input import NO_POSITION, TYPES, Input
 from ..trainer.model.model import Model
 from ..trainer.scorers.sweeps import range_ends, sweep, unflagged
-from ..trainer.support.frozen import Ints
+from ..trainer.support.arrays import Ints
 from .interface import interface_of
 
 _WIDTHS = (8, 15, 16)  # the first bit that is lost when a field is read through a narrower type
@@ -135,7 +135,7 @@ def _at_threshold(model: Model, near: Ints) -> Ints:
         model.reference(np.where(half, varied, near)).score - start for half in (in_first, ~in_first)
     )
     found = []
-    for score in model.integer.threshold, model.integer.threshold + 1:
+    for score in model.integer.head.threshold, model.integer.head.threshold + 1:
         _, of_first, of_second = np.intersect1d(first, score - start - second, return_indices=True)
         paired = np.concatenate([[near], np.where(in_first, varied[of_first], varied[of_second])])
         results = model.reference(paired)
@@ -148,7 +148,7 @@ def near_threshold(model: Model, seeds: Ints) -> Ints:
     records, random = random_vectors(model, 512), np.random.default_rng(0)
     records = np.concatenate([records, seeds[:512]])
     for _ in range(12):
-        margin = model.reference(records).score - model.integer.threshold - 0.5
+        margin = model.reference(records).score - model.integer.head.threshold - 0.5
         order = np.argsort(np.abs(margin), kind="stable")
         above, below = (records[order[side[order]][:8]] for side in (margin > 0, margin < 0))
         best = np.concatenate([above, below])

@@ -56,17 +56,17 @@ if __name__ == "__main__":
     training, test = (data.take(rows) for rows in hold_out(data, 0.2))
     sample = training.clean()
     print(
-        f"SYNTHETIC cohort: {len(sample.positive):,} cleaned and balanced training rows, {len(test):,} test rows"
+        f"SYNTHETIC cohort: {len(sample.truth):,} cleaned and balanced training rows, {len(test):,} test rows"
     )
     print("method       features  accuracy  sensitivity  specificity  AUC  (all on synthetic data)")
     for name, kind in {"owod": OWODClassifier, "owod-fitted": FittedOWODClassifier}.items():
         for features in 8, 12, 16, 20:
             margins = (
                 kind(features)
-                .fit(frame_of(sample), sample.positive)
+                .fit(frame_of(sample), sample.truth)
                 .decision_function(frame_of(sample, test.values))
             )
-            metrics = metrics_of(test.positive, margins)
+            metrics = metrics_of(test.truth, margins)
             print(
                 "{:12} {:8} {accuracy:9.3f} {recall:12.3f} {specificity:12.3f} {auc:6.3f}".format(
                     name, features, **metrics

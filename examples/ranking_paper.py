@@ -26,7 +26,7 @@ from firmfit.trainer import load_dataset
 from firmfit.trainer.data.dataset import Dataset
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.methods.ranking import best_border, rank_features
-from firmfit.trainer.support.frozen import Bools
+from firmfit.trainer.support.arrays import Bools
 from firmfit.trainer.tasks.binary.metrics import metrics_of
 
 Learner = Callable[[Dataset], Callable[[Dataset], Bools]]
@@ -65,7 +65,7 @@ def every_direction(training: Dataset) -> Callable[[Dataset], Bools]:
     choices = [np.array([1, *rest]) for rest in product([1, -1], repeat=len(fit.columns) - 1)]
     own = terms(training)
     border, signs = max(
-        ((best_border(s @ own, training.positive), s) for s in choices), key=lambda pair: pair[0].rank
+        ((best_border(s @ own, training.truth), s) for s in choices), key=lambda pair: pair[0].rank
     )
     return lambda data: border.direction * (signs @ terms(data) - border.midpoint) > 0
 
@@ -74,7 +74,7 @@ def peer(classifier: Any) -> Learner:
     def learn(training: Dataset) -> Callable[[Dataset], Bools]:
         with warnings.catch_warnings(action="ignore"):
             fitted = make_pipeline(MinMaxScaler(), clone(classifier)).fit(
-                np.array(training.values).T, training.positive
+                np.array(training.values).T, training.truth
             )
         return lambda data: fitted.predict(np.array(data.values).T)
 
@@ -83,10 +83,10 @@ def peer(classifier: Any) -> Learner:
 
 def row(title: str, data: Dataset, learn: Learner, repeats: int) -> str:
     figures = []
-    for split in RepeatedKFold(n_splits=4, n_repeats=repeats, random_state=0).split(data.positive):
+    for split in RepeatedKFold(n_splits=4, n_repeats=repeats, random_state=0).split(data.truth):
         parts = [data.take(rows) for rows in split]
         predict = learn(parts[0])
-        both = [metrics_of(part.positive, np.where(predict(part), 1.0, -1.0)) for part in parts]
+        both = [metrics_of(part.truth, np.where(predict(part), 1.0, -1.0)) for part in parts]
         figures.append([[metrics[name] for metrics in both] for name in METRICS])
     return "".join(f"{training:.2f}/{test:.2f}  " for training, test in np.mean(figures, axis=0)) + title
 

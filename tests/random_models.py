@@ -5,9 +5,11 @@ from hypothesis import strategies as st
 
 from firmfit.trainer.heads.calibration import Calibration
 from firmfit.trainer.heads.labels import labels_of_classes
+from firmfit.trainer.heads.threshold import ThresholdHead
 from firmfit.trainer.inputs.input import TYPES, Input, narrowest_type
-from firmfit.trainer.model.model import Origin
-from firmfit.trainer.model.quantising import FloatModel, assemble
+from firmfit.trainer.model.float_model import FloatModel
+from firmfit.trainer.model.origin import Origin
+from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import Owod, SumOfCurves, SumOfTrees
 from firmfit.trainer.scorers.curves.term import Curve
 from firmfit.trainer.scorers.lookup import Lookup
@@ -91,17 +93,10 @@ def random_model(shape, kinds, seed):
         )
     values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
     threshold = float(np.median(scorer.score(values))) + 1e-4
-    fitted = FloatModel(
-        inputs,
-        scorer,
-        threshold,
-        Calibration(slope=random.random() * 3, offset=0.2),
-        [i.name for i in inputs],
-    )
-    origin = Origin(method="random")
-    return assemble(
-        fitted, values, name="random", labels=labels_of_classes([0, 1]), columns=[], origin=origin
-    )
+    calibration = Calibration(slope=random.random() * 3, offset=0.2)
+    head = ThresholdHead(labels=labels_of_classes([0, 1]), threshold=threshold, calibration=calibration)
+    fitted = FloatModel(inputs, scorer, head, [input.name for input in inputs])
+    return quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
 
 
 def any_model(shape):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         RankLinearClassifier as RankLinearClassifier,
     )
     from .fitting.training import train as train
-    from .heads.labels import Label as Label
+    from .heads.results import Label as Label
     from .importing.parameters import (
         from_coefficients as from_coefficients,
         from_owod as from_owod,
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Model": "model.model",
-    "Label": "heads.labels",
+    "Label": "heads.results",
     "Flag": "inputs.input",
     "Schema": "data.schema",
     "read_table": "tables",

@@ -8,7 +8,7 @@ settles every check, which keeps the link's size the same for any number of inpu
 from dataclasses import dataclass
 
 from ...trainer.heads.calibration import CERTAIN, NO_PROBABILITY
-from ...trainer.heads.labels import Label
+from ...trainer.heads.results import Label
 from ...trainer.inputs.input import Flag
 from ...trainer.model.model import Model
 from ..c.identifiers import string_literal
@@ -42,7 +42,7 @@ def _constants(model: Model) -> dict[str, str]:
         "INTERFACE_ID": f"0x{interface.id:08X}u",
         "INPUT_COUNT": f"{len(model.inputs)}u",
         "SCORE_BITS": signed(scorer.bits),
-        "THRESHOLD": signed(model.integer.threshold),
+        "THRESHOLD": signed(model.integer.head.threshold),
         "CERTAIN": signed(CERTAIN),
         "NO_PROBABILITY": signed(NO_PROBABILITY),
     }
@@ -78,7 +78,7 @@ def checks(model: Model) -> list[Check]:
     prefix = interface.prefix
     found = [check for field in interface.members for check in _member_checks(field)]
     found += _number_checks(_constants(model))
-    for label, text in zip(("NEGATIVE", "POSITIVE"), model.labels.names, strict=True):
+    for label, text in zip(("NEGATIVE", "POSITIVE"), model.head.labels.names, strict=True):
         name = f"{prefix.upper()}_{label}_NAME"
         found.append(Check(name, f"FIRMFIT_SAME_TEXT({name}, {string_literal(text)})"))
     for struct, members in _ANSWERS.items():

@@ -87,7 +87,8 @@ class Budget:
                 f"Instructions cannot be counted on {board.name}. Use --max-flash, or another board."
             )
 
-    def admit(self, model: Model) -> Model | None:
+    def admit(self, model: Model) -> Model | str:
+        """The model in a mode that fits, or else what the smallest candidate so far would need."""
         modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
         counting = self.max_instructions is not None
         for optimize in modes:
@@ -98,15 +99,14 @@ class Budget:
             if _exceeds(cost.flash_bytes, self.max_flash):
                 continue
             if _exceeds(cost.instructions_max, self.max_instructions):
-                return None  # the table-driven kernel is slower still
+                break  # the table-driven kernel is slower still
             return model.model_copy(update={"optimize": optimize})
-        return None
+        return self._shortfall()
 
     def cost_of(self, model: Model) -> Cost:
         return next(cost for cost in self.costs[model.fingerprint] if cost.optimize == model.optimize)
 
-    def shortfall(self) -> str:
-        """What the smallest of the candidates that were refused would need."""
+    def _shortfall(self) -> str:
         costs, board = [cost for each in self.costs.values() for cost in each], find_board(self.board).name
         if not costs:
             return f"No model fits the flash of {board} at all."

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...trainer.model.model import Model
-from ...trainer.support.frozen import Ints
+from ...trainer.support.arrays import Ints
 from ..link.device import Device
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...trainer.heads.labels import Label
+from ...trainer.heads.results import Label, Results
 from ...trainer.inputs.input import Flag
-from ...trainer.model.model import Model, Results
-from ...trainer.support.frozen import INT32_MAX, Ints
+from ...trainer.model.model import Model
+from ...trainer.support.arrays import INT32_MAX, Ints
 from ..link.device import Device
 from ..link.frames import TOP_BIT
 from ..link.ports import LinkError
@@ -21,9 +21,9 @@ _RANDOM_SCORES = 128
 def other_faults(device: Device, vectors: Ints, found: Verification) -> list[str]:
     """A sentence for each thing that is wrong."""
     model, faults = device.model, []
-    if device.session.hello.threshold != model.integer.threshold:
+    if device.session.hello.threshold != model.integer.head.threshold:
         faults.append(
-            f"Its threshold is {device.session.hello.threshold}, and the model's is {model.integer.threshold}."
+            f"Its threshold is {device.session.hello.threshold}, and the model's is {model.integer.head.threshold}."
         )
     if not device.self_test():
         faults.append("Its self-test fails.")
@@ -83,7 +83,7 @@ def _probabilities_agree(device: Device) -> bool:
     ]:
         questions = Results(asked, np.full(len(asked), label), np.full(len(asked), flags, dtype=np.uint8))
         if not np.array_equal(
-            device.probabilities(questions, flags), device.model.device_probability(questions)
+            device.probabilities(questions, flags), device.model.integer.head.device_probability(questions)
         ):
             return False
     return True
@@ -93,7 +93,7 @@ def _telling_scores(model: Model) -> Ints:
     """Scores at and beside each entry of the table, far beyond its ends, and where the probability steps up."""
     powers = 2 ** np.arange(32)
     scores = np.concatenate([[0], powers, -powers])
-    if calibration := model.integer.calibration:
+    if calibration := model.integer.head.calibration:
         origin = calibration.origin
         entries = origin + (np.arange(len(calibration.table)) << calibration.shift)
         below = origin + np.random.default_rng(0).integers(calibration.last + 1, size=_RANDOM_SCORES)

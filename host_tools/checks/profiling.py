@@ -10,7 +10,7 @@ import numpy as np
 from ...codegen.vectors import flagged_alike, random_vectors
 from ...trainer.errors import CheckError, InputError
 from ...trainer.model.model import Model
-from ...trainer.support.frozen import Ints
+from ...trainer.support.arrays import Ints
 from ...trainer.support.progress import Progress, silent
 from ..link.device import Device
 from ..toolchain.boards import find_board

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...trainer.errors import InputError
 from ...trainer.model.model import Model
-from ...trainer.support.frozen import Floats, Values
+from ...trainer.support.arrays import Floats, Values
 from ...trainer.tables import Table, as_table
 from .targets import Setup, Target, open_device
 

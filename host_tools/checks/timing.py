@@ -7,7 +7,7 @@ import numpy as np
 
 from ...codegen.vectors import flagged_alike, to_records
 from ...trainer.errors import CheckError
-from ...trainer.support.frozen import Ints
+from ...trainer.support.arrays import Ints
 from ...trainer.support.progress import Progress
 from ..link.device import Device
 from ..toolchain.boards import Counter

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from ...trainer.support.frozen import Ints
+from ...trainer.support.arrays import Ints
 from ..link.exchange import LinkCounts
 from .targets import Setup
 
@@ -45,6 +45,7 @@ class Verification:
     largest_error: float = 0.0
     rows_labelled_otherwise: int = 0  # by the float model, on the unrounded values
     data_metrics: dict[str, float] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)  # about the rows, and no reason to fail
     problems: list[tuple[Fault, str]] = field(default_factory=list)
     seconds: float = 0.0
     failed_records: list[Ints] = field(default_factory=list, repr=False)

@@ -11,13 +11,13 @@ import numpy as np
 
 from ...codegen.vectors import sweep_field, vectors
 from ...trainer.errors import InputError, ToolError
-from ...trainer.heads.labels import Label
+from ...trainer.heads.results import Results
 from ...trainer.inputs.input import Input
-from ...trainer.model.model import Model, Results
+from ...trainer.model.drift import input_warnings
+from ...trainer.model.model import Model
+from ...trainer.support.arrays import Ints
 from ...trainer.support.files import PathLike, write_file
-from ...trainer.support.frozen import Ints
 from ...trainer.support.progress import Progress, silent
-from ...trainer.tasks.binary.metrics import measure
 from ..link.device import Device
 from ..link.ports import LinkError
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
@@ -184,6 +184,7 @@ def _spell(input: Input, value: int, missing: str) -> str:
 
 def _read(model: Model, data: object, found: Verification) -> _Batch:
     from ...trainer.tables import as_table
+    from ...trainer.tasks.registry import task_of_head
 
     table = as_table(data)
     if not len(table):
@@ -191,12 +192,12 @@ def _read(model: Model, data: object, found: Verification) -> _Batch:
     values = model.read(table)
     wanted, given = model.results_of(values), model.results_of(values, integer=True)
     found.rows_labelled_otherwise = int(np.count_nonzero(wanted.label != given.label))
-    if model.labels.target is not None and table.has(model.labels.target):
-        truth = model.labels.read(table, model.labels.target)
-        known = (truth != Label.NO_RESULT) & (wanted.label != Label.NO_RESULT)
-        if known.any():
-            positive = wanted.label[known] == Label.POSITIVE
-            found.data_metrics = measure(truth[known] == Label.POSITIVE, wanted.score[known], positive)
+    found.warnings = input_warnings(model, values)
+    if model.head.target is not None and table.has(model.head.target):
+        task = task_of_head(model.head)
+        labelled, truth = task.read(table, model.head.target)
+        if labelled.any():
+            found.data_metrics = task.metrics(truth, model.margins(wanted)[labelled])
     return _Batch(model.encode(values), table.rows)
 
 

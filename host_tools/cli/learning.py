@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from ...trainer.errors import CheckError, InputError
+from ...trainer.errors import InputError
 from ...trainer.support.files import write_file
 from .options import (
     Board,
@@ -98,7 +98,7 @@ def train(
     """
     from ...trainer.fitting import training
     from ..checks.budgets import Budget
-    from ..reports.blocks import METRIC_NAMES, Paragraph
+    from ..reports.blocks import Paragraph
     from ..reports.terminal import progress_display
     from ..reports.training import input_rows, training_blocks
 
@@ -109,21 +109,18 @@ def train(
         Budget(max_flash, max_instructions, board, cc, optimize) if max_flash or max_instructions else None
     )
     dataset = learning.dataset(reading.table(data), features, like)
-    try:
-        with progress_display() as progress:
-            trained = training.train(
-                dataset,
-                name=name or (None if like else output.stem),
-                method=method,
-                top=top,
-                cutoff=cutoff,
-                min_recall=min_recall,
-                optimize=optimize,
-                admit=budget.admit if budget else None,
-                progress=progress,
-            )
-    except training.OverBudgetError as error:
-        raise CheckError(budget.shortfall() if budget else str(error)) from error
+    with progress_display() as progress:
+        trained = training.train(
+            dataset,
+            name=name or (None if like else output.stem),
+            method=method,
+            top=top,
+            cutoff=cutoff,
+            min_recall=min_recall,
+            optimize=optimize,
+            admit=budget.admit if budget else None,
+            progress=progress,
+        )
     model = trained.model
     model.save(output)
     blocks, cost = training_blocks(trained, dataset), budget.cost_of(model) if budget else None
@@ -141,11 +138,11 @@ def train(
         "fingerprint": f"{model.fingerprint:08X}",
         "rows": len(dataset),
         "inputs": input_rows(trained),
-        "metrics": {name: trained.metrics.get(name) for name in METRIC_NAMES},
+        "metrics": {name: trained.metrics.get(name) for name in dataset.task.metric_names},
         "intervals": trained.intervals,
         "metrics_without_min_recall": trained.usual_metrics or None,
         "baseline": trained.baseline,
-        "threshold": model.threshold,
+        "threshold": model.head.threshold,
         "bound": model.certificate.error,
         "score_iqr": model.origin.score_iqr,
         "cost": asdict(cost) if cost else None,
@@ -175,7 +172,7 @@ def compare(
 
     Example: firmfit compare patients.csv --target died --report compare.html
     """
-    from ...trainer.evaluation import comparing as comparison
+    from ...trainer.evaluation import comparing
     from ..checks.budgets import measure_costs
     from ..reports import evaluating
     from ..reports.pages import html_page
@@ -188,7 +185,7 @@ def compare(
     place = f"{target.name} ({target.cpu}, {find_compiler(target, cc).name})"
     dataset = learning.dataset(reading.table(data), features)
     with progress_display() as progress:
-        found = comparison.compare(dataset, holdout=holdout, progress=progress)
+        found = comparing.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}
         costs = measure_costs(models, board, cc, optimize, progress)
     blocks = evaluating.comparison_blocks(dataset, found, costs, place)

@@ -56,7 +56,7 @@ def evaluate(
             "SHA-256": found.data_sha256,
             "training seed": model.origin.settings.get("seed", "not known"),
         }
-        fitted = evaluating.fitted_blocks("The model", model, found.values, found.positive)
+        fitted = evaluating.fitted_blocks("The model", model, found.values, found.truth)
         write_file(report, html_page(f"{model.name} evaluated on {data.name}", blocks + fitted, facts))
     emit(as_json, evaluating.evaluation_object(found), blocks)
 

@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from ...codegen.interface import interface_of
 from ...codegen.packages.binding import ALL_HOLD, subjects_of
-from ...trainer.model.model import Model, Results
-from ...trainer.support.frozen import Ints
+from ...trainer.heads.results import Results
+from ...trainer.model.model import Model
+from ...trainer.support.arrays import Ints
 from . import frames
 from .frames import Operation
 from .session import Session

@@ -34,17 +34,6 @@ class Plot:
 
 Block = Heading | Paragraph | Grid | Plot
 
-METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "precision": "precision",
-    "recall": "recall (sensitivity)",
-    "specificity": "specificity",
-    "f1": "F1",
-    "auc": "AUC",
-    "no_result": "no result",
-}
-SHORT_METRIC_NAMES = METRIC_NAMES | {"recall": "sensitivity"}
-
 
 def share(metrics: Mapping[str, float], name: str) -> str:
     return f"{metrics[name]:.3f}" if name in metrics else "-"

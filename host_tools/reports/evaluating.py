@@ -8,11 +8,10 @@ from ...trainer.data.dataset import Dataset
 from ...trainer.evaluation.comparing import Comparison, Contender
 from ...trainer.evaluation.evaluating import Evaluation, Figures
 from ...trainer.model.model import Model
+from ...trainer.tasks.registry import task_of_head
 from ..checks.budgets import Cost
 from . import plots
 from .blocks import (
-    METRIC_NAMES,
-    SHORT_METRIC_NAMES,
     Block,
     Grid,
     Heading,
@@ -23,6 +22,11 @@ from .blocks import (
     with_interval,
 )
 from .training import dataset_blocks, model_blocks
+
+
+def _short(names: Mapping[str, str]) -> dict[str, str]:
+    """For the head of a column."""
+    return {**names, "recall": "sensitivity"}
 
 
 def _interval(figures: Figures, name: str) -> str:
@@ -49,6 +53,7 @@ def evaluation_object(found: Evaluation) -> dict[str, Any]:
 
 def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[Block]:
     overall, trained = found.overall, model.origin.metrics
+    names = task_of_head(model.head).metric_names
     opening = (
         f"{overall.rows:,} labelled rows, scored as the device would. {overall.no_result:,} get no result."
     )
@@ -63,13 +68,13 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
         Heading("Metrics"),
         Grid(
             ["", "here (95% confidence interval)", "cross-validated in training"],
-            [(text, _interval(overall, name), share(trained, name)) for name, text in METRIC_NAMES.items()],
+            [(text, _interval(overall, name), share(trained, name)) for name, text in names.items()],
         ),
         Paragraph(", ".join(counts if overall.no_result else counts[:4]) + "."),
         *no_result_rule({"no_result": overall.no_result}),
     ]
     if "auc" in overall.metrics:
-        blocks.append(plots.roc_plot(found.positive, {model.name: found.margins}))
+        blocks.append(plots.roc_plot(found.truth, {model.name: found.margins}))
     if found.subgroups:
         shown = ["recall", "specificity", "auc"]
         rows = [
@@ -78,7 +83,7 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
         ]
         blocks += [
             Heading(f"By {by}"),
-            Grid(["", "rows", "no result", *(SHORT_METRIC_NAMES[m] for m in shown)], rows),
+            Grid(["", "rows", "no result", *(_short(names)[m] for m in shown)], rows),
         ]
     if found.calibration:
         bins = [(f"{bin.rows:,}", f"{bin.predicted:.3f}", f"{bin.observed:.3f}") for bin in found.calibration]
@@ -111,13 +116,13 @@ def comparison_object(found: Comparison, costs: Mapping[str, Cost]) -> dict[str,
     def entry(contender: Contender) -> dict[str, Any]:
         own = {
             name: getattr(contender, name)
-            for name in ("name", "metrics", "spread", "training", "held_out", "by_features")
+            for name in ("name", "metrics", "training", "held_out", "by_features")
         }
         cost = {
             name: getattr(costs.get(contender.name), name, None)
             for name in ("optimize", "flash_bytes", "instructions_max")
         }
-        return own | cost | {"confusion": asdict(contender.confusion)}
+        return own | cost | {"spread": contender.deviation, "confusion": asdict(contender.confusion)}
 
     return {
         "rows": len(found.data),
@@ -156,10 +161,10 @@ def _cost_cells(cost: Cost | None) -> tuple[str, str, str]:
 def comparison_blocks(
     whole: Dataset, found: Comparison, costs: Mapping[str, Cost], board: str
 ) -> list[Block]:
-    everyone, names = found.contenders, dict(SHORT_METRIC_NAMES)
+    everyone, names = found.contenders, _short(whole.task.metric_names)
     if not any(c.metrics["no_result"] or c.held_out.get("no_result") for c in everyone):
         del names["no_result"]
-    spread = [(c.name, *(f"{c.metrics[m]:.3f} ±{c.spread[m]:.2f}" for m in names)) for c in everyone]
+    figures = [(c.name, *(f"{c.metrics[m]:.3f} ±{c.deviation[m]:.2f}" for m in names)) for c in everyone]
     errors = [
         (
             c.name,
@@ -187,9 +192,9 @@ def comparison_blocks(
         Paragraph(
             "scikit-learn's models decide at a probability of 0.5, which favours accuracy over sensitivity."
         ),
-        Grid(["", *names.values()], spread),
+        Grid(["", *names.values()], figures),
         *no_result_rule(*(c.metrics for c in everyone)),
-        plots.roc_plot(found.positive, {c.name: c.margins for c in everyone}),
+        plots.roc_plot(found.truth, {c.name: c.margins for c in everyone}),
         Heading("Confusion matrices, and the gap from training rows to test rows"),
         Grid(["", "true +", "false +", "false -", "true -", "no result", "accuracy gap", "AUC gap"], errors),
         Heading("McNemar's test: p for two models making as many errors"),
@@ -223,9 +228,8 @@ def comparison_blocks(
 def compared_models_blocks(found: Comparison) -> list[Block]:
     """The curves of the default method's model and of the OWOD ones."""
     data, blocks = found.data, []
-    columns = {column.name: values for column, values in zip(data.columns, data.values, strict=True)}
     for contender in found.contenders:
         if (model := contender.model) and contender.name in ("auto", "owod", "owod-fitted"):
-            values = [columns[input.name] for input in model.inputs]
-            blocks += fitted_blocks(f"The fitted model: {contender.name}", model, values, data.positive)
+            values = data.values_of(model.inputs)
+            blocks += fitted_blocks(f"The fitted model: {contender.name}", model, values, data.truth)
     return blocks

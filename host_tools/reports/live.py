@@ -19,7 +19,7 @@ _SHOWN = 12
 
 
 def _cells(model: Model, reading: Reading) -> list[object]:
-    names = dict(enumerate(model.labels.names, start=1))
+    names = dict(enumerate(model.head.labels.names, start=1))
     label = names.get(reading.label, label_text(reading.label))
     agreement = "agrees" if reading.agrees else "DIFFERS"
     return [

@@ -11,7 +11,7 @@ from ...trainer.evaluation.evaluating import CalibrationBin
 from ...trainer.inputs.input import Input
 from ...trainer.model.model import Model
 from ...trainer.scorers.protocol import Picture
-from ...trainer.support.frozen import Bools, Floats, Values
+from ...trainer.support.arrays import Bools, Floats, Values
 from ...trainer.tasks.binary.metrics import roc
 from .blocks import Plot, printable
 

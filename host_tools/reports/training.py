@@ -10,7 +10,6 @@ from ...trainer.inputs.input import Input
 from ...trainer.methods.ranking import ColumnRank
 from ...trainer.model.model import Model
 from .blocks import (
-    METRIC_NAMES,
     Block,
     Grid,
     Heading,
@@ -23,16 +22,7 @@ from .blocks import (
 
 
 def dataset_blocks(data: Dataset) -> list[Block]:
-    labels, positives = data.labels, int(data.positive.sum())
-    positive, negative = ([f'"{name}"' for name in names] for names in (labels.positives, labels.negatives))
-    if labels.rare_are_negative:
-        negative.append("a label too rare to be named")
-    blocks: list[Block] = [
-        Paragraph(
-            f"{len(data):,} rows: {positives:,} positive ({' or '.join(positive)}), "
-            f"{len(data) - positives:,} negative ({' or '.join(negative)})."
-        )
-    ]
+    blocks: list[Block] = [Paragraph(f"{len(data):,} rows: {data.task.summary(data.truth)}.")]
     if left_out := ", ".join(f'"{name}" ({reason})' for name, reason in data.left_out.items()):
         blocks.append(Paragraph(f"Columns left out: {left_out}. A kind in a --schema file brings one back."))
     return [*blocks, *map(Paragraph, data.notes)]
@@ -51,15 +41,21 @@ def _kind(input: Input) -> str:
 
 
 def input_rows(training: Training) -> list[dict[str, object]]:
-    fields = zip(interface_of(training.model).fields, training.input_aucs, strict=True)
-    return [{"name": f.input.name, "kind": _kind(f.input), "field": f.name, "auc": auc} for f, auc in fields]
+    return [
+        {
+            "name": f.input.name,
+            "kind": _kind(f.input),
+            "field": f.name,
+            "auc": training.input_merits[f.input.name],
+        }
+        for f in interface_of(training.model).fields
+    ]
 
 
 def model_blocks(model: Model) -> list[Block]:
     """The fitted model in a form that a clinician can read."""
     description = model.scorer.describe(model.inputs)
-    decision = model.scorer.describe_threshold(model.threshold, f'"{model.labels.names[1]}"')
-    blocks: list[Block] = [Paragraph(f"{description.summary}\n{decision}")]
+    blocks: list[Block] = [Paragraph(f"{description.summary}\n{model.head.describe(model.scorer)}")]
     if description.inputs:
         rows = [(input.name, text) for input, text in zip(model.inputs, description.inputs, strict=True)]
         blocks.append(Grid(["", ""], rows, text_columns=2))
@@ -78,7 +74,7 @@ def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
             with_interval(training.metrics[name], *training.intervals[name]),
             *(share(metrics, name) for metrics in others.values()),
         )
-        for name, text in METRIC_NAMES.items()
+        for name, text in data.task.metric_names.items()
     ]
     title = "Cross-validated"
     if training.evaluated_rows < len(data):

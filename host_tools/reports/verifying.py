@@ -1,11 +1,11 @@
 """The reports of verify and profile."""
 
 from ...codegen.header import bound_text
-from ...trainer.heads.labels import Label
+from ...trainer.heads.results import Label
 from ...trainer.inputs.input import Flag
 from ..checks.profiling import Profile
 from ..checks.verdict import Answer, Verification
-from .blocks import Block, Grid, Paragraph
+from .blocks import Block, Grid, Paragraph, warnings
 
 _NO_INPUT = "no single input: a shared constant, the threshold or the no-result rule"
 _FAULTS = {
@@ -46,6 +46,8 @@ def mismatch_lines(found: Verification) -> list[str]:
 
 def _rates(metrics: dict[str, float]) -> str:
     names = {"auc": "AUC", "recall": "sensitivity", "specificity": "specificity"}
+    if metrics.get("no_result"):
+        names["no_result"] = "no result"
     return ", ".join(f"{text} {metrics[name]:.3f}" for name, text in names.items() if name in metrics)
 
 
@@ -74,6 +76,7 @@ def verification_blocks(found: Verification) -> list[Block]:
         Paragraph(f"{found.model} (fingerprint {found.fingerprint}) on {found.setup}"),
         Grid(["", ""], [(name, "\n".join(lines)) for name, lines in links.items()], text_columns=2),
     ]
+    blocks += warnings(found.warnings)
     blocks += [Paragraph("\n".join(mismatch_lines(found)), "code")] if found.examples else []
     blocks += [
         Paragraph(f"FAILED, because of {_FAULTS[fault]}. {message}", "bad")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...firmware import FOLDER
 from ...trainer.errors import InputError
-from ...trainer.support.frozen import Ints
+from ...trainer.support.arrays import Ints
 
 DEFAULT_BOARD = "microbit"
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ...trainer.inputs.input import Input
-from ...trainer.support.frozen import Ints
+from ...trainer.support.arrays import Ints
 from .intervals import Interval
 
 _GRID_BITS = 11  # a range of up to 2^11 values has a cell for each, and a wider one about that many cells

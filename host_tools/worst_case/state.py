@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...trainer.support.frozen import Bools
+from ...trainer.support.arrays import Bools
 from .intervals import MAX_BITS, Interval
 from .memory import Memory
 from .values import Known, Value, Varying, evaluate, inputs_of, interval_of, postpone, simplest

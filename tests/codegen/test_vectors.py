@@ -34,7 +34,7 @@ def test_vectors_cover_each_knot_and_hug_the_threshold(models, method):
             column
         )
     results = model.reference(records)
-    threshold = model.integer.threshold
+    threshold = model.integer.head.threshold
     assert results.score[results.label == Label.NEGATIVE].max() == threshold
     assert results.score[results.label == Label.POSITIVE].min() == threshold + 1
 

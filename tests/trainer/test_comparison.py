@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 
 from firmfit.trainer import compare, load_dataset, train
 from firmfit.trainer.data.folds import folds, hold_out
-from firmfit.trainer.evaluation.comparing import mcnemar
+from firmfit.trainer.tasks.binary.mcnemar import mcnemar
 
 FEATURES = ["a", "b", "c"]
 
@@ -50,7 +50,7 @@ def test_a_peers_figures_are_those_of_scikit_learn_on_the_same_folds(table, whol
     assert [ours.metrics[name] for name in ("auc", "accuracy", "recall")] == pytest.approx(
         [np.mean(areas), accuracy_score(truth, called), recall_score(truth, called)]
     )
-    assert ours.spread["auc"] == pytest.approx(np.std(areas))
+    assert ours.deviation["auc"] == pytest.approx(np.std(areas))
     assert ours.confusion.false_positives == confusion_matrix(truth, called)[0, 1]
     assert ours.training["auc"] == pytest.approx(
         np.mean([roc_auc_score(fitted.y, _logistic(fitted, fitted)) for fitted, _ in parts])

@@ -7,6 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from firmfit import trainer
 from firmfit.trainer.errors import InputError
+from firmfit.trainer.tasks.binary.loss import LogLoss
 from firmfit.trainer.tasks.binary.metrics import auc
 from firmfit.trainer.tasks.newton import newton
 from support import clinic
@@ -27,7 +28,9 @@ def test_text_and_gaps_and_the_model_agrees(kind):
     classifier = kind().fit(X, y)
     model = trainer.Model.from_estimator(classifier, X)
     shuffled = X[X.columns[::-1]].rename(columns=str.upper).assign(extra=1)
-    assert classifier.decision_function(shuffled) == pytest.approx(model.results(X).score - model.threshold)
+    assert classifier.decision_function(shuffled) == pytest.approx(
+        model.results(X).score - model.head.threshold
+    )
     assert list(model.predict(X, integer=True)) == list(classifier.predict(X))
 
 
@@ -73,7 +76,9 @@ def test_newton_equals_scikit_learn_and_keeps_signs():
     y, design = random.logistic(size=300) < X @ [1, 0.5, -1], np.vstack([np.ones(300), X.T])
 
     def fit(signed):
-        return newton(lambda: [(design, 0, y)], np.diag([1e-9, 1, 1, 1]), np.zeros(4), signed, 1e-10)
+        return newton(
+            LogLoss(), lambda: [(design, 0, y)], np.diag([1e-9, 1, 1, 1]), np.zeros(4), signed, 1e-10
+        )
 
     free, without_last = (LogisticRegression(tol=1e-10).fit(columns, y) for columns in (X, X[:, :2]))
     assert fit(0) == pytest.approx([*free.intercept_, *free.coef_[0]], abs=1e-5)
@@ -123,7 +128,7 @@ def test_many_categories_get_the_values_of_a_full_logistic_fit():
     y = random.logistic(size=3000) < x + random.normal(size=40)[codes[0]] + random.normal(size=40)[codes[1]]
     X = pd.DataFrame({"x": x, "a": [f"a{code}" for code in codes[0]], "b": [f"b{code}" for code in codes[1]]})
     classifier = trainer.AdditiveClassifier(3, segments=1).fit(X, y)
-    prior = 1.5 * dict(classifier.setting_.options)["spread"]  # a category's standard deviation, in logits
+    prior = 1.5 * dict(classifier.setting_.options)["prior"]  # a category's standard deviation, in logits
     design = pd.get_dummies(X).to_numpy(float)
     theirs = LogisticRegression(C=prior**2, tol=1e-8, max_iter=1000).fit(design, y).decision_function(design)
     ours = classifier.decision_function(X)

@@ -99,6 +99,8 @@ def test_train_evaluate_and_verify_count_rows_without_a_result_alike(folder):
     }
     evaluated = firmfit("evaluate new.json clinic.csv --json").json["metrics"]
     assert {name: evaluated[name] for name in wanted} == pytest.approx(wanted)
+    verified = firmfit("verify new.json clinic.csv --board native --json").json["data_metrics"]
+    assert verified == pytest.approx(evaluated, abs=0.001)
     assert trained == pytest.approx(evaluated, abs=0.03)
 
 

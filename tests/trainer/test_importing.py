@@ -72,7 +72,7 @@ def _agrees(model, source, X):
         source.predict(X) == source.classes_[1],
     )
     answered = integers.label != Label.NO_RESULT
-    clear = answered & (np.abs(floats.score - model.threshold) > model.certificate.error)
+    clear = answered & (np.abs(floats.score - model.head.threshold) > model.certificate.error)
     assert clear.mean() > 0.7
     assert np.array_equal((integers.label == Label.POSITIVE)[clear], positive[clear])
     if hasattr(source, "predict_proba"):

@@ -54,7 +54,7 @@ def test_a_label_that_one_patient_has_is_negative_and_never_named(folder):
     assert "1 too rare to be named" in runs[0].stderr
     model = Model.load("new.json")
     found = evaluate(model, table)
-    assert (found.overall.rows, found.positive.sum()) == (300, clinic().died.sum())
+    assert (found.overall.rows, found.truth.sum()) == (300, clinic().died.sum())
     with pytest.raises(InputError, match='does not know: "away"'):
         evaluate(model, table.replace("home", "away"))
 

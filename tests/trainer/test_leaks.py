@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from firmfit.trainer import load_dataset, train
-from firmfit.trainer.tasks.binary.leaks import find_leaks
+from firmfit.trainer.data.leaks import find_leaks
 from support import clinic
 
 RANDOM = np.random.default_rng(0)

@@ -5,8 +5,9 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import precision_score, roc_auc_score
 
-from firmfit.trainer.tasks.binary.intervals import delong, estimates, wilson
+from firmfit.trainer.tasks.binary.intervals import delong, estimates
 from firmfit.trainer.tasks.binary.metrics import auc, metrics_of
+from firmfit.trainer.tasks.intervals import wilson
 
 
 def test_rows_without_a_result_by_hand():

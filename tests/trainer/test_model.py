@@ -178,14 +178,15 @@ def test_the_devices_probability_follows_the_logistic_curve():
         (lambda m: m.update(format_version=2), "format_version is 2"),
         (lambda m: m.pop("inputs"), "inputs: Field required"),
         (lambda m: m["inputs"].pop(), "one term per input"),
-        (lambda m: m.update(threshold=m["threshold"] + 1), "not the float threshold"),
+        (lambda m: m.update(threshold=m["threshold"] + 1), "integer threshold does not follow"),
         (lambda m: m["integer"]["scorer"].update(bias=2**31 - 9), "overflow"),
         (lambda m: m["inputs"][0].update(high=2**20), "do not fit int16"),
         (lambda m: m["scorer"]["terms"].reverse(), "does not match"),
     ],
 )
 def test_a_damaged_file_is_refused_with_the_cause(models, tmp_path, damage, cause):
-    content = models["additive"].model_dump(mode="json")
+    models["additive"].save(tmp_path / "m.json")
+    content = json.loads((tmp_path / "m.json").read_text())
     damage(content)
     (tmp_path / "m.json").write_text(json.dumps(content))
     with pytest.raises(InputError, match=cause):
@@ -232,7 +233,7 @@ def test_any_change_to_the_integer_part_is_refused(shape, tmp_path):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_huge_number_anywhere_is_refused_or_harmless(shape, tmp_path):
     content = json.loads((ROOT / f"tests/saved/{shape}.json").read_text())
-    wanted = Model.model_validate(content).results(clinic(20)).label
+    wanted = Model.load(ROOT / f"tests/saved/{shape}.json").results(clinic(20)).label
     for place in _sample(_numbers({key: part for key, part in content.items() if key != "integer"}), 200):
         (tmp_path / "m.json").write_text(_changed(content, place, lambda _: 1e308))
         try:
@@ -259,14 +260,16 @@ def test_a_declared_step_may_move_labels_within_its_stated_bound():
     data = load_dataset(clinic(), "died", schema=Schema(columns={"creatinine": {"resolution": 1}}))
     model = train(data, method="rank", top=6).model
     floats, integers = model.results(clinic()), model.results(clinic(), integer=True)
-    moved = np.abs(floats.score - model.threshold)[floats.label != integers.label]
+    moved = np.abs(floats.score - model.head.threshold)[floats.label != integers.label]
     assert len(moved) > 3
     assert moved.max() <= model.certificate.error + model.certificate.rounding
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_again_by_an_editor_loads(models, tmp_path, encoding):
-    (tmp_path / "m.json").write_text(models["rank"].model_dump_json(indent=4), encoding, newline="\r\n")
+    models["rank"].save(tmp_path / "m.json")
+    text = json.dumps(json.loads((tmp_path / "m.json").read_text()), indent=4)
+    (tmp_path / "m.json").write_text(text, encoding, newline="\r\n")
     assert Model.load(tmp_path / "m.json").fingerprint == models["rank"].fingerprint
 
 
@@ -333,3 +336,17 @@ def test_a_bare_array_gives_what_the_data_frame_does_or_is_refused():
         assert list(in_order.predict(form(inputs))) == list(in_order.predict(X))
     with pytest.raises(InputError, match="order is unclear"):
         reordered.predict(inputs)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_saved_file_is_written_back_with_all_that_it_held(shape, tmp_path):
+    def holds(whole, part):
+        if isinstance(part, dict):
+            return all(key in whole and holds(whole[key], part[key]) for key in part)
+        if isinstance(part, list):
+            return len(whole) == len(part) and all(map(holds, whole, part))
+        return whole == part
+
+    path = ROOT / f"tests/saved/{shape}.json"
+    Model.load(path).save(tmp_path / "m.json")
+    assert holds(json.loads((tmp_path / "m.json").read_text()), json.loads(path.read_text()))

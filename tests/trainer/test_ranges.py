@@ -44,16 +44,15 @@ def test_impossible_values_do_not_widen_the_range(rows, junk):
     assert _flags(model, [55, 120, 250]) == [0] * 3
 
 
-@pytest.mark.parametrize("method", ["rank", "additive", "owod-fitted"])
-def test_impossible_values_are_fitted_as_gaps_are(method):
-    asked = pd.DataFrame({"systolic": np.arange(70, 200, 10), "age": 55})
-    dirty, with_gaps = (_model(_pressures(300, junk), method) for junk in ([-120, 0, 14, 1400], [np.nan] * 4))
-    assert dirty.results(asked).score == pytest.approx(with_gaps.results(asked).score)
+def test_impossible_values_are_not_fitted():
+    table = _pressures(300, [-120, 0, 14, 1400])
+    fitted = load_dataset(table, "ill").clean().features[0].values
+    assert list(fitted) == [table.systolic[4:].median()] * 4 + list(table.systolic[4:])
 
 
 @pytest.mark.parametrize(("code", "count"), [(0, 6), (0, 120), (-999, 60), (-1, 30)])
 def test_a_repeated_zero_or_negative_code_is_not_measured(code, count):
-    model, with_gaps = (_model(_pressures(300, [junk] * count)) for junk in (code, np.nan))
+    model, with_gaps = (_model(_pressures(300, [junk] * count), "rank") for junk in (code, np.nan))
     assert _flags(model, [code, 14]) == [Flag.MISSING, Flag.OUT_OF_RANGE]
     assert model.scorer == with_gaps.scorer
 
@@ -110,6 +109,7 @@ def test_every_command_says_that_a_column_has_moved_within_its_range(folder):
     for command in (
         "predict heart.json {}",
         "evaluate heart.json {}",
+        "verify heart.json {} --board native",
         "train {} --target died --like heart.json --method rank -o new.json",
     ):
         same, moved = (firmfit(command.format(name)) for name in ("same.csv", "moved.csv"))

@@ -84,10 +84,10 @@ def test_metrics_equal_scikit_learns():
 def _paper_protocol(features):
     """Mean test precision, recall, F1 and accuracy over 100 shuffled 4-fold cross-validations."""
     data, figures = public_dataset("heart_failure", drop=[], features=features), []
-    for train, test in RepeatedKFold(n_splits=4, n_repeats=100, random_state=0).split(data.positive):
+    for train, test in RepeatedKFold(n_splits=4, n_repeats=100, random_state=0).split(data.truth):
         fit = Setting("rank", (), len(features)).fit(data.take(train).clean())
         margins = fit.scorer.score([data.values[column][test] for column in fit.columns]) - fit.threshold
-        metrics = metrics_of(data.positive[test], margins)
+        metrics = metrics_of(data.truth[test], margins)
         figures.append([metrics[name] for name in ("precision", "recall", "f1", "accuracy")])
     return np.mean(figures, axis=0)
 

@@ -11,11 +11,11 @@ from sklearn.metrics import roc_auc_score
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Label, Schema, load_dataset, train
 from firmfit.trainer.data.folds import folds
+from firmfit.trainer.data.leaks import find_leaks
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.fitting.selection import Selection
+from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import grid
 from firmfit.trainer.fitting.training import make_model
-from firmfit.trainer.tasks.binary.leaks import find_leaks
 from support import TABLES, clinic, public_dataset
 
 
@@ -23,7 +23,7 @@ from support import TABLES, clinic, public_dataset
 def test_obvious_labels_are_inferred(labels):
     table = pd.DataFrame({"x": [1, 2, 3], "y": [labels[1], labels[0], None]})
     data = load_dataset(table, "y")
-    assert list(data.positive) == [True, False]
+    assert list(data.truth) == [True, False]
     assert data.notes[0].endswith("on neither side: 1.")
 
 
@@ -31,8 +31,8 @@ def test_other_labels_are_listed_and_asked_for():
     table = pd.DataFrame({"x": range(6), "y": [1, 1, 2, 3, 3, 3]})
     with pytest.raises(InputError, match=r'"1" \(2\), "2" \(1\), "3" \(3\).*--positive'):
         load_dataset(table, "y")
-    assert list(load_dataset(table, "y", positive=["2,3"]).positive) == [0, 0, 1, 1, 1, 1]
-    assert list(load_dataset(table, "y", positive=[3], negative=[1]).positive) == [0, 0, 1, 1, 1]
+    assert list(load_dataset(table, "y", positive=["2,3"]).truth) == [0, 0, 1, 1, 1, 1]
+    assert list(load_dataset(table, "y", positive=[3], negative=[1]).truth) == [0, 0, 1, 1, 1]
     with pytest.raises(InputError, match="one class"):
         load_dataset(table[:2], "y")
 
@@ -71,7 +71,7 @@ def test_leaks_are_pointed_out_and_a_clean_table_has_none():
 def test_rows_outside_a_declared_range_are_evaluated_but_not_fitted():
     table = clinic()
     data = load_dataset(table, "died", schema=Schema(columns={"age": {"range": [50, 90]}}))
-    assert len(data.clean().positive) == table.age.between(50, 90).sum() < 300
+    assert len(data.clean().truth) == table.age.between(50, 90).sum() < 300
     assert train(data, method="rank").evaluated_rows == 300
 
 
@@ -80,7 +80,7 @@ def test_fills_and_balancing():
     assert [
         load_dataset(table, "y", fill=fill).clean().features[0].values[-1] for fill in ("median", "mode")
     ] == [4, 1]
-    assert list(load_dataset(table, "y", balance=True).clean().positive) == [False, False, True, True]
+    assert list(load_dataset(table, "y", balance=True).clean().truth) == [False, False, True, True]
 
 
 def test_folds_keep_subjects_and_copies_together_and_are_stratified():
@@ -92,7 +92,7 @@ def test_folds_keep_subjects_and_copies_together_and_are_stratified():
         for training, test in splits:
             assert "subject_id" not in own or not set(training % 300 // 3) & set(test % 300 // 3)
             assert set(test[test < 40] + 300) == set(test[test >= 300])
-            assert data.positive[test].mean() == pytest.approx(data.positive.mean(), abs=0.05)
+            assert data.truth[test].mean() == pytest.approx(data.truth.mean(), abs=0.05)
     with pytest.raises(InputError, match="groups nothing"):
         load_dataset(clinic().assign(case=range(300)), "died", group="case")
 
@@ -105,7 +105,7 @@ def test_a_recording_is_flattered_unless_it_is_evaluated_in_blocks():
         X, forest = np.array(data.values).T, RandomForestClassifier(10, max_samples=0.5, random_state=0)
         scores = [
             roc_auc_score(
-                data.positive[test], forest.fit(X[rest], data.positive[rest]).predict_proba(X[test])[:, 1]
+                data.truth[test], forest.fit(X[rest], data.truth[rest]).predict_proba(X[test])[:, 1]
             )
             for rest, test in folds(data)
         ]
@@ -189,13 +189,13 @@ def test_like_refuses_to_change_what_positive_means(models):
 @pytest.mark.parametrize("name", TABLES)
 def test_integer_and_float_labels_agree_on_the_public_tables(name, method):
     data = public_dataset(name)
-    selection = Selection(data, grid(method, len(data.columns), min(8, len(data.columns)))[-1:])
-    selected = selection.fit(selection.best())
-    model, values = make_model(data, selected, name), [data.values[column] for column in selected.columns]
+    search = Search(data, grid(method, len(data.columns), min(8, len(data.columns)))[-1:])
+    model = make_model(data, search.best(), search.fit(search.best()), name)
+    values = data.values_of(model.inputs)
     floats, integers = model.results_of(values), model.results_of(values, integer=True)
     differ, bound = floats.label != integers.label, model.certificate
     assert differ.mean() <= (0.01 if method == "owod" else 0.001)
-    assert (np.abs(floats.score - model.threshold)[differ] <= bound.error + bound.rounding).all()
+    assert (np.abs(floats.score - model.head.threshold)[differ] <= bound.error + bound.rounding).all()
     spread = (
         0.01 * np.ptp(floats.score)
         if method == "owod"
@@ -311,8 +311,8 @@ def test_options_take_what_the_commands_take(folder):
     (folder / "schema.toml").write_text('[columns.age]\nunit = "years"\n')
     data = load_dataset("clinic.csv", "ward", positive="east", drop="died,smoker", schema="schema.toml")
     assert [column.name for column in data.columns] == ["age", "sodium", "creatinine", "balance"]
-    assert (data.labels.positives, data.columns[0].rules.unit) == (("east",), "years")
-    assert load_dataset("clinic.csv", "died", positive=0).labels.positives == (0,)
+    assert (data.task.labels.positives, data.columns[0].rules.unit) == (("east",), "years")
+    assert load_dataset("clinic.csv", "died", positive=0).task.labels.positives == (0,)
     assert load_dataset("clinic.csv", "died", like="heart.json").like.name == "heart"
     for options in {"fill": "mean"}, {"seed": -1}:
         with pytest.raises(InputError, match=f"--{next(iter(options))} is"):

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..inputs.input import Input
 from ..inputs.resolution import decimals_exponent
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from ..support.privacy import SMALL_TABLE, is_code, rare_texts
 from ..tables import Table
 from ..tables.limits import MAX_CATEGORIES

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from .subjects import words_of
 
 _ROW_NAME = re.compile(r"|index|no|nr|row|row (no|nr|num|number|id)|rownames|unnamed \d+|s no|sl no|sr no")

@@ -10,10 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..heads.labels import Labels
+from ..inputs.input import Input
 from ..model.model import Model
-from ..support.frozen import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from ..support.threads import map_threads
+from ..tasks.protocol import Task, Truth
 from .columns import Column
 from .ranges import Feature, Fill, learn_feature
 
@@ -23,19 +24,20 @@ class Sample:
     """What a method fits: cleaned training rows."""
 
     features: list[Feature]
-    positive: Bools
+    truth: Truth
+    task: Task
 
     def take(self, rows: Ints) -> Self:
         features = [replace(feature, values=feature.values[rows]) for feature in self.features]
-        return replace(self, features=features, positive=self.positive[rows])
+        return replace(self, features=features, truth=self.truth[rows])
 
 
 @dataclass(frozen=True)
 class Dataset:
     columns: list[Column]
     values: list[Floats]
-    positive: Bools
-    labels: Labels
+    truth: Truth
+    task: Task
     source_columns: Sequence[str] = ()  # the table's, but for the target
     subjects: Ints | None = None  # rows of one subject stay within one fold; -1 where it is blank
     group: str | None = None  # the column that the subjects come from
@@ -51,17 +53,25 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return len(self.positive)
+        return len(self.truth)
 
     def take(self, rows: Ints) -> Self:
-        subjects, others = (None if own is None else own[rows] for own in (self.subjects, self.other_cells))
         return replace(
             self,
-            values=[v[rows] for v in self.values],
-            positive=self.positive[rows],
-            subjects=subjects,
-            other_cells=others,
+            values=[values[rows] for values in self.values],
+            truth=self.truth[rows],
+            subjects=None if self.subjects is None else self.subjects[rows],
+            other_cells=None if self.other_cells is None else self.other_cells[rows],
         )
+
+    def values_of(self, inputs: Sequence[Input]) -> list[Floats]:
+        """The columns that a model takes, in its order."""
+        by_name = {column.name: values for column, values in zip(self.columns, self.values, strict=True)}
+        return [by_name[input.name] for input in inputs]
+
+    @cached_property
+    def strata(self) -> Ints:
+        return self.task.strata(self.truth)
 
     def select(self, columns: Sequence[int]) -> Self:
         return replace(
@@ -75,12 +85,15 @@ class Dataset:
         With a few coarse columns, different patients match by chance. Holding those out together would
         hide whole combinations from training, so matches count only if shuffled columns give far fewer.
         """
-        cells = [*self.values, self.positive, *([] if self.other_cells is None else [self.other_cells])]
-        found, random = _number_rows(cells), np.random.default_rng(0)
-        if matches := len(self) - 1 - found.max():
-            by_chance = len(self) - 1 - _number_rows([random.permutation(column) for column in cells]).max()
-            return found if by_chance < matches / 2 else np.arange(len(self))
-        return found
+        cells = [*self.values, self.truth]
+        if self.other_cells is not None:
+            cells.append(self.other_cells)
+        found = _number_rows(cells)
+        if not _matches(found):
+            return found
+        random = np.random.default_rng(0)
+        by_chance = _matches(_number_rows([random.permutation(column) for column in cells]))
+        return found if by_chance < _matches(found) / 2 else np.arange(len(self))
 
     @cached_property
     def within_declared_ranges(self) -> Bools:
@@ -94,19 +107,28 @@ class Dataset:
         """Learn ranges and fills from these rows alone, then balance the classes if that was asked for."""
         within = self.within_declared_ranges
         data = self if within.all() else self.take(np.flatnonzero(within))
-        if data.positive.all() or not data.positive.any():
+        if not self.task.can_fit(data.truth):
             raise InputError(
                 "The rows inside the schema's ranges do not hold both classes. Check the ranges."
             )
         pairs = list(zip(data.columns, data.values, strict=True))
-        sample = Sample(
-            map_threads(lambda pair: learn_feature(*pair, self.fill), pairs, len(data)), data.positive
-        )
+        features = map_threads(lambda pair: learn_feature(*pair, self.fill), pairs, len(data))
+        sample = Sample(features, data.truth, self.task)
         if not self.balance:
             return sample
-        sides = [np.flatnonzero(data.positive == side) for side in (False, True)]
-        random, size = np.random.default_rng(self.seed), min(map(len, sides))
-        return sample.take(np.sort(np.concatenate([random.permutation(side)[:size] for side in sides])))
+        classes = rows_by_stratum(data.strata)
+        random, size = np.random.default_rng(self.seed), min(map(len, classes))
+        return sample.take(np.sort(np.concatenate([random.permutation(rows)[:size] for rows in classes])))
+
+
+def rows_by_stratum(strata: Ints) -> list[Ints]:
+    """Of each stratum that has any."""
+    return [np.flatnonzero(strata == stratum) for stratum in np.flatnonzero(np.bincount(strata))]
+
+
+def _matches(numbers: Ints) -> int:
+    """How many rows are a copy of an earlier one."""
+    return len(numbers) - 1 - int(numbers.max())
 
 
 def _number_rows(columns: Sequence[NDArray[Any]]) -> Ints:

@@ -6,18 +6,18 @@ from typing import get_args
 import numpy as np
 
 from ..errors import InputError
-from ..heads.labels import Label, Name
+from ..heads.labels import Name
 from ..model.model import Model
+from ..support.arrays import Floats
 from ..support.files import PathLike
-from ..support.frozen import Floats
 from ..support.options import check_choice, check_whole, listed
 from ..support.threads import map_threads
 from ..tables import Table, as_table
-from ..tasks.binary.target import TargetColumn, training_labels
+from ..tasks.registry import task_of_table
 from .columns import Column, usable_column
 from .dataset import Dataset
 from .ranges import Fill
-from .retraining import column_like, labels_like
+from .retraining import column_like
 from .schema import ColumnSchema, Schema, as_schema
 from .subjects import find_subjects, is_id
 
@@ -47,16 +47,12 @@ def load_dataset(
     old = like if like is None or isinstance(like, Model) else Model.load(like)
     table, notes = as_table(data), []
 
-    label_column = TargetColumn(table, target)
-    if old:
-        labels = labels_like(old.labels, table, label_column, listed(positive), listed(negative))
-    else:
-        labels = training_labels(label_column, listed(positive), listed(negative))
-    target, digest = label_column.name, table.digest
-    truth = labels.read(table, target)
-    if unlabelled := np.count_nonzero(truth == Label.NO_RESULT):
+    task = task_of_table(table, target, listed(positive), listed(negative), old.head if old else None)
+    target, digest = table.find(target), table.digest
+    labelled, truth = task.read(table, target)
+    if unlabelled := np.count_nonzero(~labelled):
         notes.append(f"Rows left out because their label is blank, or on neither side: {unlabelled:,}.")
-        table, truth = table.take(truth != Label.NO_RESULT), truth[truth != Label.NO_RESULT]
+        table = table.take(labelled)
 
     rules = as_schema(schema).rules_for(table)
     unused = {target, *find_columns(table, listed(drop))}
@@ -83,8 +79,8 @@ def load_dataset(
     dataset = Dataset(
         [column for column, _ in read],
         [values for _, values in read],
-        truth == Label.POSITIVE,
-        labels,
+        truth,
+        task,
         source_columns=[name for name in table.names if name != target],
         subjects=subjects.codes if subjects else None,
         group=subjects.column if subjects else None,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from .dataset import Dataset
 
 _FEWEST_ROWS, _MOST_ROWS = 100, 100_000
@@ -20,7 +20,7 @@ def looks_like_a_recording(data: Dataset) -> bool:
     if len(data) < _FEWEST_ROWS:
         return False
     columns = [values[:_MOST_ROWS] for values in data.values]
-    keys = _sort_keys([*columns, data.positive[:_MOST_ROWS].astype(np.float64)])
+    keys = _sort_keys([*columns, data.truth[:_MOST_ROWS].astype(np.float64)])
     series = [
         _without_gaps_and_spikes(values)
         for index, (column, values) in enumerate(zip(data.columns, columns, strict=True))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from ..support.privacy import FEWEST_ROWS, SMALL_TABLE
 
 _TAIL = 0.05  # the share of values at each end that may be impossible

@@ -10,7 +10,7 @@ import numpy as np
 from ..errors import InputError
 from ..inputs.input import TYPES, Input, narrowest_type, to_steps
 from ..inputs.resolution import coarsest_needed
-from ..support.frozen import Floats, Values
+from ..support.arrays import Floats, Values
 from .columns import Column
 from .plausibility import Limits, plausible_limits, quantile
 

@@ -1,42 +1,18 @@
 """Fitting new data behind an earlier model's interface."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..errors import InputError
-from ..heads.labels import Labels, Name
 from ..inputs.input import Flag, Input, to_steps
-from ..support.frozen import Floats
-from ..tables import Table, category_key
-from ..tasks.binary.target import TargetColumn, training_labels
+from ..inputs.reading import read_input
+from ..support.arrays import Floats
+from ..tables import Table
 from .columns import Column, read_column
 from .ranges import learn_feature
 from .schema import ColumnSchema
 
 _OUTSIDE = 0.05  # the share of new rows that may lie outside an old inferred range
 _ROUNDING = 0.01  # of a column's standard deviation: what an old resolution may cost new data
-
-
-def labels_like(
-    old: Labels, table: Table, column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]
-) -> Labels:
-    """POSITIVE must go on meaning the same. A column may be renamed, and labels spelt in another way."""
-    if old.target is not None and table.has(old.target) and table.find(old.target) != column.name:
-        raise InputError(f'The old model predicts "{old.target}", not "{column.name}". Train without --like.')
-    if not positive:
-        positive = column.among(old.positives) or old.positives
-        if old.excludes_others and not negative:
-            negative = column.among(old.negatives) or old.negatives
-    new = training_labels(column, positive, negative)
-    for before, now in (old.positives, new.negatives), (old.negatives, new.positives):
-        if moved := set(map(category_key, before)) & set(map(category_key, now)):
-            raise InputError(
-                f'The label "{min(moved)}" is on the other side in the old model. Train without --like.'
-            )
-    # The results keep their names too, unless the labels are now spelt in another way.
-    names = old.names if column.among(old.positives) else new.names
-    return new.model_copy(update={"kept_meaning": old.meaning, "result_names": names})
 
 
 def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tuple[Column, Floats]:
@@ -78,7 +54,7 @@ def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tu
     new, values = read_column(table, input.name, rules)
     column = Column(input.name, rules, input.categories, input.exponent, input)
     if input.categories:
-        known, own = input.read(table), list(new.categories or ())
+        known, own = read_input(input, table), list(new.categories or ())
         if len(added := values[(known == input.span + 1) & (values < len(own))]):
             raise refuse(f'it has the new category "{own[int(added[0])]}"')
         return column, known

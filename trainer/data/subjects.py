@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..inputs.resolution import decimals_exponent
-from ..support.frozen import Ints
+from ..support.arrays import Ints
 from ..tables import Table
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}

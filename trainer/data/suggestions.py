@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from .dataset import Dataset, Sample
 from .ranges import Feature
 from .schema import section, toml_text

@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ..data.dataset import Sample
-from ..support.frozen import Floats, Values
+from ..support.arrays import Floats, Values
 
 # From a seed to a classifier, at scikit-learn's defaults but for room to converge.
 BASELINES: dict[str, Callable[[int], Any]] = {
@@ -47,12 +47,12 @@ def fit_baseline(name: str, sample: Sample, seed: int) -> Any:
     encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False)
     classifier = BASELINES[name](seed)
     if isinstance(classifier, KNeighborsClassifier):
-        classifier.set_params(n_neighbors=min(classifier.n_neighbors, len(sample.positive)))
+        classifier.set_params(n_neighbors=min(classifier.n_neighbors, len(sample.truth)))
     pipeline = make_pipeline(
         make_column_transformer((encoder, categorical), remainder=StandardScaler()), classifier
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return pipeline.fit(frame_of(sample), sample.positive)
+        return pipeline.fit(frame_of(sample), sample.truth)
 
 
 def baseline_margins(pipeline: Any, frame: pd.DataFrame) -> Floats:

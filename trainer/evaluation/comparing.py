@@ -1,41 +1,39 @@
 """Our methods beside scikit-learn's, on the same folds."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.special import bdtr, chdtrc
 from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
 from ..data.folds import draws, folds, hold_out, limited
+from ..data.leaks import find_leaks, own_merits
 from ..errors import FirmfitError, InputError
-from ..fitting.selection import Selection
-from ..fitting.settings import AUTO, grid
+from ..fitting.search import Search
+from ..fitting.settings import AUTO, Setting, grid
 from ..fitting.training import make_model
+from ..importing.estimator import from_estimator
 from ..methods import METHODS
 from ..model.model import Model
-from ..support.frozen import Bools, Floats, Ints
+from ..support.arrays import Floats, Ints
 from ..support.progress import Progress, silent
-from ..tasks.binary.leaks import find_leaks, own_auc, too_good
-from ..tasks.binary.metrics import Confusion, metrics_of, metrics_of_folds
+from ..tasks.binary.mcnemar import mcnemar
+from ..tasks.binary.metrics import Confusion, is_right
+from ..tasks.protocol import Truth
 from .baselines import BASELINES, EXPORTABLE, baseline_margins, fit_baseline, frame_of
 
-
-@dataclass(frozen=True)
-class _Fold:
-    training_margins: Floats
-    margins: Floats
-    by_features: dict[int, Floats] = field(default_factory=dict)
+_LEAST_HOLDOUT, _MOST_HOLDOUT = 0.05, 0.5
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
     metrics: dict[str, float]  # over all test folds; AUC is their mean
-    spread: dict[str, float]  # standard deviation between folds
+    deviation: dict[str, float]  # standard deviation between folds
     training: dict[str, float]  # on the rows that each fold was fitted to
     confusion: Confusion
     held_out: dict[str, float]
@@ -47,102 +45,27 @@ class Contender:
 @dataclass(frozen=True)
 class Comparison:
     data: Dataset  # the rows that were cross-validated
-    positive: Bools  # in the order of each contender's margins
+    truth: Truth  # in the order of each contender's margins
     contenders: list[Contender]
     mcnemar: dict[tuple[str, str], float]
     held_out_rows: int
     warnings: list[str]
 
 
-def mcnemar(first_right: Bools, second_right: Bools, subjects: Ints | None = None) -> float:
-    """The exact two-sided p-value, from the rows that only one of two models gets right.
+@dataclass(frozen=True)
+class _Run:
+    """One contender, fitted once. Everything that it learns, cleaning included, comes from the fitted rows alone."""
 
-    With subjects, it is never below that of the same test on each subject's surplus of right answers.
-    """
-    surplus = first_right.astype(np.int64) - second_right
-    counts = np.count_nonzero(surplus > 0), np.count_nonzero(surplus < 0)
-    if counts[0] == counts[1]:
-        return 1.0
-    p = min(1.0, 2 * float(bdtr(min(counts), sum(counts), 0.5)))
-    if subjects is None:
-        return p
-    each = np.bincount(subjects, surplus)
-    return max(p, float(chdtrc(1, each.sum() ** 2 / (each**2).sum())))
-
-
-def _run(name: str, data: Dataset, test: Dataset | None, export: bool) -> tuple[_Fold, Model | None]:
-    """Everything that a contender learns, cleaning and selection included, comes from `data` alone."""
-    test = test or data
-    with threadpool_limits(1):
-        if name in BASELINES:
-            sample = data.clean()
-            pipeline = fit_baseline(name, sample, data.seed)
-            fitted, tested = (
-                baseline_margins(pipeline, frame_of(sample, rows.values)) for rows in (data, test)
-            )
-            fold = _Fold(fitted, tested)
-            try:
-                with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    return fold, Model.from_estimator(
-                        pipeline, frame_of(sample)
-                    ) if export and name in EXPORTABLE else None
-            except FirmfitError:
-                return fold, None  # too large, or constant
-        selection = Selection(
-            data, grid(name, len(data.columns), len(data.columns) if data.keeps_all else None)
-        )
-        best = selection.fit(selection.best())
-        sizes = (
-            sorted({setting.features for setting in selection.settings})
-            if name != AUTO and not export
-            else []
-        )
-        each = {
-            size: selection.fit(selection.best([s for s in selection.settings if s.features == size]))
-            for size in sizes
-        }
-        fold = _Fold(
-            best.margins(data), best.margins(test), {size: fit.margins(test) for size, fit in each.items()}
-        )
-        try:
-            return fold, make_model(data, best, "model") if export else None
-        except InputError:
-            return fold, None  # it has no faithful integer form, and train would say why
-
-
-def _contender(
-    name: str,
-    data: Dataset,
-    splits: list[tuple[Ints, Ints]],
-    runs: list[tuple[_Fold, Model | None]],
-    held: Dataset | None,
-) -> Contender:
-    (*results, final), model = [fold for fold, _ in runs], runs[-1][1]
-    truths, margins = [data.positive[test] for _, test in splits], [fold.margins for fold in results]
-    each = list(map(metrics_of, truths, margins))
-    metrics = metrics_of_folds(truths, margins)
-    return Contender(
-        name=name,
-        metrics=metrics,
-        spread={key: float(np.std([fold[key] for fold in each if key in fold] or [0])) for key in metrics},
-        training=metrics_of_folds(
-            [data.positive[train] for train, _ in splits], [fold.training_margins for fold in results]
-        ),
-        confusion=Confusion.of(np.concatenate(truths), np.concatenate(margins)),
-        held_out=metrics_of(held.positive, final.margins) if held else {},
-        by_features={
-            size: metrics_of_folds(truths, [fold.by_features[size] for fold in results])
-            for size in results[0].by_features
-        },
-        margins=np.concatenate(margins),
-        model=model,
-    )
+    fitted_margins: Floats
+    margins: Floats  # of the tested rows
+    by_features: dict[int, Floats] = field(default_factory=dict)
+    model: Model | None = None
 
 
 def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) -> Comparison:
     """Cross-validate every contender. A `holdout` share of the rows is first set aside, and scored once."""
-    if not (holdout == 0 or 0.05 <= holdout <= 0.5):
-        raise InputError(f"--holdout is a share from 0.05 to 0.5, not {holdout:g}.")
+    if not (holdout == 0 or _LEAST_HOLDOUT <= holdout <= _MOST_HOLDOUT):
+        raise InputError(f"--holdout is a share from {_LEAST_HOLDOUT} to {_MOST_HOLDOUT}, not {holdout:g}.")
     data, held, found = limited(whole), None, find_leaks(whole)
     if len(data) < len(whole):
         found.append(f"The comparison uses a seeded sample of {len(data):,} of the {len(whole):,} rows.")
@@ -150,30 +73,97 @@ def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) 
         data, held = (data.take(rows) for rows in hold_out(data, holdout))
     if not (splits := folds(data)):
         raise InputError("There are too few rows or groups in each class to cross-validate.")
-    names = [
-        AUTO,
-        *(name for name, method in METHODS.items() if method.fewest_features <= len(data.columns)),
-        *BASELINES,
-    ]
-    parts = [*((data.take(train), data.take(test), False) for train, test in splits), (data, held, True)]
-    runs = []
-    progress("Comparing", 0, total := len(names) * len(parts))
-    for run in Parallel(n_jobs=-1, return_as="generator")(
-        delayed(_run)(name, *part) for name in names for part in parts
-    ):
-        runs.append(run)
-        progress("Comparing", len(runs), total)
-    contenders = [
-        _contender(name, data, splits, runs[index * len(parts) :][: len(parts)], held)
-        for index, name in enumerate(names)
-    ]
-    tested = np.concatenate([test for _, test in splits])
-    positive, subjects = data.positive[tested], draws(data)
+    ours = [name for name, method in METHODS.items() if method.fewest_features <= len(data.columns)]
+    runs = _run_all([AUTO, *ours, *BASELINES], data, splits, held, progress)
+    contenders = [_contender(name, own, data, splits, held) for name, own in runs.items()]
+
+    tested = np.concatenate([rows for _, rows in splits])
+    truth, subjects = data.truth[tested], draws(data)
     subjects = None if subjects is None else subjects[tested]
-    right = {c.name: np.where(positive, c.margins > 0, c.margins <= 0) for c in contenders}
-    tests = {pair: mcnemar(right[pair[0]], right[pair[1]], subjects) for pair in combinations(names, 2)}
-    best = max(contenders, key=lambda contender: contender.metrics["auc"])
-    inputs = [input.name for input in best.model.inputs] if best.model else [c.name for c in data.columns]
-    sample = data.clean()
-    found += too_good(best.metrics["auc"], inputs, max(own_auc(f, sample.positive) for f in sample.features))
-    return Comparison(data, positive, contenders, tests, len(held) if held else 0, found)
+    right = {contender.name: is_right(truth, contender.margins) for contender in contenders}
+    tests = {(a, b): mcnemar(right[a], right[b], subjects) for a, b in combinations(right, 2)}
+    found += _too_good(data, contenders)
+    return Comparison(data, truth, contenders, tests, len(held) if held else 0, found)
+
+
+def _run_all(
+    names: list[str], data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None, progress: Progress
+) -> dict[str, list[_Run]]:
+    """Per contender, a run for each fold, and last one on all of `data`, which gives its model."""
+    parts = [(data.take(fitted), data.take(tested), False) for fitted, tested in splits]
+    parts.append((data, held or data, True))
+    jobs = [(name, *part) for name in names for part in parts]
+    runs: dict[str, list[_Run]] = {name: [] for name in names}
+    progress("Comparing", 0, len(jobs))
+    finished = Parallel(n_jobs=-1, return_as="generator")(delayed(_run)(*job) for job in jobs)
+    for done, run in enumerate(finished):
+        runs[jobs[done][0]].append(run)
+        progress("Comparing", done + 1, len(jobs))
+    return runs
+
+
+def _run(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
+    with threadpool_limits(1):
+        return (_run_baseline if name in BASELINES else _run_method)(name, fitted, tested, is_final)
+
+
+def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
+    sample, model = fitted.clean(), None
+    pipeline = fit_baseline(name, sample, fitted.seed)
+    if is_final and name in EXPORTABLE:
+        # It may be too large or constant, and then has no cost to show.
+        with suppress(FirmfitError), warnings.catch_warnings(action="ignore", category=UserWarning):
+            model = from_estimator(pipeline, frame_of(sample), None, "model", None)
+    own, others = (baseline_margins(pipeline, frame_of(sample, rows.values)) for rows in (fitted, tested))
+    return _Run(own, others, model=model)
+
+
+def _run_method(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
+    columns = len(fitted.columns)
+    search = Search(fitted, grid(name, columns, columns if fitted.keeps_all else None))
+    best, model, by_features = search.best(), None, {}
+
+    def margins(setting: Setting, rows: Dataset) -> Floats:
+        chosen = search.fit(setting)
+        return chosen.margins(rows.values_of(chosen.inputs))
+
+    if is_final:
+        with suppress(InputError):  # it may have no faithful integer form, and train would say why
+            model = make_model(fitted, best, search.fit(best), "model")
+    elif name != AUTO:
+        for size in sorted({setting.features for setting in search.settings}):
+            of_size = [setting for setting in search.settings if setting.features == size]
+            by_features[size] = margins(search.best(of_size), tested)
+    return _Run(margins(best, fitted), margins(best, tested), by_features, model)
+
+
+def _contender(
+    name: str, runs: list[_Run], data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None
+) -> Contender:
+    *in_folds, final = runs
+    task = data.task
+    truths, margins = [data.truth[tested] for _, tested in splits], [run.margins for run in in_folds]
+    metrics, each_fold = task.metrics_of_folds(truths, margins), list(map(task.metrics, truths, margins))
+    fitted_truths = [data.truth[fitted] for fitted, _ in splits]
+    return Contender(
+        name=name,
+        metrics=metrics,
+        deviation={
+            key: float(np.std([fold[key] for fold in each_fold if key in fold] or [0])) for key in metrics
+        },
+        training=task.metrics_of_folds(fitted_truths, [run.fitted_margins for run in in_folds]),
+        confusion=Confusion.of(np.concatenate(truths), np.concatenate(margins)),
+        held_out=task.metrics(held.truth, final.margins) if held else {},
+        by_features={
+            size: task.metrics_of_folds(truths, [run.by_features[size] for run in in_folds])
+            for size in in_folds[0].by_features
+        },
+        margins=np.concatenate(margins),
+        model=final.model,
+    )
+
+
+def _too_good(data: Dataset, contenders: list[Contender]) -> list[str]:
+    best = max(contenders, key=lambda contender: contender.metrics[data.task.merit_name])
+    names = [used.name for used in (best.model.inputs if best.model else data.columns)]
+    return data.task.too_good(best.metrics, own_merits(data.clean(), names))

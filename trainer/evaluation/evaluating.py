@@ -7,16 +7,16 @@ import numpy as np
 
 from ..data.subjects import Subjects, find_subjects, is_id, subjects_in
 from ..errors import InputError
-from ..heads.labels import Label, Name
+from ..heads.labels import Name
 from ..inputs.input import Flag
 from ..model.drift import input_warnings
 from ..model.model import Model
-from ..support.frozen import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from ..support.options import listed
-from ..tables import Table, as_table, category_key
-from ..tasks.binary.intervals import Estimate, blocks_of_time, estimates
-from ..tasks.binary.metrics import Confusion, metrics_of
-from ..tasks.binary.target import TargetColumn
+from ..tables import Table, as_table
+from ..tasks.binary.metrics import Confusion
+from ..tasks.intervals import Estimate, blocks_of_time
+from ..tasks.registry import task_of_head
 from .subgroups import subgroups
 
 _MOST_BINS = 10
@@ -53,7 +53,7 @@ class Evaluation:
     warnings: list[str]
     data_sha256: str
     # Per row, for plots.
-    positive: Bools
+    truth: Bools
     margins: Floats
     values: list[Floats]
 
@@ -72,12 +72,12 @@ def evaluate(
 
     `group` names the column of subjects. By default it is that of training, or else an ID column with repeats.
     """
-    whole, target = as_table(data), model.labels.target if target is None else target
+    whole, target = as_table(data), model.head.target if target is None else target
     if target is None:
         raise InputError("The model does not know the name of its label column. Give it with --target.")
-    labels = _read_labels(model, whole, target, listed(positive), listed(negative))
-    labelled = labels != Label.NO_RESULT
-    table, truth = whole.take(labelled), labels[labelled] == Label.POSITIVE
+    task = task_of_head(model.head)
+    labelled, truth = task.read_all(whole, target, listed(positive), listed(negative))
+    table = whole.take(labelled)
     values = model.read(table)
     results = model.results_of(values, integer=True)
     margins = model.margins(results)
@@ -93,7 +93,7 @@ def evaluate(
         own = None if draws is None else draws[rows]
         if by_subject and own is not None and own.min() == own.max():
             own = None  # this row of the report is about that one subject
-        metrics = estimates(metrics_of(truth[rows], margins[rows]), truth[rows], margins[rows], own)
+        metrics = task.estimates(task.metrics(truth[rows], margins[rows]), truth[rows], margins[rows], own)
         lacking = int(np.isnan(margins[rows]).sum())
         return Figures(len(rows), lacking, Confusion.of(truth[rows], margins[rows]), metrics)
 
@@ -116,31 +116,10 @@ def evaluate(
         unlabelled=int((~labelled).sum()),
         warnings=warnings,
         data_sha256=whole.digest,
-        positive=truth,
+        truth=truth,
         margins=margins,
         values=values,
     )
-
-
-def _read_labels(
-    model: Model, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
-) -> Ints:
-    column, labels = TargetColumn(table, target), model.labels
-    if positive:
-        labels = column.sides(positive, negative)
-    elif negative:
-        if not (own := column.among(labels.positives)):
-            raise column.refusal("None is the model's positive label. Name that with --positive.")
-        labels = column.sides(own, negative)
-    read = labels.read(table, target)
-    codes, names = table.categories(target)
-    unknown = [category_key(names[code]) for code in np.unique(codes[read == Label.NO_RESULT]) if code >= 0]
-    if (read == Label.NO_RESULT).all() or (unknown and not labels.excludes_others):
-        held = f"labels that the model does not know: {column.listing(unknown)}" if unknown else "no labels"
-        raise InputError(
-            f'{table.source}, column "{target}" has {held}. Say which are which with --positive and --negative.'
-        )
-    return read
 
 
 def _subjects(model: Model, table: Table, target: str, group: str | None) -> Subjects | None:

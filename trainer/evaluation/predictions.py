@@ -9,7 +9,7 @@ import numpy as np
 from ..data.loading import find_columns
 from ..model.drift import input_warnings
 from ..model.model import Model
-from ..support.frozen import Floats, Ints, Values
+from ..support.arrays import Floats, Ints, Values
 from ..support.options import listed
 from ..tables import as_table
 
@@ -33,7 +33,7 @@ def predict(
     values = model.read(table)
     results = model.results_of(values, integer=integer)
     columns: dict[str, Any] = {
-        "label": model.labels.spell(results.label),
+        "label": model.head.spell(results),
         "score": results.score,
         "probability": model.probability(results).round(6),
         "flags": results.flags,

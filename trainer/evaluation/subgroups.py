@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..support.frozen import Floats, Ints
+from ..support.arrays import Floats, Ints
 from ..support.privacy import FEWEST_ROWS, is_code
 from ..tables import Table
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -25,13 +25,16 @@ from ..data.schema import ColumnSchema, Schema, as_schema
 from ..data.subjects import find_subjects
 from ..errors import InputError
 from ..heads.labels import labels_of_classes
-from ..inputs.input import read_inputs, screen_all
+from ..heads.threshold import ThresholdHead
+from ..inputs.reading import read_inputs
+from ..inputs.screening import screen_all
 from ..scorers import Owod
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from ..support.options import check_min_recall, check_whole
 from ..support.threads import map_blocks
 from ..tables import Table, as_table
-from .selection import Selection
+from ..tasks.binary.task import BinaryTask
+from .search import Search
 from .settings import AUTO, Setting, check_directions, check_settings, grid
 
 Levels = Mapping[str, float] | Sequence[float] | None
@@ -108,24 +111,20 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             reasons = ", ".join(f'"{name}" ({reason})' for name, reason in left_out.items())
             warnings.warn(f"These columns are left out: {reasons}.", stacklevel=2)
         columns, values = [column for column, _ in read], [values for _, values in read]
-        self.labels_ = labels_of_classes(self.classes_, target)
         data = Dataset(
             columns,
             values,
             y == self.classes_[1],
-            self.labels_,
+            BinaryTask(labels_of_classes(self.classes_, target)),
             subjects=subjects.codes if subjects else None,
             seed=self.seed,
         )
         with threadpool_limits(1):
-            selection = Selection(data, self._settings(columns), self.min_recall)
-            selected = selection.fit(selection.best())
-        self.float_model_, self.setting_, self.threshold_ = (
-            selected.model,
-            selected.setting,
-            selected.model.threshold,
-        )
-        self.features_ = [input.name for input in selected.model.inputs]
+            search = Search(data, self._settings(columns))
+            self.setting_ = search.best()
+            self.float_model_ = search.fit(self.setting_, self.min_recall)
+        self.threshold_ = cast(ThresholdHead, self.float_model_.head).threshold
+        self.features_ = [input.name for input in self.float_model_.inputs]
         self.source_columns_ = table.names
         return self
 
@@ -254,12 +253,10 @@ class OWODClassifier(FirmfitClassifier):
 
     def owod(self, X: Any) -> Floats:
         """The paper's value for each row, from 0 to 1. Rows below the cut-off are positive."""
-        values, scorer = self._read(X), self.float_model_.scorer
-        assert isinstance(scorer, Owod)
-        return scorer.owod(screen_all(self.float_model_.inputs, values)[0])
+        values = self._read(X)
+        usable = screen_all(self.float_model_.inputs, values)[0]
+        return cast(Owod, self.float_model_.scorer).owod(usable)
 
     @property
     def cutoff_(self) -> float:
-        scorer = self.float_model_.scorer
-        assert isinstance(scorer, Owod)
-        return scorer.cutoff
+        return cast(Owod, self.float_model_.scorer).cutoff

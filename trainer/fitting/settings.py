@@ -1,22 +1,15 @@
-"""Cross-validating a grid of settings: methods, their variants, and numbers of features."""
+"""The settings to try: methods, their variants, and numbers of features."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..data.columns import Column
-from ..data.dataset import Dataset, Sample
-from ..data.folds import folds
+from ..data.dataset import Sample
 from ..errors import InputError
-from ..inputs.input import lacks_result, screen_all
 from ..methods import METHODS
 from ..methods.method import Fit, Options
 from ..model.model import MAX_INPUTS
-from ..support.frozen import Bools, Floats, Ints
 from ..support.options import check_whole
-from ..support.threads import map_threads
-from ..tasks.binary.metrics import fold_auc
 
 AUTO = "auto"
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)
@@ -38,17 +31,8 @@ class Setting:
     def cost(self) -> float:
         """Roughly the kernel's size: per feature, its checks and its segments."""
         segments = int(dict(self.options).get("segments", METHODS[self.method].segments))
-        return self.features * (1 + segments + (segments > 1))
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A setting with its out-of-fold results. Margins are scores less the fold's own threshold, if any, or NaN."""
-
-    setting: Setting
-    margins: Floats
-    positive: Bools
-    auc: float
+        flat_ends = 1 if segments > 1 else 0
+        return self.features * (1 + segments + flat_ends)
 
 
 def grid(
@@ -64,12 +48,16 @@ def grid(
         raise InputError(f"A model has 1 to {MAX_INPUTS:,} features, not {features:,}.")
     settings = []
     for name in _AUTO_METHODS if method == AUTO else [method]:
-        sizes = [size for size in _SIZES if METHODS[name].fewest_features <= size < columns]
-        sizes = [int(features)] if features else sizes + [columns] * (columns <= _ALL_UP_TO)
+        sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)
         for variant in METHODS[name].variants:
             options = tuple({**variant, **(fixed or {})}.items())
             settings += [Setting(name, options, size) for size in sizes]
     return list(dict.fromkeys(settings))
+
+
+def _sizes(fewest: int, columns: int) -> list[int]:
+    sizes = [size for size in _SIZES if fewest <= size < columns]
+    return [*sizes, columns] if columns <= _ALL_UP_TO else sizes
 
 
 def check_settings(settings: Sequence[Setting], columns: Sequence[Column]) -> None:
@@ -95,41 +83,3 @@ def families(settings: Sequence[Setting]) -> list[list[Setting]]:
     for setting in sorted(settings, key=lambda setting: setting.features):
         groups.setdefault((setting.method, setting.options), []).append(setting)
     return list(groups.values())
-
-
-def _fits(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting, Fit]]:
-    for family in families(settings):
-        sizes = [setting.features for setting in family]
-        yield from zip(
-            family, METHODS[family[0].method].path(sample, sizes, **dict(family[0].options)), strict=True
-        )
-
-
-def cross_validate(data: Dataset, settings: Sequence[Setting]) -> list[Candidate]:
-    """Empty when there are too few rows. Cleaning, too, is learnt inside each training fold."""
-    splits = folds(data)
-
-    def test(split: tuple[Ints, Ints]) -> dict[Setting, Floats]:
-        sample = data.take(split[0]).clean()
-        inputs, margins = [feature.input for feature in sample.features], {}
-        held, statuses = screen_all(inputs, [values[split[1]] for values in data.values])
-        for setting, fit in _fits(sample, settings):
-            margins[setting] = fit.scorer.score([held[column] for column in fit.columns]) - (
-                fit.threshold or 0
-            )
-            if np.any(own := [statuses[column] for column in fit.columns]):
-                margins[setting][lacks_result([inputs[column] for column in fit.columns], own)] = np.nan
-        return margins
-
-    results = map_threads(test, splits, len(data) * len(data.columns))
-    truths = [data.positive[rows] for _, rows in splits]
-    margins = {setting: [fold[setting] for fold in results] for setting in settings if results}
-    return [
-        Candidate(
-            s,
-            np.concatenate(m),
-            np.concatenate(truths),
-            fold_auc(truths, m),
-        )
-        for s, m in margins.items()
-    ]

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -11,38 +10,33 @@ from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
 from ..data.folds import draws, folds, limited
+from ..data.leaks import find_leaks, own_merits
 from ..data.suggestions import suggest_schema
 from ..errors import CheckError, InputError
 from ..model.drift import moved_columns
-from ..model.model import Model, Optimize, Origin
-from ..model.quantising import assemble
+from ..model.float_model import FloatModel
+from ..model.model import Model, Optimize
+from ..model.origin import Origin
+from ..model.quantising import quantise
 from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress, silent
-from ..tasks.binary.intervals import estimates
-from ..tasks.binary.leaks import find_leaks, own_auc, too_good
-from ..tasks.binary.metrics import has_both_classes, metrics_of, metrics_of_folds
-from .selection import Selected, Selection
+from .search import Search
 from .settings import AUTO, Setting, check_settings, families, grid
 
-_FEW_ROWS = 20
-_NEAR_CHANCE = 0.6  # AUC
-
-# Given a candidate, the same model in an optimize mode that meets the budget, or None.
-Admit = Callable[[Model], Model | None]
-
-
-class OverBudgetError(CheckError):
-    """Not even the smallest candidate is admitted."""
+# Given a candidate: the same model in an optimize mode that meets the budget, or else why none has so far.
+Admit = Callable[[Model], Model | str]
 
 
 @dataclass(frozen=True)
 class Training:
+    """A model, and what `train` reports of it."""
+
     model: Model
-    input_aucs: list[float]  # each input's own, on all rows
+    input_merits: dict[str, float]  # how well each input predicts by itself, on all rows
     metrics: dict[str, float]  # empty when there are too few rows to cross-validate
     intervals: dict[str, tuple[float, float]]  # 95%, over subjects where there are any
     usual_metrics: dict[str, float]  # at the threshold that `min_recall` replaced
-    baseline: dict[str, float]  # of always answering with the larger class
+    baseline: dict[str, float]  # of always giving the same answer
     evaluated_rows: int
     suggestions: list[str]  # lines for the schema
 
@@ -51,11 +45,11 @@ class Training:
 class _Nested:
     """What repeating the whole choice inside each fold gave."""
 
+    cautions: list[str]
     metrics: dict[str, float] = field(default_factory=dict)
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     usual_metrics: dict[str, float] = field(default_factory=dict)
     rows: int = 0
-    is_pooled: bool = False  # a fold lacks a class
 
 
 def train(
@@ -79,47 +73,38 @@ def train(
         check_choice("--optimize", optimize, get_args(Optimize))
     settings = _settings(data, method, top, cutoff)
     model_name = name or (data.like.name if data.like else "model")
+    search = Search(data, settings)
+
+    def build(setting: Setting) -> Model:
+        return make_model(data, setting, search.fit(setting, min_recall), model_name)
+
     with threadpool_limits(1):  # the matrices are small, and BLAS's threads only wait for each other
         progress("Choosing the model", 0, 1)
-        selection = Selection(data, settings, min_recall)
-        selected = cache(selection.fit)
-
-        @cache
-        def finish(setting: Setting) -> Model | None:
-            model = make_model(data, selected(setting), model_name)
-            return admit(model) if admit else model
-
-        settings = _admitted(settings, finish, progress) if admit else settings
-        while settings and (model := finish(best := selection.best(settings))) is None:
-            settings.remove(best)
-        if not settings or model is None:
-            raise OverBudgetError("No model fits the budget.")
-        nested = _cross_validate(limited(data), settings, min_recall, progress)
-    features = [selection.sample.features[column] for column in selected(best).columns]
-    input_aucs = [own_auc(feature, selection.sample.positive) for feature in features]
-    warnings = [
-        *(moved_columns(data.like.origin.quantiles, data.like.inputs, data.values) if data.like else []),
-        *find_leaks(data),
-        *too_good(nested.metrics.get("auc", 0), [input.name for input in model.inputs], max(input_aucs)),
-        *model.origin.warnings,
-        *_cautions(data, nested, min_recall),
-    ]
+        if admit:
+            model, settings = _best_admitted(search, lambda setting: admit(build(setting)), progress)
+        else:
+            model = build(search.best())
+        nested = _cross_validate(data, settings, min_recall, progress)
+    merits = own_merits(search.sample, [input.name for input in model.inputs])
+    warnings = moved_columns(data.like.origin.quantiles, data.like.inputs, data.values) if data.like else []
+    warnings += find_leaks(data)
+    if nested.metrics:
+        warnings += data.task.too_good(nested.metrics, merits)
+    warnings += [*model.origin.warnings, *nested.cautions]
     origin = model.origin.model_copy(update={"metrics": nested.metrics, "warnings": tuple(warnings)})
-    majority = np.full(len(data), 1.0 if data.positive.mean() > 0.5 else -1.0)
     return Training(
         model=model.model_copy(update={"origin": origin, "optimize": optimize or model.optimize}),
-        input_aucs=input_aucs,
+        input_merits=merits,
         metrics=nested.metrics,
         intervals=nested.intervals,
-        usual_metrics=nested.usual_metrics if min_recall is not None else {},
-        baseline=metrics_of(data.positive, majority),
+        usual_metrics=nested.usual_metrics,
+        baseline=data.task.baseline(data.truth),
         evaluated_rows=nested.rows,
-        suggestions=suggest_schema(data, selection.sample),
+        suggestions=suggest_schema(data, search.sample),
     )
 
 
-def make_model(data: Dataset, selected: Selected, name: str) -> Model:
-    setting = selected.setting
+def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -> Model:
     choices: dict[str, bool | int | float | str] = dict(setting.options)
     choices |= {"features": setting.features, "seed": data.seed, "fill": data.fill, "balance": data.balance}
     if data.group is not None:
@@ -127,9 +112,8 @@ def make_model(data: Dataset, selected: Selected, name: str) -> Model:
     if data.ordered:
         choices["ordered"] = True
     origin = Origin(method=setting.method, settings=choices, data_sha256=data.digest)
-    values = [data.values[column] for column in selected.columns]
-    return assemble(
-        selected.model, values, name=name, labels=data.labels, columns=data.source_columns, origin=origin
+    return quantise(
+        fitted, data.values_of(fitted.inputs), name=name, columns=data.source_columns, origin=origin
     )
 
 
@@ -145,59 +129,61 @@ def _settings(data: Dataset, method: str, top: int | None, cutoff: str | None) -
     return settings
 
 
-def _admitted(
-    settings: Sequence[Setting], finish: Callable[[Setting], Model | None], progress: Progress
-) -> list[Setting]:
-    """Cost grows with the features, so each family is searched by halving."""
-    admitted, groups = [], families(settings)
+def _best_admitted(
+    search: Search, try_setting: Callable[[Setting], Model | str], progress: Progress
+) -> tuple[Model, list[Setting]]:
+    """The most accurate model within the budget, and the settings that are not known to break it."""
+    verdicts: dict[Setting, Model | str] = {}
+
+    def verdict(setting: Setting) -> Model | str:
+        if setting not in verdicts:
+            verdicts[setting] = try_setting(setting)
+        return verdicts[setting]
+
+    # Cost grows with the features, so each family is searched by halving.
+    admitted, groups = [], families(search.settings)
     for done, family in enumerate(groups):
         progress("Measuring candidates", done, len(groups))
-        admitted += family[: bisect_left(family, True, key=lambda setting: finish(setting) is None)]
-    return admitted
+        admitted += family[: bisect_left(family, True, key=lambda setting: isinstance(verdict(setting), str))]
+    while admitted:
+        best = search.best(admitted)
+        if isinstance(model := verdict(best), Model):
+            return model, admitted
+        admitted.remove(best)
+    refusals = [refusal for refusal in verdicts.values() if isinstance(refusal, str)]
+    raise CheckError(refusals[-1])
 
 
 def _cross_validate(
-    data: Dataset, settings: Sequence[Setting], min_recall: float | None, progress: Progress
+    whole: Dataset, settings: Sequence[Setting], min_recall: float | None, progress: Progress
 ) -> _Nested:
+    data, task = limited(whole), whole.task
     splits = folds(data)
     if not splits:
-        return _Nested()
+        return _Nested(["There are too few rows or groups to cross-validate, so its accuracy is unknown."])
     truths, margins, usual_margins = [], [], []
     for done, (fitted, tested) in enumerate(splits):
         progress("Cross-validating", done, len(splits))
-        selection = Selection(data.take(fitted), settings, min_recall)
-        chosen = selection.fit(selection.best())
-        truths.append(data.positive[tested])
-        margins.append(chosen.margins(data.take(tested)))
-        usual_margins.append(margins[-1] + chosen.model.threshold - chosen.usual_threshold)
-    metrics, subjects = metrics_of_folds(truths, margins), draws(data)
+        search, test = Search(data.take(fitted), settings), data.take(tested)
+        model = search.fit(search.best(), min_recall)
+        truths.append(test.truth)
+        margins.append(model.margins(test.values_of(model.inputs)))
+        if min_recall is not None:
+            usual_margins.append(search.fit(search.best()).margins(test.values_of(model.inputs)))
+    metrics, subjects = task.metrics_of_folds(truths, margins), draws(data)
     rows = np.concatenate([tested for _, tested in splits])
-    found = estimates(
-        metrics, data.positive[rows], np.concatenate(margins), None if subjects is None else subjects[rows]
+    estimates = task.estimates(
+        metrics, data.truth[rows], np.concatenate(margins), None if subjects is None else subjects[rows]
     )
-    return _Nested(
-        metrics=metrics,
-        intervals={name: (estimate.low, estimate.high) for name, estimate in found.items()},
-        usual_metrics=metrics_of_folds(truths, usual_margins),
-        rows=len(rows),
-        is_pooled=not all(map(has_both_classes, truths)),
-    )
-
-
-def _cautions(data: Dataset, nested: _Nested, min_recall: float | None) -> list[str]:
-    metrics, cautions = nested.metrics, []
-    if not metrics:
-        return ["There are too few rows or groups to cross-validate, so its accuracy is unknown."]
-    if (fewest := min(data.positive.sum(), (~data.positive).sum())) < _FEW_ROWS:
-        cautions.append(f"The smaller class has only {fewest} rows, so every figure here is very uncertain.")
-    if nested.is_pooled:
-        cautions.append(
-            "Some folds hold one class only, so the AUC is pooled over all folds, and is less reliable."
-        )
-    if metrics["auc"] < _NEAR_CHANCE:
-        cautions.append(f"Its cross-validated AUC of {metrics['auc']:.2f} is close to chance, or worse.")
+    cautions = task.cautions(whole.truth, metrics, truths)
     if min_recall is not None and metrics["recall"] < min_recall:
         cautions.append(
             f"Its cross-validated recall of {metrics['recall']:.3f} is below the {min_recall:g} asked for."
         )
-    return cautions
+    return _Nested(
+        cautions=cautions,
+        metrics=metrics,
+        intervals={name: (estimate.low, estimate.high) for name, estimate in estimates.items()},
+        usual_metrics=task.metrics_of_folds(truths, usual_margins) if usual_margins else {},
+        rows=len(rows),
+    )

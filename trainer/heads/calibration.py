@@ -7,7 +7,8 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from ..support.frozen import Floats, Frozen, Int32, Ints, require
+from ..support.arrays import Floats, Ints
+from ..support.frozen import Frozen, Int32, require
 
 CERTAIN = 10_000  # the device's probability of 1
 NO_PROBABILITY = -1

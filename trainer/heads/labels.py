@@ -3,23 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from enum import IntEnum
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..support.frozen import Frozen, Ints, digest32
-
-if TYPE_CHECKING:
-    from ..tables import Table
+from ..support.frozen import Frozen, digest32
 
 Name = bool | int | float | str
-
-
-class Label(IntEnum):
-    NO_RESULT = 0
-    NEGATIVE = 1
-    POSITIVE = 2
 
 
 class Labels(Frozen):
@@ -46,23 +35,6 @@ class Labels(Frozen):
         if self.kept_meaning is not None:
             return self.kept_meaning
         return digest32([self.target, sorted(map(str, self.negatives)), sorted(map(str, self.positives))])
-
-    def spell(self, labels: Ints) -> np.typing.NDArray[np.object_]:
-        return np.array([None, *self.names], dtype=object)[labels]
-
-    def read(self, table: Table, target: str) -> Ints:
-        """Each row's `Label`: NO_RESULT where it is blank, or on neither side."""
-        from ..support.privacy import rare_texts
-        from ..tables import category_key
-
-        codes, names = table.categories(target)
-        sides: dict[str, Label] = {}
-        if self.rare_are_negative:
-            sides |= {category_key(name): Label.NEGATIVE for name in rare_texts(codes, names)}
-        sides |= {category_key(name): Label.NEGATIVE for name in self.negatives}
-        sides |= {category_key(name): Label.POSITIVE for name in self.positives}
-        lookup = [sides.get(category_key(name), Label.NO_RESULT) for name in names]
-        return np.array([*lookup, Label.NO_RESULT], dtype=np.int64)[codes]
 
 
 def labels_of_classes(classes: Iterable[object], target: object = None) -> Labels:

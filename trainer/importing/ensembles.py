@@ -9,7 +9,7 @@ from sklearn import ensemble, tree
 from sklearn.dummy import DummyClassifier
 
 from ..errors import InputError
-from ..support.frozen import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from .steps import Findings, Lineage, trace
 
 SUPPORTED = "decision tree, random forest, extra trees, gradient boosting, histogram gradient boosting"

@@ -14,12 +14,18 @@ from ..data.schema import Schema, as_schema
 from ..errors import CheckError, InputError
 from ..fitting.estimators import FirmfitClassifier
 from ..heads.calibration import Calibration
-from ..heads.labels import Label, labels_of_classes
-from ..inputs.input import NO_POSITION, read_inputs
-from ..model.model import Model, Origin
-from ..model.quantising import FloatModel, assemble
+from ..heads.labels import labels_of_classes
+from ..heads.results import Label
+from ..heads.threshold import ThresholdHead
+from ..inputs.input import NO_POSITION
+from ..inputs.reading import read_inputs
+from ..model.float_model import FloatModel
+from ..model.model import Model
+from ..model.origin import Origin
+from ..model.quantising import quantise
 from ..scorers import Scorer
-from ..support.frozen import Floats
+from ..support.arrays import Floats
+from ..support.files import PathLike
 from ..tables import as_table
 from ..tables.limits import check_size
 from ..tasks.binary.thresholds import calibrate
@@ -34,7 +40,7 @@ _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a m
 _PROBABILITY_ERROR = 0.006  # libsvm only approaches its own logistic curve, to within 0.005
 
 
-def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
+def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None) -> Model:
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # the source's, about our odd probes
         model = _export(estimator, X, y, name, schema)
     for warning in model.origin.warnings:
@@ -42,7 +48,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | N
     return model
 
 
-def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) -> Model:
+def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None) -> Model:
     source = unwrap(estimator)
     if issparse(X):
         check_size("X", *X.shape)
@@ -78,24 +84,23 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | None) ->
     columns = [prober.columns[index] for index in used]
     own = _own_calibration(source, X, wanted)
     positive = source.classifier.classes_[1]
-    fitted = FloatModel(
-        [column.input for column in columns],
-        scorer,
-        _threshold(source, own),
-        own or (None if y is None else calibrate(wanted, np.asarray(y) == positive)),
-        {column.input.name for column in columns if column.fixed_grid},
+    head = ThresholdHead(
+        labels=labels_of_classes(source.classifier.classes_, getattr(y, "name", None)),
+        threshold=_threshold(source, own),
+        calibration=own or (None if y is None else calibrate(wanted, np.asarray(y) == positive)),
     )
+    fixed_grids = {column.input.name for column in columns if column.fixed_grid}
+    fitted = FloatModel([column.input for column in columns], scorer, head, fixed_grids)
     values = [column.values for column in columns]
-    labels = labels_of_classes(source.classifier.classes_, getattr(y, "name", None))
     method = f"scikit-learn {type(source.classifier).__name__}"
     origin = Origin(method=method, warnings=impossible_columns(fitted.inputs, values))
-    model = assemble(fitted, values, name=name, labels=labels, columns=table.names, origin=origin)
+    model = quantise(fitted, values, name=name, columns=table.names, origin=origin)
     _check_rows(model, prober, used, wanted, answers == positive)
     _check_corners(model, prober, used, _noise(prober, wanted))
     return model
 
 
-def _from_ours(source: Source, X: Any, name: str, schema: Schema | None) -> Model:
+def _from_ours(source: Source, X: Any, name: str, schema: Schema | PathLike | None) -> Model:
     ours = source.classifier
     if schema or any(step not in (None, "passthrough") for _, step in source.steps):
         raise InputError(
@@ -104,12 +109,11 @@ def _from_ours(source: Source, X: Any, name: str, schema: Schema | None) -> Mode
         )
     fitted = ours.float_model_
     if source.cut:
-        fitted = replace(fitted, threshold=fitted.threshold + _threshold(source, None))
+        threshold = ours.threshold_ + _threshold(source, None)
+        fitted = replace(fitted, head=fitted.head.model_copy(update={"threshold": threshold}))
     origin = Origin(method=ours.setting_.method, settings=dict(ours.setting_.options))
     values = read_inputs(fitted.inputs, ours.source_columns_, X)
-    return assemble(
-        fitted, values, name=name, labels=ours.labels_, columns=ours.source_columns_, origin=origin
-    )
+    return quantise(fitted, values, name=name, columns=ours.source_columns_, origin=origin)
 
 
 def _check_supported(source: Source) -> None:
@@ -175,7 +179,7 @@ def _check_rows(model: Model, prober: Prober, used: list[int], wanted: Floats, p
     noise = _noise(prober, wanted)
     results = model.results_of([prober.columns[index].values for index in used])
     turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
-    wrong = (np.abs(results.score - wanted) > noise) | (turned & (np.abs(wanted - model.threshold) > noise))
+    wrong = (np.abs(results.score - wanted) > noise) | (turned & (model.head.lead(wanted) > noise))
     for column in prober.columns.values():
         if (wrong & column.lone_rows).any():
             raise lone_text_refusal(column.input.name)

@@ -7,7 +7,7 @@ import numpy as np
 from ..errors import InputError
 from ..scorers import SumOfTrees
 from ..scorers.trees.tree import FloatSplit, FloatTree
-from ..support.frozen import Floats, Ints
+from ..support.arrays import Floats, Ints
 from .ensembles import Nodes, as_compared, read_trees
 from .probing import Prober, source_score
 from .steps import Lineage

@@ -11,7 +11,7 @@ from ..heads.calibration import Calibration
 from ..scorers import SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from .probing import Prober
 from .steps import Findings
 

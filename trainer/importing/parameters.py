@@ -15,8 +15,12 @@ from ..data.schema import ColumnSchema, Schema, as_schema
 from ..errors import InputError
 from ..heads.calibration import Calibration
 from ..heads.labels import Name, labels_of_classes
-from ..model.model import Model, Origin
-from ..model.quantising import FloatModel, assemble
+from ..heads.threshold import ThresholdHead
+from ..inputs.reading import read_input
+from ..model.float_model import FloatModel
+from ..model.model import Model
+from ..model.origin import Origin
+from ..model.quantising import quantise
 from ..scorers import Owod, Scorer, SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
@@ -131,7 +135,7 @@ def _features(
                 own,
                 code_categories(sorted(_category_names(tables[name])), own.missing_numbers),
             )
-            values = covering_input(column, np.empty(0)).read(table)
+            values = read_input(covering_input(column, np.empty(0)), table)
         else:
             column, values = number_column(table, table.find(name), own)
         features.append(
@@ -162,11 +166,11 @@ def _model(
     method: str,
 ) -> Model:
     fixed = {feature.input.name for feature in features if feature.column.has_fixed_grid}
-    return assemble(
-        FloatModel([feature.input for feature in features], scorer, threshold, calibration, fixed),
+    head = ThresholdHead(labels=labels_of_classes(labels), threshold=threshold, calibration=calibration)
+    return quantise(
+        FloatModel([feature.input for feature in features], scorer, head, fixed),
         [feature.values for feature in features],
         name=name,
-        labels=labels_of_classes(labels),
         columns=as_table(X).names,
         origin=Origin(method=f"imported {method}"),
     )

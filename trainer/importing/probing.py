@@ -12,7 +12,8 @@ from ..data.ranges import covering_input
 from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..inputs.input import Input
-from ..support.frozen import Bools, Floats
+from ..inputs.reading import read_input
+from ..support.arrays import Bools, Floats
 from ..support.privacy import SMALL_TABLE, count_categories, rare_texts
 from ..tables import Table, as_table, category_key
 from ..tables.limits import MAX_CATEGORIES
@@ -139,7 +140,7 @@ def _category_column(table: Table, name: str, known: list[Any], gap: Any, rules:
     cells = [known[codes.tolist().index(names.index(category))] for category in categories]
     unknown = "\0unknown" if any(isinstance(cell, str) for cell in cells) else float(max(cells)) + 0.5
     input = covering_input(Column(name, rules, categories), np.empty(0))
-    values = input.read(table)
+    values = read_input(input, table)
     seen = values[values <= input.span].astype(int)
     typical = float(np.bincount(seen, minlength=1).argmax())
     return RawColumn(input, True, values, typical, lone_rows, [*cells, unknown, gap])

@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from decimal import Decimal
 from enum import IntFlag
-from typing import TYPE_CHECKING, Literal, Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
-from ..errors import InputError
-from ..support.frozen import INT32_MAX, Bools, Floats, Frozen, Ints, Values, require
-
-if TYPE_CHECKING:
-    from ..tables import Table
+from ..support.arrays import INT32_MAX, Floats, Ints
+from ..support.frozen import Frozen, require
 
 FieldType = Literal["int16", "uint16", "int32"]
 Direction = Literal["rising", "falling"]
@@ -29,8 +25,6 @@ TYPES: dict[FieldType, tuple[int, int, int]] = {
     "int32": (-(2**31), -INT32_MAX, INT32_MAX),
 }
 NO_POSITION = -1
-# A two-valued input that was trained on one of these takes all of them.
-FLAG_SPELLINGS = [("0", "1"), ("false", "true"), ("no", "yes")]
 
 
 class Flag(IntFlag):
@@ -144,26 +138,6 @@ class Input(Frozen):
         """A field's value as exact decimal text in physical units."""
         return format(Decimal(steps).scaleb(self.exponent), "f")
 
-    def read(self, table: Table) -> Floats:
-        """This input's column of a table, as values."""
-        from ..tables import category_key, match_categories
-
-        if self.categories is None and table.kind(self.name) != "text":
-            return table.numbers(self.name, self.missing_texts)
-        missing = [*self.missing_texts, *map(str, self.missing_codes)]
-        codes, names = table.categories(self.name, missing, keep_case=True)
-        keys = [category_key(name) for name in names]
-        if self.categories is None:
-            if not set(keys) <= {"false", "true"}:
-                return table.numbers(self.name, self.missing_texts)
-            return np.array([*(key == "true" for key in keys), np.nan])[codes]
-        if tuple(map(category_key, self.categories)) in FLAG_SPELLINGS:
-            known = {word: index for words in FLAG_SPELLINGS for index, word in enumerate(words)}
-            found = [known.get(key) for key in keys]
-        else:
-            found = match_categories(names, list(self.categories))
-        return np.array([*(self.span + 1 if index is None else index for index in found), np.nan])[codes]
-
     def encode(self, values: Floats) -> Ints:
         """What the device is given. Halves round away from zero, like C's lround, and nothing wraps."""
         marker, lowest, highest = TYPES[self.type]
@@ -219,43 +193,3 @@ class Input(Frozen):
         position, status = self.locate(self.encode(values))
         usable = values if self.categories else values.clip(low, high)
         return np.where(position == NO_POSITION, np.nan, usable), status
-
-
-def screen_all(inputs: Sequence[Input], values: Values) -> tuple[list[Floats], list[NDArray[np.uint8]]]:
-    """Per input, the values that a float scorer takes, and their flags."""
-    screened = [input.screen(column) for input, column in zip(inputs, values, strict=True)]
-    return [column for column, _ in screened], [status for _, status in screened]
-
-
-def lacks_result(inputs: Sequence[Input], statuses: Sequence[NDArray[np.uint8]]) -> Bools:
-    """Per record, whether more than half the inputs are flagged, or a required one is."""
-    flagged = np.array(statuses) != 0
-    lacking: Bools = flagged[[input.required for input in inputs]].any(axis=0) | (
-        2 * flagged.sum(axis=0) > len(inputs)
-    )
-    return lacking
-
-
-def read_inputs(inputs: Sequence[Input], source_columns: Sequence[str], data: object) -> list[Floats]:
-    """Columns are matched by name. An array's columns are those of the training table."""
-    from ..tables import as_table
-
-    table = as_table(data)
-    if not table.named:
-        order = _columns_of_array(len(table.names), [input.name for input in inputs], source_columns)
-        own_names = dict(zip(order, table.names, strict=True))
-        inputs = [input.model_copy(update={"name": own_names[input.name]}) for input in inputs]
-    return [input.read(table) for input in inputs]
-
-
-def _columns_of_array(width: int, inputs: list[str], source_columns: Sequence[str]) -> Sequence[str]:
-    """The inputs alone will do, but only if the model and the table have them in the same order."""
-    if width == len(source_columns):
-        return source_columns
-    if width == len(inputs) and inputs == [name for name in source_columns if name in inputs]:
-        return inputs
-    cause = ", whose order is unclear" if width == len(inputs) else ""
-    raise InputError(
-        f"The array has {width} columns{cause}. Pass a DataFrame, or all {len(source_columns)} columns of the "
-        "table that the model was made from, in their order and without the target."
-    )

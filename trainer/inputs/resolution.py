@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from .input import Input, narrowest_type, to_steps
 
 _WIDE_SPAN = 2**20  # a 32-bit field needs no more steps than this, and the kernels are more exact for it

@@ -7,7 +7,7 @@ import numpy as np
 from ..data.ranges import Feature
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,6 @@ class Basis:
         return curve, level
 
 
-def category_basis(feature: Feature, spread: float) -> Basis:
-    """`spread` is the prior standard deviation of each category's value, in logits."""
-    return Basis(feature, np.eye(feature.categories) / spread**2)
+def category_basis(feature: Feature, prior: float) -> Basis:
+    """`prior` is the expected standard deviation of each category's value, in logits."""
+    return Basis(feature, np.eye(feature.categories) / prior**2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..support.frozen import Bools, Floats
+from ..support.arrays import Floats
 from .bases import Basis
 
 _MOST_IN_DESIGN = 16  # categories
@@ -22,24 +22,24 @@ class Levels:
         self.shares = self._totals(basis.feature.values, np.ones(len(basis.feature.values)))
         self.shares /= len(basis.feature.values)
 
-    def logits(self, values: Floats) -> Floats:
+    def scores(self, values: Floats) -> Floats:
         """What it adds to each row. An unknown category adds nothing."""
         return np.append(self.coefficients, 0)[values.astype(np.int64)]
 
-    def step(self, values: Floats, positive: Bools, chance: Floats) -> float:
-        """Take one Newton step, given each row's present `chance`. Returns the fall in loss that it promised."""
-        pull, curvature = self._slopes(values, positive, chance)
+    def step(self, values: Floats, pulls: Floats, curvatures: Floats) -> float:
+        """Take one Newton step, given each row's slopes of the loss. Returns the fall in loss that it promised."""
+        pull, curvature = self._slopes(values, pulls, curvatures)
         self.coefficients += (pull / curvature).clip(-_LONGEST_STEP, _LONGEST_STEP)
         return float((pull**2 / curvature).sum()) / 2
 
-    def gain(self, values: Floats, positive: Bools, chance: Floats) -> float:
+    def gain(self, values: Floats, pulls: Floats, curvatures: Floats) -> float:
         """Twice the fall in loss that adding it would give, less what so many values gain by chance."""
-        pull, curvature = self._slopes(values, positive, chance)
+        pull, curvature = self._slopes(values, pulls, curvatures)
         return float((pull**2 / curvature - (1 - self._penalty / curvature)).sum())
 
-    def _slopes(self, values: Floats, positive: Bools, chance: Floats) -> tuple[Floats, Floats]:
-        pull = self._totals(values, positive - chance) - self._penalty * self.coefficients
-        return pull, self._totals(values, chance * (1 - chance)) + self._penalty
+    def _slopes(self, values: Floats, pulls: Floats, curvatures: Floats) -> tuple[Floats, Floats]:
+        pull = self._totals(values, pulls) - self._penalty * self.coefficients
+        return pull, self._totals(values, curvatures) + self._penalty
 
     def _totals(self, values: Floats, weights: Floats) -> Floats:
         width = len(self.coefficients)

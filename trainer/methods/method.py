@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.ranges import Feature
 from ..scorers import Scorer
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 
 Options = Mapping[str, int | float | str]
 
@@ -31,8 +31,8 @@ class Method:
     segments: int = 1  # per feature, unless a variant says otherwise
 
 
-def round_off(feature: Feature, values: Floats, spread: float) -> Floats:
-    """Values rounded to about a hundredth of `spread`: on the input's grid, readable, and no patient's own."""
-    exponent = max(feature.input.exponent, math.floor(math.log10(spread / 30)) if spread > 0 else -300)
+def round_off(feature: Feature, values: Floats, scale: float) -> Floats:
+    """Values rounded to about a hundredth of `scale`: on the input's grid, readable, and no patient's own."""
+    exponent = max(feature.input.exponent, math.floor(math.log10(scale / 30)) if scale > 0 else -300)
     rounded: Floats = np.round(values, -exponent)
     return rounded

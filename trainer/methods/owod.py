@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..scorers import Owod
 from ..scorers.lookup import Lookup
 from ..scorers.owod.term import Distance, entropy
-from ..support.frozen import Bools, Floats
+from ..support.arrays import Bools, Floats
 from ..support.options import check_choice, check_whole
 from .method import Fit, round_off
 from .ranking import Ranked, best_border, best_ranked
@@ -31,7 +31,7 @@ def positives_in_best_bin(values: Floats, positive: Bools, edges: Floats) -> Flo
 
 def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
     feature, values, rules = ranked.feature, ranked.numbers, ranked.feature.column.rules
-    target, spread = rules.target, float(values.std())
+    target, deviation = rules.target, float(values.std())
     if target is None:
         inside = positives_in_best_bin(
             values, positive, np.linspace(values.min(), values.max(), bins + 1)[1:-1]
@@ -40,11 +40,11 @@ def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
         target = float(distinct[counts.argmax()])
         if counts.max() == 1:
             target = float(np.median(inside))
-            target = target if feature.categories else float(round_off(feature, np.array(target), spread))
-    acceptable = float(values.mean()) + k * spread if rules.acceptable is None else rules.acceptable
+            target = target if feature.categories else float(round_off(feature, np.array(target), deviation))
+    acceptable = float(values.mean()) + k * deviation if rules.acceptable is None else rules.acceptable
     if ranked.encoding is not None:
         return Distance(target=target, acceptable=acceptable, fill=ranked.encoding[int(feature.fill)])
-    fill = float(round_off(feature, np.array(feature.fill), spread))
+    fill = float(round_off(feature, np.array(feature.fill), deviation))
     return Distance(target=target, acceptable=acceptable, fill=fill)
 
 
@@ -63,7 +63,7 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
     if not math.isfinite(k):
         raise InputError(f"k is a number of standard deviations, not {k}.")
     ranked = best_ranked(sample, sizes)
-    distances = distances_of(ranked, sample.positive, bins, k)
+    distances = distances_of(ranked, sample.truth, bins, k)
     terms: list[Distance | Lookup] = list(distances)
     entropies = {}
     for index, (entry, distance) in enumerate(zip(ranked, distances, strict=True)):
@@ -76,7 +76,7 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
             level = float(on_numbers.owod([np.array([0.95 * term.target]) for term in distances[:size]])[0])
         else:
             level = best_border(
-                on_numbers.owod([entry.numbers for entry in ranked[:size]]), sample.positive
+                on_numbers.owod([entry.numbers for entry in ranked[:size]]), sample.truth
             ).midpoint
         kept = {index: lookup for index, lookup in entropies.items() if index < size}
         scorer = Owod(terms=terms[:size], cutoff=min(level, 1), entropies=kept)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..data.dataset import Sample
 from ..data.ranges import Feature
-from ..support.frozen import Bools
+from ..support.arrays import Bools
 from .bases import Basis, category_basis
 from .method import Fit, round_off
 from .owod import positives_in_best_bin
@@ -14,13 +14,13 @@ from .stepwise import stepwise
 
 _BINS = 6
 _REACH = 2  # standard deviations from the target to each acceptable level
-_SPREAD = 2.0  # the prior standard deviation of a weight, in logits
+_PRIOR = 2.0  # the prior standard deviation of a weight, in logits
 
 
 def _basis(feature: Feature, positive: Bools) -> Basis:
     """The distance below the target is 1 less a rising ramp, and the distance above it is a second ramp."""
     if feature.categories:
-        return category_basis(feature, _SPREAD / 2)
+        return category_basis(feature, _PRIOR / 2)
     values, rules, deviation = feature.values, feature.column.rules, float(feature.values.std())
     target, reach = rules.target, _REACH * deviation
     if target is None:
@@ -34,7 +34,7 @@ def _basis(feature: Feature, positive: Bools) -> Basis:
     knots = target + np.array([-1, 0, 1]) * max(reach, 10.0**feature.input.exponent)
     signs = np.array([1.0, -1.0])
     signs[signs == -feature.sign] = 0  # with a direction, only the side that goes that way has a weight
-    return Basis(feature, np.eye(2) / _SPREAD**2, round_off(feature, knots, 0), signs, target)
+    return Basis(feature, np.eye(2) / _PRIOR**2, round_off(feature, knots, 0), signs, target)
 
 
 def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:

@@ -9,7 +9,7 @@ from ..data.dataset import Sample
 from ..scorers import SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
-from ..support.frozen import Floats
+from ..support.arrays import Floats
 from ..support.threads import map_blocks
 from .method import Fit
 from .ranking import Ranked, best_border, best_ranked
@@ -37,7 +37,7 @@ def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:
     terms = [_term(entry) for entry in ranked]
     for size in sizes:
         scorer = SumOfCurves(bias=0, terms=terms[:size])
-        blocks = map_blocks(partial(_score, scorer, ranked[:size]), len(sample.positive))
+        blocks = map_blocks(partial(_score, scorer, ranked[:size]), len(sample.truth))
         # The midpoint, so that no training row sits on the threshold.
-        threshold = best_border(np.concatenate(blocks), sample.positive).midpoint
+        threshold = best_border(np.concatenate(blocks), sample.truth).midpoint
         yield Fit([entry.index for entry in ranked[:size]], scorer, threshold)

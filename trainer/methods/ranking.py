@@ -7,9 +7,9 @@ import numpy as np
 
 from ..data.dataset import Dataset, Sample
 from ..data.ranges import Feature
-from ..support.frozen import Bools, Floats
+from ..support.arrays import Bools, Floats
 from ..support.threads import map_threads
-from ..tasks.binary.metrics import split_counts
+from ..tasks.binary.metrics import encode_categories, split_counts
 
 _BINS = 4096
 
@@ -84,19 +84,6 @@ def best_border(values: Floats, positive: Bools) -> Border:
     )
 
 
-def encode_categories(feature: Feature, positive: Bools) -> Floats:
-    """Eq. 5 for each category, and last 0.5 for an unknown one."""
-    positions = feature.values.astype(np.int64)
-    given = [
-        np.bincount(positions[side], minlength=feature.categories + 1) / side.sum()
-        for side in (positive, ~positive)
-    ]
-    total = given[0] + given[1]
-    encoded: Floats = np.divide(given[0], total, out=np.full(len(total), 0.5), where=total > 0)
-    encoded[-1] = 0.5
-    return encoded
-
-
 @dataclass(frozen=True)
 class Ranked:
     index: int
@@ -115,11 +102,15 @@ def rank_features(sample: Sample) -> list[Ranked]:
 
     def rank_one(index: int) -> Ranked:
         feature = sample.features[index]
-        encoding = encode_categories(feature, sample.positive) if feature.categories else None
+        encoding = (
+            encode_categories(feature.values, feature.categories, sample.truth)
+            if feature.categories
+            else None
+        )
         numbers = feature.values if encoding is None else encoding[feature.values.astype(np.int64)]
-        return Ranked(index, feature, best_border(numbers, sample.positive), encoding)
+        return Ranked(index, feature, best_border(numbers, sample.truth), encoding)
 
-    ranked = map_threads(rank_one, range(len(sample.features)), len(sample.positive))
+    ranked = map_threads(rank_one, range(len(sample.features)), len(sample.truth))
     return sorted(ranked, key=lambda entry: -entry.border.rank)
 
 

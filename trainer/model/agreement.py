@@ -6,7 +6,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..inputs.input import Input
-from ..support.frozen import Floats, Values
+from ..support.arrays import Floats, Values
 from .model import Model
 
 _ROWS_PER_DISAGREEMENT = 1_000
@@ -14,7 +14,7 @@ _MOST_TRIED = 1_000  # rows on which the input at fault is sought
 
 
 def check_agreement(model: Model, values: Values, fixed_grids: Collection[str]) -> None:
-    """Labels agree on 99.9% of the rows, or wherever the float score is further than the bound from the threshold.
+    """Labels agree on 99.9% of the rows, or wherever the float score's lead is larger than the bound.
 
     The bound is E, and what rounding can add where the user chose an input's step and that is proven small.
     """
@@ -23,7 +23,7 @@ def check_agreement(model: Model, values: Values, fixed_grids: Collection[str]) 
     if len(differing) <= len(wanted.label) // _ROWS_PER_DISAGREEMENT:
         return
     bound = model.certificate.error + model.scorer.rounding_of(model.inputs, fixed_grids)
-    if (np.abs(wanted.score[differing] - model.threshold) <= bound).all():
+    if (model.head.lead(wanted.score[differing]) <= bound).all():
         return
     input = _most_harmed(model, [column[differing[:_MOST_TRIED]] for column in values])
     if input.name in fixed_grids:

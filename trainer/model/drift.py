@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..inputs.input import Flag, Input, lacks_result, screen_all
-from ..support.frozen import Floats, Values
+from ..inputs.input import Flag, Input
+from ..inputs.screening import lacks_result, screen_all
+from ..support.arrays import Floats, Values
 from ..support.privacy import SMALL_TABLE
-from .model import Model, Quantiles
+from .model import Model
+from .origin import Quantiles
 
 _SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _FEWEST_NEW_ROWS = 10

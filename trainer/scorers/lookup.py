@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ..inputs.input import Input
-from ..support.frozen import Floats, Frozen, Int32, Ints, require
+from ..support.arrays import Floats, Ints
+from ..support.frozen import Frozen, Int32, require
 from .protocol import Picture
 
 

@@ -14,7 +14,8 @@ from typing import ClassVar
 from pydantic import Field
 
 from ..inputs.input import Input
-from ..support.frozen import INT32_MAX, Floats, Frozen, Ints, Positions, Values
+from ..support.arrays import INT32_MAX, Floats, Ints, Positions, Values
+from ..support.frozen import Frozen
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import Self, TypeVar
 
 from pydantic import Field
 
-from ..support.frozen import INT32_MAX, Frozen, Ints
+from ..support.arrays import INT32_MAX, Ints
+from ..support.frozen import Frozen
 
 Whole = TypeVar("Whole", int, Ints)
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..inputs.input import Input
-from ..support.frozen import Frozen, Ints
+from ..support.arrays import Ints
+from ..support.frozen import Frozen
 
 SAMPLE_BYTES = 4096  # of flash, for a self-test that cannot be complete
 _ANSWER_BYTES = 8

@@ -1,24 +1,13 @@
-"""The base of everything that a model file holds, and the array types that it computes on."""
+"""The base of everything that a model file holds."""
 
 import hashlib
 import json
-from collections.abc import Sequence
 from typing import Annotated
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-Floats = NDArray[np.float64]
-Ints = NDArray[np.int64]
-Bools = NDArray[np.bool_]
+from .arrays import INT32_MAX
 
-# One array per input. A value is physical, or a category's index, or NaN for missing.
-Values = Sequence[Floats]
-# One array per input. A position counts steps from the low end of the range, or is a category's index.
-Positions = Sequence[Ints]
-
-INT32_MAX = 2**31 - 1
 Int32 = Annotated[int, Field(ge=-INT32_MAX, le=INT32_MAX)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .frozen import Ints
+from .arrays import Ints
 
 FEWEST_ROWS = 5  # a text or a subgroup needs this many rows to be named
 SMALL_TABLE = 20  # rows; below this, one row is no small share

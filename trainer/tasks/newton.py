@@ -1,45 +1,56 @@
-"""Penalised logistic regression by Newton's method."""
+"""Fitting a penalised linear model to a task's loss, by Newton's method."""
 
 from collections.abc import Callable, Iterable
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
-from scipy.special import expit
 
-from ..support.frozen import Bools, Floats
+from ..support.arrays import Floats
 
-# Some of the rows: a design matrix with a row per coefficient, a fixed part of each logit, and the labels.
-Block = tuple[Floats, Floats | float, Bools]
-Blocks = Callable[[], Iterable[Block]]
+# Some of the rows: a design matrix with a row per coefficient, a fixed part of each score, and the truth.
+Block = tuple[Floats, Floats | float, NDArray[Any]]
+_MOST_STEPS = 60
+
+
+class Loss(Protocol):
+    def start(self, truth: NDArray[Any]) -> float:
+        """The best score that is the same for every row."""
+
+    def at(self, scores: Floats, truth: NDArray[Any]) -> tuple[float, Floats, Floats]:
+        """The total loss. Then per row, how fast the loss falls as its score rises, and the curvature."""
 
 
 def newton(
-    blocks: Blocks, penalty: Floats, start: Floats, signed: int = 0, tolerance: float = 1e-2
+    loss: Loss,
+    blocks: Callable[[], Iterable[Block]],
+    penalty: Floats,
+    start: Floats,
+    signed: int = 0,
+    tolerance: float = 1e-2,
 ) -> Floats:
-    """Minimise the log loss plus `b' penalty b / 2`. The last `signed` coefficients stay at or above zero.
+    """Minimise the loss plus `b' penalty b / 2`. The last `signed` coefficients stay at or above zero.
 
-    `tolerance` is the promised gain, in nats, below which a step is the last.
+    `tolerance` is the promised fall in loss below which a step is the last.
     """
     coefficients, best, step = start, np.inf, np.zeros(len(start))
-    for _ in range(60):
-        loss, gradient, hessian = (
-            coefficients @ penalty @ coefficients / 2,
-            penalty @ coefficients,
-            penalty.copy(),
-        )
-        for design, offsets, positive in blocks():
-            logits = coefficients @ design + offsets
-            chance = expit(logits)
-            loss -= np.log(np.where(positive, chance, 1 - chance) + 1e-300).sum()
-            gradient += design @ (chance - positive)
-            weighted = design * np.sqrt(chance * (1 - chance))
+    for _ in range(_MOST_STEPS):
+        gradient, hessian = penalty @ coefficients, penalty.copy()
+        total = float(coefficients @ gradient) / 2
+        for design, offsets, truth in blocks():
+            own, pull, curvature = loss.at(coefficients @ design + offsets, truth)
+            weighted = design * np.sqrt(curvature)
+            total += own
+            gradient -= design @ pull
             hessian += weighted @ weighted.T
-        if loss > best:
+        if total > best:  # the last step overshot, so take back half of it
             step /= 2
             coefficients = coefficients - step
             continue
-        best, step = float(loss), _minimum(hessian, hessian @ coefficients - gradient, signed) - coefficients
+        best = total
+        step = _minimum(hessian, hessian @ coefficients - gradient, signed) - coefficients
         coefficients = coefficients + step
         if -gradient @ step < 2 * tolerance:
             break

@@ -10,7 +10,8 @@ import numpy as np
 from pydantic import model_validator
 
 from ...inputs.input import NO_POSITION, Input
-from ...support.frozen import Floats, Frozen, Int32, Ints, require
+from ...support.arrays import Floats, Ints
+from ...support.frozen import Frozen, Int32, require
 from ..protocol import Picture
 from ..segment import Segment
 from ..sweeps import off_by_one, searched, within

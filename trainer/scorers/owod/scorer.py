@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from ...inputs.input import Input
-from ...support.frozen import Floats, Ints, Positions, Values, require
+from ...support.arrays import Floats, Ints, Positions, Values
+from ...support.frozen import require
 from ..lookup import IntegerLookup, Lookup, check_terms
 from ..protocol import Description, IntegerScorer, Picture, Scorer, SelfTest
 from ..scale import finest_bits, require_rounded

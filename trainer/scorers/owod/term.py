@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import Field
 
 from ...inputs.input import NO_POSITION, Input
-from ...support.frozen import INT32_MAX, Floats, Frozen, Int32, Ints, require
+from ...support.arrays import INT32_MAX, Floats, Ints
+from ...support.frozen import Frozen, Int32, require
 from ..protocol import Picture
 from ..sweeps import off_by_one, searched, within
 

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from ...inputs.input import NO_POSITION, Input
-from ...support.frozen import Floats, Int32, Ints, Positions, Values, require
+from ...support.arrays import Floats, Ints, Positions, Values
+from ...support.frozen import Int32, require
 from ..protocol import Description, IntegerScorer, Scorer, SelfTest
 from ..scale import finest_bits, require_rounded
 from ..sweeps import SAMPLE_BYTES, range_ends, room

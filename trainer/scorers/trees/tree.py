@@ -5,7 +5,8 @@ from typing import Generic, Self, TypeVar
 import numpy as np
 from pydantic import Field, model_validator
 
-from ...support.frozen import Floats, Frozen, Ints, require
+from ...support.arrays import Floats, Ints
+from ...support.frozen import Frozen, require
 
 Number = TypeVar("Number", int, float)
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...inputs.input import NO_POSITION, Input
-from ...support.frozen import Ints
+from ...support.arrays import Ints
 from .tree import IntegerSplit, IntegerTree
 
 # A box is a set of records. Per input, it has a mask with a bit for each of that input's candidate positions.

@@ -1,36 +1,15 @@
-"""95% confidence intervals of the metrics. One subject's rows are alike, so they count as one draw."""
+"""95% confidence intervals of the two-class metrics."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri, stdtrit
+from scipy.special import expit, logit, ndtri
 
-from ...support.frozen import Bools, Floats, Ints
+from ...support.arrays import Bools, Floats, Ints
+from ..intervals import UPPER, Estimate, Resampling, over_subjects, wilson
 from .metrics import Confusion, confusion_cells, fractions
-
-_UPPER = 0.975
-_Z = float(ndtri(_UPPER))
-_RESAMPLES = 2_000
-_MOST_SUBJECTS = 1_000  # more are merged, which leaves them independent and the work bounded
-_FEW_SUBJECTS = 5  # resampling fewer shows too little of how subjects differ
-_BLOCKS = 20
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
-
-    def covering(self, low: float, high: float) -> "Estimate":
-        return Estimate(self.value, max(0.0, min(self.low, low)), min(1.0, max(self.high, high)))
-
-
-def blocks_of_time(rows: int) -> Ints:
-    """What stands for the subjects of a single recording."""
-    return np.arange(rows) * _BLOCKS // rows
 
 
 def estimates(
@@ -45,19 +24,9 @@ def estimates(
         found["auc"] = delong(metrics["auc"], truth, margins)
     if subjects is None:
         return found
-    for name, (resampled, count) in _resample(metrics, truth, margins, subjects).items():
-        found[name] = _over_subjects(found[name], resampled, count)
+    for name, (resampled, count) in _resample(metrics, truth, margins, Resampling(subjects)).items():
+        found[name] = over_subjects(found[name], resampled, count)
     return found
-
-
-def wilson(share: float, trials: int) -> Estimate:
-    if not trials:
-        return Estimate(share, 0.0, 1.0)
-    centre = share * trials + _Z**2 / 2
-    half = _Z * math.sqrt(share * (1 - share) * trials + _Z**2 / 4)
-    return Estimate(share, share, share).covering(
-        (centre - half) / (trials + _Z**2), (centre + half) / (trials + _Z**2)
-    )
 
 
 def _f1_interval(twice_found: int, denominator: int) -> Estimate:
@@ -88,51 +57,24 @@ def delong(area: float, truth: Bools, margins: Floats) -> Estimate:
     if area in (0, 1) or fewest < 2:  # the variance says nothing here, but the smaller class's size does
         return wilson(area, fewest)
     deviation = math.sqrt(sum(side.var(ddof=1) / len(side) for side in sides))
-    half = _Z * deviation / (area * (1 - area))
+    half = ndtri(UPPER) * deviation / (area * (1 - area))
     return Estimate(area, area, area).covering(
         float(expit(logit(area) - half)), float(expit(logit(area) + half))
     )
 
 
 def _resample(
-    metrics: Mapping[str, float], truth: Bools, margins: Floats, subjects: Ints
+    metrics: Mapping[str, float], truth: Bools, margins: Floats, draws: Resampling
 ) -> dict[str, tuple[Floats, int]]:
-    """Per metric, its values when subjects are drawn with replacement, and how many subjects it rests on."""
-    own = np.where(subjects < 0, -1 - np.arange(len(subjects)), subjects)
-    subjects = np.unique(own, return_inverse=True)[1] % _MOST_SUBJECTS
-    count = int(subjects.max()) + 1
-    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
-
-    def per_subject(rows: Bools | Floats) -> Floats:
-        return np.bincount(subjects, rows.astype(np.float64), count).astype(np.float64)
-
-    def ratio(hits: Floats, rows: Floats) -> tuple[Floats, int]:
-        with np.errstate(invalid="ignore"):  # a draw may lack a class
-            return (draws @ hits) / (draws @ rows), int(np.count_nonzero(rows))
-
-    cells = [per_subject(cell) for cell in confusion_cells(truth, margins)]
-    found = {name: ratio(*fraction) for name, fraction in fractions(cells).items() if name in metrics}
+    """Per metric, its value in each draw, and how many subjects it rests on."""
+    cells = [draws.per_subject(cell) for cell in confusion_cells(truth, margins)]
+    found = {name: draws.ratio(*fraction) for name, fraction in fractions(cells).items() if name in metrics}
     if "auc" in metrics:
         # To first order, the AUC moves as the mean placements of the two classes do.
         shares = _placements(truth, margins)
         shifts = shares - shares[truth].mean()
         (first, positives), (second, negatives) = (
-            ratio(per_subject(shifts * side), per_subject(side)) for side in (truth, ~truth)
+            draws.ratio(draws.per_subject(shifts * side), draws.per_subject(side)) for side in (truth, ~truth)
         )
         found["auc"] = metrics["auc"] + first + second, min(positives, negatives)
-    return found
-
-
-def _over_subjects(of_rows: Estimate, resampled: Floats, subjects: int) -> Estimate:
-    """The bootstrap's percentiles, taken further out for few subjects as Student's t is.
-
-    The interval is never narrower than that of the rows.
-    """
-    found = of_rows
-    if subjects > 1:
-        tail = ndtr(-math.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, _UPPER))
-        found = found.covering(*np.nanquantile(resampled, [tail, 1 - tail]).tolist())
-    if subjects < _FEW_SUBJECTS or found.value in (0, 1):  # resampling shows no spread, yet there is some
-        each_once = wilson(found.value, subjects)
-        found = found.covering(each_once.low, each_once.high)
     return found

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...support.frozen import Bools, Floats
+from ...support.arrays import Bools, Floats
 
 
 def split_counts(values: NDArray[Any], positive: Bools) -> tuple[NDArray[Any], Floats, Floats]:
@@ -32,6 +32,18 @@ def roc(truth: Bools, margins: Floats) -> tuple[Floats, Floats]:
     _, negatives, positives = split_counts(margins[answered], truth[answered])
     cleared, found = np.append(0, negatives), positives[-1] - np.append(0, positives)
     return 1 - cleared / np.count_nonzero(~truth), found / np.count_nonzero(truth)
+
+
+def encode_categories(values: Floats, categories: int, positive: Bools) -> Floats:
+    """How far each category leans to the positives (Eq. 5 of Lolaev et al. 2023), and last 0.5 for an unknown one."""
+    positions = values.astype(np.int64)
+    of_positives, of_negatives = (
+        np.bincount(positions[side], minlength=categories + 1) / side.sum() for side in (positive, ~positive)
+    )
+    total = of_positives + of_negatives
+    encoded: Floats = np.divide(of_positives, total, out=np.full(len(total), 0.5), where=total > 0)
+    encoded[-1] = 0.5
+    return encoded
 
 
 def has_both_classes(truth: Bools) -> bool:
@@ -64,6 +76,10 @@ class Confusion:
     @classmethod
     def of(cls, truth: Bools, margins: Floats) -> Self:
         return cls(*(int(np.count_nonzero(cell)) for cell in confusion_cells(truth, margins)))
+
+
+def is_right(truth: Bools, margins: Floats) -> Bools:
+    return np.where(truth, margins > 0, margins <= 0)
 
 
 def confusion_cells(truth: Bools, margins: Floats) -> list[Bools]:
@@ -111,14 +127,3 @@ def fold_auc(truths: Sequence[Bools], margins: Sequence[Floats]) -> float:
     if all(map(has_both_classes, truths)):
         return float(np.mean(list(map(auc, truths, margins))))
     return auc(np.concatenate(truths), np.concatenate(margins))
-
-
-def metrics_of_folds(truths: Sequence[Bools], margins: Sequence[Floats]) -> dict[str, float]:
-    """The metrics of all folds together."""
-    return metrics_of(np.concatenate(truths), np.concatenate(margins)) | {"auc": fold_auc(truths, margins)}
-
-
-def measure(truth: Bools, score: NDArray[Any], positive: Bools) -> dict[str, float]:
-    """Of rows that all have a result."""
-    metrics = metrics_of(truth, np.where(positive, 1.0, -1.0))
-    return metrics | ({"auc": auc(truth, score)} if has_both_classes(truth) else {})

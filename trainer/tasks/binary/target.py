@@ -7,8 +7,9 @@ import numpy as np
 
 from ...errors import InputError
 from ...heads.labels import Labels, Name
-from ...inputs.input import FLAG_SPELLINGS
-from ...support.frozen import Ints
+from ...heads.results import Label
+from ...inputs.reading import FLAG_SPELLINGS
+from ...support.arrays import Ints
 from ...support.privacy import count_categories, rare_texts
 from ...tables import Table, category_key
 
@@ -98,6 +99,61 @@ def training_labels(column: TargetColumn, positive: Sequence[Name], negative: Se
     labels = column.sides(positive, negative)
     if not (labels.negatives or labels.rare_are_negative):
         raise column.refusal("Each side needs a label of its own: check --positive and --negative.")
+    return labels
+
+
+def labels_like(
+    old: Labels, table: Table, column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]
+) -> Labels:
+    """POSITIVE must go on meaning the same. A column may be renamed, and labels spelt in another way."""
+    if old.target is not None and table.has(old.target) and table.find(old.target) != column.name:
+        raise InputError(f'The old model predicts "{old.target}", not "{column.name}". Train without --like.')
+    if not positive:
+        positive = column.among(old.positives) or old.positives
+        if old.excludes_others and not negative:
+            negative = column.among(old.negatives) or old.negatives
+    new = training_labels(column, positive, negative)
+    for before, now in (old.positives, new.negatives), (old.negatives, new.positives):
+        if moved := set(map(category_key, before)) & set(map(category_key, now)):
+            raise InputError(
+                f'The label "{min(moved)}" is on the other side in the old model. Train without --like.'
+            )
+    # The results keep their names too, unless the labels are now spelt in another way.
+    names = old.names if column.among(old.positives) else new.names
+    return new.model_copy(update={"kept_meaning": old.meaning, "result_names": names})
+
+
+def read_labels(labels: Labels, table: Table, target: str) -> Ints:
+    """Each row's `Label`: NO_RESULT where it is blank, or on neither side."""
+    codes, names = table.categories(target)
+    sides: dict[str, Label] = {}
+    if labels.rare_are_negative:
+        sides |= {category_key(name): Label.NEGATIVE for name in rare_texts(codes, names)}
+    sides |= {category_key(name): Label.NEGATIVE for name in labels.negatives}
+    sides |= {category_key(name): Label.POSITIVE for name in labels.positives}
+    lookup = [sides.get(category_key(name), Label.NO_RESULT) for name in names]
+    return np.array([*lookup, Label.NO_RESULT], dtype=np.int64)[codes]
+
+
+def new_data_labels(
+    labels: Labels, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
+) -> Labels:
+    """A model's `labels`, or those that the user names instead. Every label of the table must have its place."""
+    column = TargetColumn(table, target)
+    if positive:
+        labels = column.sides(positive, negative)
+    elif negative:
+        if not (own := column.among(labels.positives)):
+            raise column.refusal("None is the model's positive label. Name that with --positive.")
+        labels = column.sides(own, negative)
+    unplaced = read_labels(labels, table, target) == Label.NO_RESULT
+    codes, names = table.categories(target)
+    unknown = [category_key(names[code]) for code in np.unique(codes[unplaced]) if code >= 0]
+    if unplaced.all() or (unknown and not labels.excludes_others):
+        held = f"labels that the model does not know: {column.listing(unknown)}" if unknown else "no labels"
+        raise InputError(
+            f'{table.source}, column "{target}" has {held}. Say which are which with --positive and --negative.'
+        )
     return labels
 
 

@@ -5,10 +5,15 @@ import math
 import numpy as np
 
 from ...heads.calibration import Calibration
-from ...support.frozen import Bools, Floats
+from ...support.arrays import Bools, Floats
 from ..newton import newton
+from .loss import LogLoss
 from .metrics import split_counts
 
+_OFFSET_PENALTY, _SLOPE_PENALTY = (
+    1e-6,
+    0.05,
+)  # light, and enough to keep both finite when the classes are apart
 _ROUNDING = 1e-9  # keeps (1 - 0.9) * 10 from falling short of 1
 
 
@@ -47,8 +52,8 @@ def calibrate(scores: Floats, positive: Bools) -> Calibration:
     """A logistic curve through the scores, at their own prevalence. It never falls."""
     centre, scale = float(scores.mean()), float(scores.std()) or 1.0
     design = np.array([np.ones(len(scores)), (scores - centre) / scale])
-    # The light penalty keeps the slope finite when the classes are separated.
+    penalty = np.diag([_OFFSET_PENALTY, _SLOPE_PENALTY])
     offset, slope = newton(
-        lambda: [(design, 0.0, positive)], np.diag([1e-6, 0.05]), np.zeros(2), signed=1, tolerance=1e-8
+        LogLoss(), lambda: [(design, 0.0, positive)], penalty, np.zeros(2), signed=1, tolerance=1e-8
     )
     return Calibration(slope=max(slope, 0) / scale, offset=offset - slope * centre / scale)

@@ -1,0 +1,116 @@
+"""The task of two classes. Its truth is whether a row is positive."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ...heads.labels import Labels, Name
+from ...heads.results import Label
+from ...heads.threshold import ThresholdHead
+from ...support.arrays import Bools, Floats, Ints
+from ...tables import Table
+from ..intervals import Estimate
+from ..newton import Loss
+from ..protocol import Task
+from .intervals import estimates
+from .leaks import column_leaks, own_auc, too_good
+from .loss import LogLoss
+from .metrics import fold_auc, has_both_classes, metrics_of
+from .target import new_data_labels, read_labels
+from .thresholds import balanced_threshold, calibrate, recall_threshold
+
+_FEW_ROWS = 20
+_NEAR_CHANCE = 0.6  # AUC
+
+
+@dataclass(frozen=True)
+class BinaryTask(Task):
+    labels: Labels
+
+    loss: ClassVar[Loss] = LogLoss()
+    metric_names: ClassVar[Mapping[str, str]] = {
+        "accuracy": "accuracy",
+        "precision": "precision",
+        "recall": "recall (sensitivity)",
+        "specificity": "specificity",
+        "f1": "F1",
+        "auc": "AUC",
+        "no_result": "no result",
+    }
+    merit_name: ClassVar[str] = "auc"
+
+    def read(self, table: Table, target: str) -> tuple[Bools, Bools]:
+        labels = read_labels(self.labels, table, target)
+        labelled = labels != Label.NO_RESULT
+        return labelled, labels[labelled] == Label.POSITIVE
+
+    def read_all(
+        self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
+    ) -> tuple[Bools, Bools]:
+        return BinaryTask(new_data_labels(self.labels, table, target, positive, negative)).read(table, target)
+
+    def summary(self, truth: Bools) -> str:
+        positives = [f'"{name}"' for name in self.labels.positives]
+        negatives = [f'"{name}"' for name in self.labels.negatives]
+        if self.labels.rare_are_negative:
+            negatives.append("a label too rare to be named")
+        positive, negative = " or ".join(positives), " or ".join(negatives)
+        return f"{truth.sum():,} positive ({positive}), {(~truth).sum():,} negative ({negative})"
+
+    def strata(self, truth: Bools) -> Ints:
+        return truth.astype(np.int64)
+
+    def can_fit(self, truth: Bools) -> bool:
+        return has_both_classes(truth)
+
+    def fit_head(
+        self, scores: Floats, truth: Bools, threshold: float | None, min_recall: float | None
+    ) -> ThresholdHead:
+        answered = ~np.isnan(scores)
+        if min_recall is not None:
+            threshold = recall_threshold(scores, truth, min_recall)
+        elif threshold is None:
+            threshold = balanced_threshold(scores[answered], truth[answered])
+        calibration = calibrate(scores[answered], truth[answered])
+        return ThresholdHead(labels=self.labels, threshold=threshold, calibration=calibration)
+
+    def metrics(self, truth: Bools, margins: Floats) -> dict[str, float]:
+        return metrics_of(truth, margins)
+
+    def merit(self, truths: Sequence[Bools], margins: Sequence[Floats]) -> float:
+        return fold_auc(truths, margins)
+
+    def estimates(
+        self, metrics: Mapping[str, float], truth: Bools, margins: Floats, subjects: Ints | None
+    ) -> dict[str, Estimate]:
+        return estimates(metrics, truth, margins, subjects)
+
+    def baseline(self, truth: Bools) -> dict[str, float]:
+        return metrics_of(truth, np.full(len(truth), 1.0 if truth.mean() > 0.5 else -1.0))
+
+    def own_merit(self, values: Floats, categories: int, truth: Bools) -> float:
+        return own_auc(values, categories, truth)
+
+    def leaks(
+        self, name: str, values: Floats, categories: int, merit: float, truth: Bools, tests: int
+    ) -> list[str]:
+        return column_leaks(name, values, categories, merit, truth, tests)
+
+    def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
+        return too_good(metrics["auc"], own_merits)
+
+    def cautions(self, truth: Bools, metrics: Mapping[str, float], tested: Sequence[Bools]) -> list[str]:
+        cautions = []
+        if (fewest := min(truth.sum(), (~truth).sum())) < _FEW_ROWS:
+            cautions.append(
+                f"The smaller class has only {fewest} rows, so every figure here is very uncertain."
+            )
+        if not all(map(has_both_classes, tested)):
+            cautions.append(
+                "Some folds hold one class only, so the AUC is pooled over all folds, and is less reliable."
+            )
+        if metrics["auc"] < _NEAR_CHANCE:
+            cautions.append(f"Its cross-validated AUC of {metrics['auc']:.2f} is close to chance, or worse.")
+        return cautions

@@ -1,0 +1,74 @@
+"""95% confidence intervals of shares. One subject's rows are alike, so they count as one draw."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from ..support.arrays import Bools, Floats, Ints
+
+UPPER = 0.975
+_RESAMPLES = 2_000
+_MOST_SUBJECTS = 1_000  # more are merged, which leaves them independent and the work bounded
+_FEW_SUBJECTS = 5  # resampling fewer shows too little of how subjects differ
+_BLOCKS = 20
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    def covering(self, low: float, high: float) -> "Estimate":
+        return Estimate(self.value, max(0.0, min(self.low, low)), min(1.0, max(self.high, high)))
+
+
+def blocks_of_time(rows: int) -> Ints:
+    """What stands for the subjects of a single recording."""
+    return np.arange(rows) * _BLOCKS // rows
+
+
+def wilson(share: float, trials: int) -> Estimate:
+    from scipy.stats import binomtest  # slow to import, and verifying needs no intervals
+
+    if not trials:
+        return Estimate(share, 0.0, 1.0)
+    interval = binomtest(round(share * trials), trials).proportion_ci(method="wilson")
+    return Estimate(share, share, share).covering(float(interval.low), float(interval.high))
+
+
+class Resampling:
+    """Subjects drawn with replacement, many times over. A row whose subject is -1 is a subject of its own."""
+
+    def __init__(self, subjects: Ints) -> None:
+        own = np.where(subjects < 0, -1 - np.arange(len(subjects)), subjects)
+        self._subjects = np.unique(own, return_inverse=True)[1] % _MOST_SUBJECTS
+        self._count = count = int(self._subjects.max()) + 1
+        self._draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+
+    def per_subject(self, rows: Bools | Floats) -> Floats:
+        return np.bincount(self._subjects, rows.astype(np.float64), self._count).astype(np.float64)
+
+    def ratio(self, numerators: Floats, denominators: Floats) -> tuple[Floats, int]:
+        """Given each subject's sums: their ratio in every draw, and how many subjects it rests on."""
+        with np.errstate(invalid="ignore"):  # a draw may lack a class
+            return (self._draws @ numerators) / (self._draws @ denominators), int(
+                np.count_nonzero(denominators)
+            )
+
+
+def over_subjects(of_rows: Estimate, resampled: Floats, subjects: int) -> Estimate:
+    """The bootstrap's percentiles, taken further out for few subjects as Student's t is.
+
+    The interval is never narrower than that of the rows.
+    """
+    found = of_rows
+    if subjects > 1:
+        tail = ndtr(-math.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, UPPER))
+        found = found.covering(*np.nanquantile(resampled, [tail, 1 - tail]).tolist())
+    if subjects < _FEW_SUBJECTS or found.value in (0, 1):  # resampling shows no spread, yet there is some
+        each_once = wilson(found.value, subjects)
+        found = found.covering(each_once.low, each_once.high)
+    return found

@@ -1,0 +1,104 @@
+"""What every task offers. Code outside this folder asks these, and never which task it has.
+
+A task says how the target column is read, what fitting minimises, how folds are stratified, and how answers
+are scored. Its `truth` has an entry per row. Its `margins` are what the model's head makes of the scores,
+with NaN for no result.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..heads.labels import Name
+from ..heads.protocol import Head
+from ..support.arrays import Bools, Floats, Ints
+from ..tables import Table
+from .intervals import Estimate
+from .newton import Loss
+
+Truth = NDArray[Any]
+
+
+class Task(ABC):
+    loss: ClassVar[Loss]
+    metric_names: ClassVar[Mapping[str, str]]  # in the order of a report
+    merit_name: ClassVar[str]  # the metric by which settings are chosen; higher is better
+
+    # The target
+
+    @abstractmethod
+    def read(self, table: Table, target: str) -> tuple[Bools, Truth]:
+        """Which rows have a usable target, and the truth of those rows."""
+
+    @abstractmethod
+    def read_all(
+        self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
+    ) -> tuple[Bools, Truth]:
+        """The same for new data, which may spell its labels otherwise. What it cannot place is refused."""
+
+    @abstractmethod
+    def summary(self, truth: Truth) -> str:
+        """What these rows hold, in words."""
+
+    @abstractmethod
+    def strata(self, truth: Truth) -> Ints:
+        """Per row, from 0: the kinds of row of which each fold or sample should have its share."""
+
+    @abstractmethod
+    def can_fit(self, truth: Truth) -> bool:
+        """Whether these rows are varied enough to fit a model to, or to score one on."""
+
+    # The head
+
+    @abstractmethod
+    def fit_head(
+        self, scores: Floats, truth: Truth, threshold: float | None, min_recall: float | None
+    ) -> Head:
+        """Given out-of-fold scores, with NaN for no result, and the method's own `threshold` if it has one."""
+
+    # Metrics
+
+    @abstractmethod
+    def metrics(self, truth: Truth, margins: Floats) -> dict[str, float]:
+        """Those that these rows define."""
+
+    @abstractmethod
+    def merit(self, truths: Sequence[Truth], margins: Sequence[Floats]) -> float:
+        """Over several folds."""
+
+    def metrics_of_folds(self, truths: Sequence[Truth], margins: Sequence[Floats]) -> dict[str, float]:
+        pooled = self.metrics(np.concatenate(truths), np.concatenate(margins))
+        return pooled | {self.merit_name: self.merit(truths, margins)}
+
+    @abstractmethod
+    def estimates(
+        self, metrics: Mapping[str, float], truth: Truth, margins: Floats, subjects: Ints | None
+    ) -> dict[str, Estimate]:
+        """95% intervals around the `metrics` of these rows."""
+
+    @abstractmethod
+    def baseline(self, truth: Truth) -> dict[str, float]:
+        """The metrics of always giving the same answer."""
+
+    # Warnings
+
+    @abstractmethod
+    def own_merit(self, values: Floats, categories: int, truth: Truth) -> float:
+        """How well one column predicts the target by itself. It has no gaps, and 0 `categories` if numeric."""
+
+    @abstractmethod
+    def leaks(
+        self, name: str, values: Floats, categories: int, merit: float, truth: Truth, tests: int
+    ) -> list[str]:
+        """Signs that a column, with its gaps and its own `merit`, gives the target away. It is one of `tests`."""
+
+    @abstractmethod
+    def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
+        """Signs that the inputs of a model do so together."""
+
+    @abstractmethod
+    def cautions(self, truth: Truth, metrics: Mapping[str, float], tested: Sequence[Truth]) -> list[str]:
+        """Why cross-validated `metrics` are poor or uncertain, given the truth of each `tested` fold."""
