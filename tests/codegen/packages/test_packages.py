@@ -150,7 +150,7 @@ def offline_platformio(folder, monkeypatch):
     (scons / ".piopm").write_text(
         json.dumps({"type": "tool", "name": "tool-scons", "version": version, "spec": spec})
     )
-    platform = shutil.copytree(ROOT / "tests/host_tools/offline_platform", folder / "platform")
+    platform = shutil.copytree(ROOT / "tests/codegen/packages/offline_platform", folder / "platform")
     _run(sys.executable, "-m", "platformio", "pkg", "install", "-g", "-p", f"symlink://{platform}")
 
 
