@@ -10,9 +10,9 @@ from ..trainer.scorers import IntegerOwod, IntegerSumOfCurves
 from ..trainer.support.arrays import INT32_MAX
 from .c.rom import Rom, array
 from .interface import interface_of
-from .kernels.curves import CurvesKernel, curves_kernel
-from .kernels.owod import SpreadKernel, spread_kernel
-from .kernels.trees import TreesKernel, trees_kernel
+from .kernels.curves.kernel import CurvesKernel, curves_kernel
+from .kernels.owod.kernel import SpreadKernel, spread_kernel
+from .kernels.trees.kernel import TreesKernel, trees_kernel
 from .rendering import render
 from .self_test import self_test
 
@@ -54,7 +54,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
     results = model.reference(records)
     answers = {"score": results.score, "label": results.label, "flags": results.flags}
     return render(
-        f"kernels/{scorer.shape}.h",
+        f"kernels/{scorer.shape.replace('spread', 'owod')}/kernel.h",
         model=model,
         interface=interface,
         p=prefix,

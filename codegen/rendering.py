@@ -21,7 +21,7 @@ def _fill(entries: list[str]) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader(__package__),
+        loader=PackageLoader(__package__, "."),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

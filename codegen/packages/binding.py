@@ -97,4 +97,4 @@ def subjects_of(model: Model, code: int) -> list[str]:
 
 
 def binding(model: Model) -> bytes:
-    return render_for(model, "firmfit_model.h", checks=_coded_checks(model), all_hold=ALL_HOLD)
+    return render_for(model, "packages/firmfit_model.h", checks=_coded_checks(model), all_hold=ALL_HOLD)

@@ -73,10 +73,10 @@ def _in_src(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def _library_package(model: Model, header_file: Mapping[str, bytes]) -> Package:
-    manifests = {name: render_for(model, f"library/{Path(name).name}") for name in _MANIFESTS}
+    manifests = {name: render_for(model, f"packages/library/{Path(name).name}") for name in _MANIFESTS}
     return Package(
         _in_src(header_file) | manifests,
-        {"examples/Predict/Predict.ino": render_for(model, "library/Predict.ino")},
+        {"examples/Predict/Predict.ino": render_for(model, "packages/library/Predict.ino")},
     )
 
 
@@ -84,10 +84,10 @@ def platformio_package(model: Model, header_file: Mapping[str, bytes], board: st
     """The verification firmware on the Arduino framework, around the one file of `header_file`."""
     default, boards = environments(board)
     port = FOLDER / "boards/arduino/firmfit_serial.cpp"
-    settings = render_for(model, "platformio/platformio.ini", default=default, environments=boards)
+    settings = render_for(model, "packages/project/platformio.ini", default=default, environments=boards)
     return Package(
         _in_src({**header_file, **link_sources(model), port.name: port.read_bytes()}),
-        {"platformio.ini": settings, "src/main.cpp": render_for(model, "platformio/main.cpp")},
+        {"platformio.ini": settings, "src/main.cpp": render_for(model, "packages/project/main.cpp")},
     )
 
 

@@ -5,13 +5,13 @@ Compared without a sign, a missing position is the highest and goes right. With 
 
 from dataclasses import dataclass
 
-from ...trainer.model.model import Optimize
-from ...trainer.scorers.trees.scorer import IntegerSumOfTrees
-from ...trainer.scorers.trees.tree import IntegerSplit, IntegerTree
-from ..c.branches import Node, branch, lines
-from ..c.rom import Rom, array
-from ..interface import Field, Interface
-from .screening import QuickCheck, Screening, quick_check, screening
+from ....trainer.model.model import Optimize
+from ....trainer.scorers.trees.scorer import IntegerSumOfTrees
+from ....trainer.scorers.trees.tree import IntegerSplit, IntegerTree
+from ...c.branches import Node, branch, lines
+from ...c.rom import Rom, array
+from ...interface import Field, Interface
+from ...stages.screening.stage import QuickCheck, Screening, quick_check, screening
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ...trainer.scorers.lookup import IntegerLookup
-from ...trainer.scorers.owod import term as distance
-from ...trainer.scorers.owod.scorer import IntegerOwod
-from ...trainer.scorers.owod.term import IntegerDistance
-from ..c.rom import Rom, array
-from ..interface import Field, Interface
-from .curves import fraction_product
-from .screening import QuickCheck, Screening, quick_check, screening
+from ....trainer.scorers.lookup import IntegerLookup
+from ....trainer.scorers.owod import term as distance
+from ....trainer.scorers.owod.scorer import IntegerOwod
+from ....trainer.scorers.owod.term import IntegerDistance
+from ...c.rom import Rom, array
+from ...interface import Field, Interface
+from ...stages.screening.stage import QuickCheck, Screening, quick_check, screening
+from ..curves.kernel import fraction_product
 
 _PARAMETERS = ("step", "centre", "u_shift", "mantissa", "shift")
 

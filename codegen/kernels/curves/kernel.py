@@ -6,16 +6,16 @@ Both add up each term's rise above its value at position 0. Those first values a
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from ...trainer.model.model import Optimize
-from ...trainer.scorers.curves.scorer import IntegerSumOfCurves
-from ...trainer.scorers.curves.term import IntegerCurve
-from ...trainer.scorers.lookup import IntegerLookup
-from ...trainer.scorers.segment import Segment
-from ..c.branches import Node, branch, lines
-from ..c.literals import wrap
-from ..c.rom import Rom, array
-from ..interface import Field, Interface
-from .screening import Screening, quick_check, screening
+from ....trainer.model.model import Optimize
+from ....trainer.scorers.curves.scorer import IntegerSumOfCurves
+from ....trainer.scorers.curves.term import IntegerCurve
+from ....trainer.scorers.lookup import IntegerLookup
+from ....trainer.scorers.segment import Segment
+from ...c.branches import Node, branch, lines
+from ...c.literals import wrap
+from ...c.rom import Rom, array
+from ...interface import Field, Interface
+from ...stages.screening.stage import Screening, quick_check, screening
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ...trainer.inputs.input import NO_POSITION, TYPES, FieldType
-from ..c.literals import signed
-from ..c.rom import Rom
-from ..interface import Field, Interface
+from ....trainer.inputs.input import NO_POSITION, TYPES, FieldType
+from ...c.literals import signed
+from ...c.rom import Rom
+from ...interface import Field, Interface
 
 RULES = ["clamp", "missing", "dense", "sparse"]  # what a value outside low..high means
 

@@ -1,0 +1,1 @@
+"""The kernels of a sum of curves."""

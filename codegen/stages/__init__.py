@@ -1,0 +1,1 @@
+"""What comes before and after a kernel: the screening of inputs, and the heads."""

@@ -1,0 +1,1 @@
+"""From the fields of a record to positions and flags."""
