@@ -43,7 +43,7 @@ def firmfit_model(pytestconfig: pytest.Config) -> Model:
 
 @pytest.fixture(scope="session")
 def _firmfit_connection(firmfit_model: Model, pytestconfig: pytest.Config) -> Iterator[Device]:
-    from .checks.targets import connect
+    from .checks.connecting import connect
 
     options = {name: pytestconfig.getoption(f"firmfit_{name}") for name in _TARGET}
     with connect(

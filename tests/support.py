@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 from firmfit.host_tools import cli
-from firmfit.host_tools.emulators.commands import choose_emulator
+from firmfit.host_tools.emulators.launches import choose_emulator
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.compilers import find_compiler
 from firmfit.trainer import load_dataset, read_table

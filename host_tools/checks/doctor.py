@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...trainer.errors import FirmfitError
-from ..emulators.commands import choose_emulator
+from ..emulators.launches import choose_emulator
 from ..link.ports import describe_ports
 from ..toolchain.boards import BOARDS, Board
 from ..toolchain.compilers import find_compiler

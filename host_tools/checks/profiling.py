@@ -16,7 +16,7 @@ from ..link.device import Device
 from ..toolchain.boards import find_board
 from ..toolchain.building import build, recipe_for
 from ..toolchain.footprint import predict_footprint
-from .targets import Setup, Target, open_device
+from .connecting import Setup, Target, open_device
 from .timing import Timing, sample, time_predict
 
 _RECORDS = 300  # counting is slow in an emulator

@@ -11,7 +11,7 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Floats, Values
 from ...trainer.tables import Table, as_table
-from .targets import Setup, Target, open_device
+from .connecting import Setup, Target, open_device
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from ...trainer.support.arrays import Ints
 from ..link.exchange import LinkCounts
-from .targets import Setup
+from .connecting import Setup
 
 Fault = Literal["tool", "link", "protocol", "model", "firmware", "reset", "quantisation"]
 

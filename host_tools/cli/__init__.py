@@ -13,7 +13,7 @@ import typer
 from ...trainer.errors import FirmfitError, InputError
 from ...trainer.support.notices import ReadingWarning
 from ...trainer.version import VERSION
-from . import building, demo, learning, scoring, testing
+from . import build_commands, demo, device_commands, learn_commands, score_commands
 from .options import with_groups
 
 app = typer.Typer(
@@ -22,20 +22,20 @@ app = typer.Typer(
 
 for _command in (
     demo.demo,
-    learning.schema,
-    learning.rank,
-    learning.train,
-    learning.compare,
-    scoring.evaluate,
-    scoring.predict,
-    building.generate,
-    building.build,
-    building.flash,
-    building.emulate,
-    testing.verify,
-    testing.stream,
-    testing.profile,
-    building.doctor,
+    learn_commands.schema,
+    learn_commands.rank,
+    learn_commands.train,
+    learn_commands.compare,
+    score_commands.evaluate,
+    score_commands.predict,
+    build_commands.generate,
+    build_commands.build,
+    build_commands.flash,
+    build_commands.emulate,
+    device_commands.verify,
+    device_commands.stream,
+    device_commands.profile,
+    build_commands.doctor,
 ):
     app.command()(with_groups(_command))
 

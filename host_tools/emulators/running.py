@@ -13,7 +13,7 @@ from elftools.elf.elffile import ELFFile
 
 from ...trainer.errors import InputError, ToolError
 from ..toolchain.boards import Board
-from .commands import PYTHON_MODULE, choose_emulator, prepare
+from .launches import PYTHON_MODULE, choose_emulator, prepare
 
 _START_SECONDS = 90
 _MACHINES = {"Cortex-M0": "ARM", "Cortex-M4": "ARM", "RV32IMAC": "RISC-V", "8-bit AVR": "Atmel AVR"}

@@ -7,9 +7,9 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 
 from firmfit.host_tools import Budget, build, profile
-from firmfit.host_tools.checks import targets
+from firmfit.host_tools.checks import connecting
 from firmfit.host_tools.emulators.running import emulate
-from firmfit.host_tools.reports.verifying import profile_blocks
+from firmfit.host_tools.reports.verify_report import profile_blocks
 from firmfit.host_tools.toolchain.boards import find_board
 from firmfit.host_tools.worst_case import WorstCase
 from firmfit.trainer import Model
@@ -23,8 +23,8 @@ def test_a_forest_passes_no_budget_that_one_of_its_rows_breaks():
     model = Model.from_estimator(
         RandomForestClassifier(10, max_depth=8, random_state=0).fit(rows, labels), rows
     )
-    setup = targets.Setup()
-    with targets.open_device(model, targets.Target(), setup, counting=True) as device:
+    setup = connecting.Setup()
+    with connecting.open_device(model, connecting.Target(), setup, counting=True) as device:
         slowest = int(setup.counter.count(device.ticks(model.encode(model.read(rows)))).max())
     found = profile(model, max_instructions=slowest - 1)
     assert slowest <= found.instructions_max <= 1.25 * slowest
@@ -81,7 +81,7 @@ def test_firmware_without_symbols_has_only_a_worst_seen_which_passes_no_budget(f
 
 def test_the_cycles_of_a_board_on_a_port_are_called_the_worst_seen(models, monkeypatch):
     need_board("uno")
-    monkeypatch.setattr(targets, "is_hardware", lambda url: True)
+    monkeypatch.setattr(connecting, "is_hardware", lambda url: True)
     model = models["rank"]
     with emulate(build(model, "uno").elf, find_board("uno"), "simavr") as emulator:
         found = profile(model, port=emulator.url)

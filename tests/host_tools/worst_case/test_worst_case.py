@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from firmfit.host_tools import build
-from firmfit.host_tools.checks.targets import Setup, Target, open_device
+from firmfit.host_tools.checks.connecting import Setup, Target, open_device
 from firmfit.host_tools.checks.timing import whole_costs
 from firmfit.host_tools.toolchain.building import recipe_for
 from firmfit.host_tools.toolchain.footprint import link_alone

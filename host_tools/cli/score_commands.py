@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from ...trainer.support.files import write_file
+from .option_groups import DataFile, Reading
 from .options import (
     Group,
     Json,
@@ -18,7 +19,6 @@ from .options import (
     emit,
     load_model,
 )
-from .table_options import DataFile, Reading
 
 
 def evaluate(
@@ -40,15 +40,15 @@ def evaluate(
     Example: firmfit evaluate heart.json other_hospital.csv --by sex --report review.html
     """
     from ...trainer.evaluation.evaluating import evaluate as evaluate_model
-    from ..reports import evaluating
-    from ..reports.pages import html_page
+    from ..reports import evaluate_report
+    from ..reports.html_page import html_page
 
     check_outputs([report], [model_file, data])
     model = load_model(model_file)
     found = evaluate_model(
         model, reading.table(data), target=target, positive=positive, negative=negative, by=by, group=group
     )
-    blocks = evaluating.evaluation_blocks(model, found, by)
+    blocks = evaluate_report.evaluation_blocks(model, found, by)
     if report:
         facts = {
             "model": f"{model.name}, method {model.origin.method}, fingerprint {model.fingerprint:08X}",
@@ -56,9 +56,9 @@ def evaluate(
             "SHA-256": found.data_sha256,
             "training seed": model.origin.settings.get("seed", "not known"),
         }
-        fitted = evaluating.fitted_blocks("The model", model, found.values, found.truth)
+        fitted = evaluate_report.fitted_blocks("The model", model, found.values, found.truth)
         write_file(report, html_page(f"{model.name} evaluated on {data.name}", blocks + fitted, facts))
-    emit(as_json, evaluating.evaluation_object(found), blocks)
+    emit(as_json, evaluate_report.evaluation_object(found), blocks)
 
 
 def predict(

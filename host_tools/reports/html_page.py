@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from ...trainer.version import VERSION
 from ..checks.verdict import Verification
 from .blocks import Block, Grid, Heading, Plot, printable
-from .verifying import mismatch_lines
+from .verify_report import mismatch_lines
 
 
 def _image(plot: Plot) -> str:

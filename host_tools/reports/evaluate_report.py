@@ -21,7 +21,7 @@ from .blocks import (
     warnings,
     with_interval,
 )
-from .training import dataset_blocks, model_blocks
+from .train_report import dataset_blocks, model_blocks
 
 
 def _short(names: Mapping[str, str]) -> dict[str, str]:

@@ -21,9 +21,9 @@ from ...trainer.support.progress import Progress, silent
 from ..link.device import Device
 from ..link.ports import LinkError
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
+from .connecting import Target, open_device
 from .diagnosis import inputs_at_fault
 from .other_functions import other_faults
-from .targets import Target, open_device
 from .verdict import Answer, Mismatch, Verification
 
 if TYPE_CHECKING:
@@ -100,8 +100,8 @@ def _write_outputs(
     junit: PathLike | None,
     report: PathLike | None,
 ) -> None:
-    from ..reports.pages import html_page, junit_xml
-    from ..reports.verifying import verification_blocks
+    from ..reports.html_page import html_page, junit_xml
+    from ..reports.verify_report import verification_blocks
 
     if failures is not None:
         save_failures(model, found, failures)

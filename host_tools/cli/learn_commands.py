@@ -8,6 +8,7 @@ from typer import Option
 
 from ...trainer.errors import InputError
 from ...trainer.support.files import write_file
+from .option_groups import DataFile, Reading
 from .options import (
     Board,
     Compiler,
@@ -20,7 +21,6 @@ from .options import (
     check_outputs,
     emit,
 )
-from .table_options import DataFile, Reading
 
 Features = Annotated[list[str] | None, Option(metavar="A,B", help="Use exactly these columns.")]
 
@@ -55,7 +55,7 @@ def rank(data: DataFile, learning: Learning, reading: Reading, as_json: Json = F
     Example: firmfit rank patients.csv --target died
     """
     from ...trainer.methods import ranking
-    from ..reports.training import dataset_blocks, ranking_grid
+    from ..reports.train_report import dataset_blocks, ranking_grid
 
     dataset = learning.dataset(reading.table(data))
     ranked = ranking.rank(dataset)
@@ -100,7 +100,7 @@ def train(
     from ..checks.budgets import Budget
     from ..reports.blocks import Paragraph
     from ..reports.terminal import progress_display
-    from ..reports.training import input_rows, training_blocks
+    from ..reports.train_report import input_rows, training_blocks
 
     if sum(option is not None for option in (features, top, like)) > 1:
         raise InputError("Give only one of --features, --top and --like.")
@@ -174,8 +174,8 @@ def compare(
     """
     from ...trainer.evaluation import comparing
     from ..checks.budgets import measure_costs
-    from ..reports import evaluating
-    from ..reports.pages import html_page
+    from ..reports import evaluate_report
+    from ..reports.html_page import html_page
     from ..reports.terminal import progress_display
     from ..toolchain.boards import find_board
     from ..toolchain.compilers import find_compiler
@@ -188,13 +188,15 @@ def compare(
         found = comparing.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}
         costs = measure_costs(models, board, cc, optimize, progress)
-    blocks = evaluating.comparison_blocks(dataset, found, costs, place)
+    blocks = evaluate_report.comparison_blocks(dataset, found, costs, place)
     if report:
         facts = {"data": data.name, "SHA-256": dataset.digest, "seed": learning.seed}
         write_file(
             report,
             html_page(
-                f"Models compared on {data.name}", blocks + evaluating.compared_models_blocks(found), facts
+                f"Models compared on {data.name}",
+                blocks + evaluate_report.compared_models_blocks(found),
+                facts,
             ),
         )
-    emit(as_json, evaluating.comparison_object(found, costs), blocks)
+    emit(as_json, evaluate_report.comparison_object(found, costs), blocks)

@@ -12,7 +12,7 @@ from ...trainer.tables import csv_text
 from ..checks.streaming import Reading, StreamSummary
 from .blocks import Block, Grid, Paragraph, printable
 from .terminal import console, table_of
-from .verifying import flags_text, label_text
+from .verify_report import flags_text, label_text
 
 _HEAD = ["row", "seconds", "score", "label", "flags", "python", "latency_ms"]
 _SHOWN = 12

@@ -12,7 +12,7 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
-from ..emulators.commands import choose_emulator
+from ..emulators.launches import choose_emulator
 from ..emulators.running import emulate
 from ..link.device import Device
 from ..link.exchange import Link

@@ -8,6 +8,7 @@ from typer import Exit, Option
 
 from ...trainer.errors import CheckError
 from ...trainer.support.files import write_file
+from .option_groups import DataFile, OptionalData, Reading
 from .options import (
     AllowResets,
     Connecting,
@@ -21,7 +22,6 @@ from .options import (
     emit,
     load_model,
 )
-from .table_options import DataFile, OptionalData, Reading
 
 _INTERRUPTED = 130
 
@@ -46,15 +46,15 @@ def verify(
 
     Example: firmfit verify heart.json patients.csv --board stm32f4 --junit verify.xml
     """
-    from ..checks import verifying
-    from ..reports.pages import html_page, junit_xml
+    from ..checks import bit_for_bit
+    from ..reports.html_page import html_page, junit_xml
     from ..reports.terminal import progress_display
-    from ..reports.verifying import verification_blocks
+    from ..reports.verify_report import verification_blocks
 
     check_outputs([save_failures, junit, report], [model_file, data, connecting.header, connecting.elf])
     model, table = load_model(model_file), None if data is None else reading.table(data)
     with progress_display() as progress:
-        found = verifying.verify(
+        found = bit_for_bit.verify(
             model,
             table,
             exhaustive=exhaustive,
@@ -64,7 +64,7 @@ def verify(
         )
     blocks = verification_blocks(found)
     if save_failures:
-        verifying.save_failures(model, found, save_failures)
+        bit_for_bit.save_failures(model, found, save_failures)
     if junit:
         write_file(junit, junit_xml(found))
     if report:
@@ -102,7 +102,7 @@ def stream(
     Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
     """
     from ..checks import streaming
-    from ..reports.live import reading_display, summary_blocks
+    from ..reports.stream_report import reading_display, summary_blocks
 
     check_outputs([log], [model_file, data, connecting.header, connecting.elf])
     model, table = load_model(model_file), reading.table(data)
@@ -140,7 +140,7 @@ def profile(
     """
     from ..checks import profiling
     from ..reports.terminal import progress_display
-    from ..reports.verifying import profile_blocks
+    from ..reports.verify_report import profile_blocks
 
     model, table = load_model(model_file), None if data is None else reading.table(data)
     with progress_display() as progress:
