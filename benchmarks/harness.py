@@ -9,7 +9,7 @@ import numpy as np
 
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
-from firmfit.host_tools.emulators.running import emulate
+from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.link.ports import open_port
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import Recipe, TooLargeError
@@ -86,7 +86,7 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
     except TooLargeError:
         return None
     emulator = "simavr" if name == "uno" else "qemu"
-    with emulate(elf, board, emulator) as running, closing(open_port(running.url, 115_200)) as port:
+    with boot(elf, board, emulator) as running, closing(open_port(running.url, 115_200)) as port:
         output = b""
         for _ in range(30_000):
             port.write(b"" if output else b"go")

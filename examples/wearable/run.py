@@ -14,7 +14,7 @@ from pathlib import Path
 
 import serial
 
-from firmfit.host_tools.emulators.running import emulate
+from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.toolchain.building import model_header, recipe_for
 from firmfit.trainer import Flag, Label, Model, Schema, load_dataset, train
 
@@ -33,7 +33,7 @@ def wearable(model: Model) -> Iterator[str]:
     """The URL of a running wearable."""
     recipe = recipe_for(model, "microbit", None, None)
     elf = recipe.firmware(model_header(model, "speed") | {"wearable.c": (HERE / "wearable.c").read_bytes()})
-    with emulate(elf, recipe.board) as emulator:
+    with boot(elf, recipe.board) as emulator:
         yield emulator.url
 
 

@@ -21,7 +21,7 @@ from ...trainer.support.progress import Progress, silent
 from ..link.device import Device
 from ..link.ports import LinkError
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
-from .connecting import Target, open_device
+from .connecting import DeviceOptions, open_device
 from .diagnosis import inputs_at_fault
 from .other_functions import other_faults
 from .verdict import Answer, Mismatch, Verification
@@ -57,12 +57,12 @@ def verify(
     progress: Progress = silent,
     **target: Any,
 ) -> Verification:
-    """Run the model's test vectors, and the rows of `data`, on the device that the `Target` keywords choose.
+    """Run the model's test vectors, and the rows of `data`, on the device that the `DeviceOptions` keywords choose.
 
     `save_failures`, `junit` and `report` name files to write. The four keywords after them are those of
     `read_table`. A failure of the firmware or the link is in the result. Only bad input raises.
     """
-    where = Target(**target)
+    where = DeviceOptions(**target)
     _check_outputs([save_failures, junit, report], [data, where.header, where.elf])
     table = _table_of(data, columns=columns, encoding=encoding, decimal=decimal, sheet=sheet)
     found = _run(model, table, where, exhaustive, allow_resets, progress)
@@ -75,7 +75,7 @@ def _check_outputs(outputs: list[PathLike | None], inputs: list[object]) -> None
         return [Path(each) for each in given if isinstance(each, str | os.PathLike)]
 
     if paths(outputs):
-        from ..cli.options import check_outputs
+        from ...trainer.support.files import check_outputs
 
         check_outputs(paths(outputs), paths(inputs))
 
@@ -113,7 +113,7 @@ def _write_outputs(
 
 
 def _run(
-    model: Model, data: object, where: Target, exhaustive: bool, allow_resets: bool, progress: Progress
+    model: Model, data: object, where: DeviceOptions, exhaustive: bool, allow_resets: bool, progress: Progress
 ) -> Verification:
     started = time.monotonic()
     certificate = model.certificate

@@ -13,7 +13,7 @@ from ...trainer.model.model import Model, Optimize
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
 from ..emulators.launches import choose_emulator
-from ..emulators.running import emulate
+from ..emulators.running import boot
 from ..link.device import Device
 from ..link.exchange import Link
 from ..link.ports import DEFAULT_BAUD, is_hardware, resolve_port
@@ -23,7 +23,7 @@ from ..toolchain.building import build
 
 
 @dataclass(frozen=True)
-class Target:
+class DeviceOptions:
     """The keyword arguments of `connect`, `verify`, `profile` and `stream` that choose a device."""
 
     board: str | None = None
@@ -80,7 +80,7 @@ def _print_noise(noise: bytes) -> None:
 
 @contextmanager
 def open_device(
-    model: Model, target: Target, setup: Setup, counting: bool = False, progress: Progress = silent
+    model: Model, target: DeviceOptions, setup: Setup, counting: bool = False, progress: Progress = silent
 ) -> Iterator[Device]:
     with ExitStack() as stack:
         board, check_alive = find_board(target.board), lambda: None
@@ -101,7 +101,7 @@ def open_device(
                 )
                 setup.compiler, setup.optimize = firmware.recipe.compiler.name, firmware.recipe.optimize
             elf = firmware.elf if target.elf is None else Path(target.elf)
-            emulator = stack.enter_context(emulate(elf, board, setup.emulator, counting=counting))
+            emulator = stack.enter_context(boot(elf, board, setup.emulator, counting=counting))
             setup.counter = board.emulators[setup.emulator].counter if setup.emulator else None
             url, check_alive = emulator.url, emulator.check
         on_noise = target.on_noise or (_print_noise if target.show_noise else None)
@@ -113,6 +113,6 @@ def open_device(
 
 @contextmanager
 def connect(model: Model, **target: Any) -> Iterator[Device]:
-    """A device that holds `model`. The keywords are those of `Target`; the default is an emulated micro:bit."""
-    with open_device(model, Target(**target), Setup()) as device:
+    """A device that holds `model`. The keywords are those of `DeviceOptions`; the default is an emulated micro:bit."""
+    with open_device(model, DeviceOptions(**target), Setup()) as device:
         yield device

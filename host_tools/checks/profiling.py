@@ -16,7 +16,7 @@ from ..link.device import Device
 from ..toolchain.boards import find_board
 from ..toolchain.building import build, recipe_for
 from ..toolchain.footprint import predict_footprint
-from .connecting import Setup, Target, open_device
+from .connecting import DeviceOptions, Setup, open_device
 from .timing import Timing, sample, time_predict
 
 _RECORDS = 300  # counting is slow in an emulator
@@ -62,12 +62,12 @@ def profile(
     progress: Progress = silent,
     **target: Any,
 ) -> Profile:
-    """Measure predict on the `Target`: over rows of `data`, or else records spread over the valid ranges.
+    """Measure predict on the `DeviceOptions`: over rows of `data`, or else records spread over the valid ranges.
 
     A limit that is broken is listed in `over_budget`. One that cannot be checked there is an error.
     """
     check_limits(max_flash, max_instructions)
-    where, found = Target(**target), Profile(Setup())
+    where, found = DeviceOptions(**target), Profile(Setup())
     records = _records_in_range(model, data)
     found.records = len(records)
     with open_device(model, where, found.setup, counting=True, progress=progress) as device:
@@ -92,7 +92,7 @@ def _records_in_range(model: Model, data: object) -> Ints:
     return sample(records, _RECORDS)
 
 
-def _elf_of(model: Model, where: Target) -> Path | None:
+def _elf_of(model: Model, where: DeviceOptions) -> Path | None:
     """The firmware that the device runs, which is not known behind a port."""
     if where.port is not None:
         return None
@@ -125,7 +125,7 @@ def _measure_stack(device: Device, records: Ints, found: Profile) -> None:
         found.stack_bytes, found.sources["stack"] = used, "the deepest byte that predict wrote on the device"
 
 
-def _measure_footprint(model: Model, where: Target, found: Profile) -> None:
+def _measure_footprint(model: Model, where: DeviceOptions, found: Profile) -> None:
     """Of firmware that was built elsewhere the size is not known, unless --board asks for a fresh build's."""
     board = find_board(where.board)
     if not board.emulators or where.elf is not None or (where.port is not None and where.board is None):

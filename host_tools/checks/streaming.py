@@ -11,7 +11,7 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Floats, Values
 from ...trainer.tables import Table, as_table
-from .connecting import Setup, Target, open_device
+from .connecting import DeviceOptions, Setup, open_device
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def stream(
     **target: Any,
 ) -> StreamSummary:
     """Without a `rate` in Hz or a column of times, rows go as fast as the device answers. Ctrl-C ends it early."""
-    table, where, summary = as_table(data), Target(**target), StreamSummary()
+    table, where, summary = as_table(data), DeviceOptions(**target), StreamSummary()
     if not len(table):
         raise InputError(f"{table.source} has no rows.")
     due, values = _schedule(table, rate, time_column), model.read(table)

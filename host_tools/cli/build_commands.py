@@ -124,7 +124,7 @@ def emulate(
 
     firmware = building.build(load_model(model_file), **vars(compiling))
     board, compiler = firmware.recipe.board, firmware.recipe.compiler.name
-    with running.emulate(firmware.elf, board, emulator, listen=listen) as booted, suppress(KeyboardInterrupt):
+    with running.boot(firmware.elf, board, emulator, listen=listen) as booted, suppress(KeyboardInterrupt):
         place = f" in {booted.name}" if booted.name else ""
         text = f"{board.name} ({compiler}) is running{place}. Connect with --port {booted.url}"
         _say(as_json, text, url=booted.url, board=board.name, emulator=booted.name, compiler=compiler)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from ...trainer.errors import CheckError
-from ...trainer.support.files import write_file
+from ...trainer.support.files import check_outputs, write_file
 from .option_groups import DataFile, OptionalData, Reading
 from .options import (
     AllowResets,
@@ -18,7 +18,6 @@ from .options import (
     ModelFile,
     Report,
     Seed,
-    check_outputs,
     emit,
     load_model,
 )
@@ -139,8 +138,8 @@ def profile(
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """
     from ..checks import profiling
+    from ..reports.profile_report import profile_blocks
     from ..reports.terminal import progress_display
-    from ..reports.verify_report import profile_blocks
 
     model, table = load_model(model_file), None if data is None else reading.table(data)
     with progress_display() as progress:

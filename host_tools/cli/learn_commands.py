@@ -7,20 +7,9 @@ from typing import Annotated, Literal
 from typer import Option
 
 from ...trainer.errors import InputError
-from ...trainer.support.files import write_file
+from ...trainer.support.files import check_outputs, write_file
 from .option_groups import DataFile, Reading
-from .options import (
-    Board,
-    Compiler,
-    Json,
-    Learning,
-    MaxFlash,
-    MaxInstructions,
-    Optimize,
-    Report,
-    check_outputs,
-    emit,
-)
+from .options import Board, Compiler, Json, Learning, MaxFlash, MaxInstructions, Optimize, Report, emit
 
 Features = Annotated[list[str] | None, Option(metavar="A,B", help="Use exactly these columns.")]
 

@@ -2,8 +2,6 @@
 
 import inspect
 import json
-import os
-import stat
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, is_dataclass
@@ -12,8 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
-
-from ...trainer.errors import InputError
 
 if TYPE_CHECKING:
     from ...trainer.data.dataset import Dataset
@@ -137,29 +133,6 @@ def load_model(path: Path) -> "Model":
     from ...trainer.model.model import Model
 
     return Model.load(path)
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Before any work is done, refuse an output that cannot be written, or would destroy an input or another."""
-    existing = [path for path in inputs if path and path.exists()]
-    written: set[str] = set()
-    for output in filter(None, outputs):
-        try:
-            mode = output.stat().st_mode
-        except FileNotFoundError:
-            mode = stat.S_IFREG
-        except OSError as error:
-            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
-        if stat.S_ISDIR(mode):
-            raise InputError(f"{output} is a folder. Name a file.")
-        if not stat.S_ISREG(mode):  # a pipe or a device takes any number of outputs
-            continue
-        if output.exists() and any(output.samefile(path) for path in existing):
-            raise InputError(f"{output} is also an input of this command. Write to another file.")
-        place = os.path.normcase(output.resolve())
-        if place in written:
-            raise InputError(f"{output} is named for two outputs of this command. Give each its own file.")
-        written.add(place)
 
 
 def emit(as_json: bool, content: dict[str, Any], blocks: "Iterable[Block]") -> None:

@@ -6,19 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from ...trainer.support.files import write_file
+from ...trainer.support.files import check_outputs, write_file
 from .option_groups import DataFile, Reading
-from .options import (
-    Group,
-    Json,
-    ModelFile,
-    Negative,
-    Positive,
-    Report,
-    check_outputs,
-    emit,
-    load_model,
-)
+from .options import Group, Json, ModelFile, Negative, Positive, Report, emit, load_model
 
 
 def evaluate(

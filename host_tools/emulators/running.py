@@ -58,7 +58,7 @@ def _check_elf(elf: Path, board: Board) -> None:
 
 
 @contextmanager
-def emulate(
+def boot(
     elf: Path, board: Board, emulator: str | None = None, *, listen: int = 0, counting: bool = False
 ) -> Iterator[Emulator]:
     """Boot `elf`, with its UART on the loopback port `listen`, or on any free one."""

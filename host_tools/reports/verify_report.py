@@ -1,9 +1,8 @@
-"""The reports of verify and profile."""
+"""The report of verify."""
 
 from ...codegen.header import bound_text
 from ...trainer.heads.results import Label
 from ...trainer.inputs.input import Flag
-from ..checks.profiling import Profile
 from ..checks.verdict import Answer, Verification
 from .blocks import Block, Grid, Paragraph, warnings
 
@@ -83,33 +82,3 @@ def verification_blocks(found: Verification) -> list[Block]:
         for fault, message in found.problems
     ]
     return blocks + [Paragraph("PASSED", "good")] * found.passed
-
-
-def profile_blocks(name: str, found: Profile) -> list[Block]:
-    def row(title: str, value: float | None, source: str, unit: str = "") -> tuple[str, str, str]:
-        if value is None:
-            return title, "unavailable", ""
-        return title, f"{value:,}{unit}", found.sources[source]
-
-    rows = [
-        row("flash", found.flash_bytes, "flash", " bytes"),
-        row("RAM", found.ram_bytes, "ram", " bytes"),
-        row("stack", found.stack_bytes, "stack", " bytes"),
-    ]
-    times = {
-        "instructions": (found.instructions_mean, found.instructions_max, found.instructions_max_flagged),
-        "cycles": (found.cycles_mean, found.cycles_max, found.cycles_max_flagged),
-    }
-    worst = "at most" if found.max_is_bound else "worst seen"
-    for unit, (mean, in_range, flagged) in times.items():
-        if mean is None:
-            rows.append(row(unit, None, unit))
-        else:
-            rows.append(row(f"{unit}, mean of {found.records} records", mean, unit))
-            rows.append(row(f"{unit}, {worst} in range", in_range, "max"))
-            rows.append(row(f"{unit}, {worst} with flags", flagged, "max"))
-    return [
-        Paragraph(f"One prediction of {name} on {found.setup}"),
-        Grid(["", "", "source"], rows, text_columns=3),
-        *(Paragraph(f"FAILED: {line}", "bad") for line in found.over_budget),
-    ]

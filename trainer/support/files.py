@@ -2,7 +2,9 @@
 
 import io
 import os
+import stat
 import uuid
+from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
@@ -32,6 +34,36 @@ def write_file(path: PathLike, content: str | bytes) -> Path:
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
     return path
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object]) -> None:
+    """Before any work is done, refuse an output that cannot be written, or would destroy an input or another.
+
+    Inputs that are no paths, such as a DataFrame or None, are passed over.
+    """
+    existing = [path for path in _paths_among(inputs) if path.exists()]
+    written: set[str] = set()
+    for output in _paths_among(outputs):
+        try:
+            mode = output.stat().st_mode
+        except FileNotFoundError:
+            mode = stat.S_IFREG
+        except OSError as error:
+            raise InputError(f"Cannot write {output}: {error.strerror}.") from error
+        if stat.S_ISDIR(mode):
+            raise InputError(f"{output} is a folder. Name a file.")
+        if not stat.S_ISREG(mode):  # a pipe or a device takes any number of outputs
+            continue
+        if output.exists() and any(output.samefile(path) for path in existing):
+            raise InputError(f"{output} is also an input of this command. Write to another file.")
+        place = os.path.normcase(output.resolve())
+        if place in written:
+            raise InputError(f"{output} is named for two outputs of this command. Give each its own file.")
+        written.add(place)
+
+
+def _paths_among(given: Iterable[object]) -> list[Path]:
+    return [Path(each) for each in given if isinstance(each, str | os.PathLike)]
 
 
 def read_file(path: PathLike, limit: int) -> bytes:

@@ -14,7 +14,7 @@ import serial
 
 from firmfit.codegen import generate
 from firmfit.host_tools import verify
-from firmfit.host_tools.emulators.running import emulate
+from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.trainer import Schema, from_coefficients
 from support import ROOT, firmfit, need, need_board
@@ -65,7 +65,7 @@ def test_the_arduino_librarys_example_prints_the_right_label(folder, intercept, 
     sketch = folder / "libraries/heart/examples/Predict/Predict.ino"
     assert re.findall(r"in\.(\w+) = (\d+);", sketch.read_text()) == [("age", "70"), ("creatinine_x10", "20")]
     elf = _arduino(sketch, folder / "libraries")
-    with emulate(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
+    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
         # The first two lines may be the self-test's, or have begun before the port was open.
         assert [port.readline() for _ in range(3)][-1] == label
 

@@ -8,8 +8,8 @@ from sklearn.ensemble import RandomForestClassifier
 
 from firmfit.host_tools import Budget, build, profile
 from firmfit.host_tools.checks import connecting
-from firmfit.host_tools.emulators.running import emulate
-from firmfit.host_tools.reports.verify_report import profile_blocks
+from firmfit.host_tools.emulators.running import boot
+from firmfit.host_tools.reports.profile_report import profile_blocks
 from firmfit.host_tools.toolchain.boards import find_board
 from firmfit.host_tools.worst_case import WorstCase
 from firmfit.trainer import Model
@@ -24,7 +24,7 @@ def test_a_forest_passes_no_budget_that_one_of_its_rows_breaks():
         RandomForestClassifier(10, max_depth=8, random_state=0).fit(rows, labels), rows
     )
     setup = connecting.Setup()
-    with connecting.open_device(model, connecting.Target(), setup, counting=True) as device:
+    with connecting.open_device(model, connecting.DeviceOptions(), setup, counting=True) as device:
         slowest = int(setup.counter.count(device.ticks(model.encode(model.read(rows)))).max())
     found = profile(model, max_instructions=slowest - 1)
     assert slowest <= found.instructions_max <= 1.25 * slowest
@@ -83,7 +83,7 @@ def test_the_cycles_of_a_board_on_a_port_are_called_the_worst_seen(models, monke
     need_board("uno")
     monkeypatch.setattr(connecting, "is_hardware", lambda url: True)
     model = models["rank"]
-    with emulate(build(model, "uno").elf, find_board("uno"), "simavr") as emulator:
+    with boot(build(model, "uno").elf, find_board("uno"), "simavr") as emulator:
         found = profile(model, port=emulator.url)
     assert not found.max_is_bound
     assert found.cycles_mean <= found.cycles_max <= profile(model, board="uno").cycles_max

@@ -13,7 +13,7 @@ from firmfit.codegen import generate
 from firmfit.codegen.header import choose_mode, header
 from firmfit.firmware import FOLDER
 from firmfit.host_tools import build, verify
-from firmfit.trainer import Model
+from firmfit.trainer import Model, read_table
 from firmfit.trainer.errors import InputError
 from support import clinic, firmfit, need_board
 
@@ -69,7 +69,7 @@ def test_build_and_verify_write_what_the_commands_do(folder, models):
     )
     printed = firmfit(command, ",".join(names), status=1).json
     outputs = {"save_failures": "b.csv", "junit": "b.xml", "report": "b.html"}
-    found = verify(model, "bare.csv", board="native", header="heart.h", columns=names, **outputs)
+    found = verify(model, read_table("bare.csv", columns=names), board="native", header="heart.h", **outputs)
     timing = {"seconds": 0, "retries": 0, "skipped_bytes": 0}
     assert json.loads(json.dumps(found.as_dict())) | timing == printed | timing
     assert Path("b.csv").read_text() == Path("a.csv").read_text()
@@ -82,7 +82,6 @@ def test_build_and_verify_write_what_the_commands_do(folder, models):
     [
         ({"data": "clinic.csv", "junit": "clinic.csv"}, "also an input"),
         ({"report": "."}, "is a folder"),
-        ({"data": clinic(), "sheet": "one"}, "the data is not one"),
         ({"optimize": "fast", "port": "loop://"}, "Choose speed or size"),
     ],
 )

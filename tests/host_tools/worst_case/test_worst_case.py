@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from firmfit.host_tools import build
-from firmfit.host_tools.checks.connecting import Setup, Target, open_device
+from firmfit.host_tools.checks.connecting import DeviceOptions, Setup, open_device
 from firmfit.host_tools.checks.timing import whole_costs
 from firmfit.host_tools.toolchain.building import recipe_for
 from firmfit.host_tools.toolchain.footprint import link_alone
@@ -27,7 +27,9 @@ def counted(model, records, board, cc, optimize):
     need_board(board, emulator)
     elf, setup = build(model, board, cc=cc, optimize=optimize).elf, Setup()
     code = WorstCase(model, elf)
-    with open_device(model, Target(board=board, emulator=emulator, elf=elf), setup, counting=True) as device:
+    with open_device(
+        model, DeviceOptions(board=board, emulator=emulator, elf=elf), setup, counting=True
+    ) as device:
         return code, whole_costs(device, setup.counter, records, code)
 
 
