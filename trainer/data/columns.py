@@ -11,10 +11,13 @@ from ..inputs.resolution import decimals_exponent
 from ..support.arrays import Floats
 from ..support.privacy import SMALL_TABLE, is_code, rare_texts
 from ..tables import Table
+from ..tables.kinds import MOST_LEVELS
 from ..tables.limits import MAX_CATEGORIES
 from .counters import why_no_measurement
 from .schema import ColumnSchema
 from .subjects import is_coded_category, is_id
+
+_FIRST_FEW = 256  # rows, which usually show a third value
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def _why_left_out(table: Table, name: str, rules: ColumnSchema) -> str | None:
         if table.holds_pairs(name):
             return "two numbers in each cell, as in 120/80: split it into two columns"
         codes, names = table.categories(name)
-        if len(names) > min(MAX_CATEGORIES, max(10, np.count_nonzero(codes >= 0) / 2)):
+        if len(names) > min(MAX_CATEGORIES, max(MOST_LEVELS, np.count_nonzero(codes >= 0) / 2)):
             return "IDs or free text"
     return None
 
@@ -100,7 +103,7 @@ def code_categories(names: Sequence[str], missing_codes: Sequence[float] = ()) -
 
 
 def _has_two_values(values: Floats) -> bool:
-    for part in values[:256], values:
+    for part in values[:_FIRST_FEW], values:
         distinct = np.unique(part[~np.isnan(part)])
         if len(distinct) > 2:
             return False

@@ -16,7 +16,7 @@ from ..support.arrays import Bools, Floats, Ints
 from ..support.threads import map_threads
 from ..tasks.protocol import Task, Truth
 from .columns import Column
-from .ranges import Feature, Fill, learn_feature
+from .features import Feature, Fill, learn_feature
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from ..errors import InputError
 from ..tables import Table, as_table
 from .columns import usable_column
-from .ranges import learn_feature
+from .features import learn_feature
 from .schema import ColumnSchema, section, toml_text
 from .suggestions import likely_codes
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from .dataset import Dataset, Sample
+from .features import learn_feature
 from .folds import limited
 from .ordering import looks_like_a_recording
-from .ranges import learn_feature
 
 _ROWS = 100_000
 

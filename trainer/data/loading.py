@@ -16,7 +16,7 @@ from ..tables import Table, as_table
 from ..tasks.registry import task_of_table
 from .columns import Column, usable_column
 from .dataset import Dataset
-from .ranges import Fill
+from .features import Fill
 from .retraining import column_like
 from .schema import ColumnSchema, Schema, as_schema
 from .subjects import find_subjects, is_id

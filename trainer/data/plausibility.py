@@ -11,6 +11,7 @@ import numpy as np
 from ..support.arrays import Floats
 from ..support.privacy import FEWEST_ROWS, SMALL_TABLE
 
+_ROWS = 30_000  # percentiles of a larger column come from a seeded sample of this size
 _TAIL = 0.05  # the share of values at each end that may be impossible
 _WIDTHS = 5  # how many times the width between the tails a real value may lie beyond them
 _RATIOS = 3  # in a positive column, how many times the ratio of a tail to the median
@@ -35,6 +36,14 @@ class Limits:
     codes: tuple[float, ...] = ()  # zero or negative values that stand for "not measured"
     spikes: tuple[float, float] = (-math.inf, math.inf)  # real values beyond these would sway a fit
     has_long_tail: bool = False  # values above `high` may be real, though too rare to vouch for
+
+
+def sorted_sample(values: Floats) -> Floats:
+    """Of the finite values. If there is none, it holds a zero."""
+    finite = values if np.isfinite(values).all() else values[np.isfinite(values)]
+    if len(finite) > _ROWS:
+        finite = np.random.default_rng(0).choice(finite, _ROWS)
+    return np.sort(finite) if len(finite) else np.zeros(1)
 
 
 def plausible_limits(ordered: Floats) -> Limits:

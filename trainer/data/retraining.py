@@ -8,10 +8,11 @@ from ..inputs.reading import read_input
 from ..support.arrays import Floats
 from ..tables import Table
 from .columns import Column, read_column
-from .ranges import learn_feature
+from .features import learn_feature
 from .schema import ColumnSchema
 
 _OUTSIDE = 0.05  # the share of new rows that may lie outside an old inferred range
+_OUTSIDE_DECLARED = 0.5  # or outside a declared one, which is meant to leave rows out
 _ROUNDING = 0.01  # of a column's standard deviation: what an old resolution may cost new data
 
 
@@ -64,7 +65,7 @@ def column_like(input: Input, table: Table, declared: ColumnSchema | None) -> tu
     if status.any():
         raise refuse(f"it has values outside {least:g} to {most:g}, which is all that its field can hold")
     outside = float(np.mean(input.screen(values)[1] == Flag.OUT_OF_RANGE))
-    if outside > (0.5 if input.declared_range else _OUTSIDE):
+    if outside > (_OUTSIDE_DECLARED if input.declared_range else _OUTSIDE):
         raise refuse(f"{outside:.0%} of its values are outside the old valid range, as if its unit changed")
     if np.std(feature.input.decode(position) - feature.values) > _ROUNDING * np.std(feature.values):
         raise refuse(f"its values need finer steps than {input.spell(1)}")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..support.arrays import Floats
 from .dataset import Dataset, Sample
-from .ranges import Feature
+from .features import Feature
 from .schema import section, toml_text
 
 # Surveys write 7 or 77 for "refused", 8 or 98 for "not asked", 9 or 999 for "not known", and so on.

@@ -30,6 +30,7 @@ from ..inputs.reading import read_inputs
 from ..inputs.screening import screen_all
 from ..scorers import Owod
 from ..support.arrays import Floats
+from ..support.files import PathLike
 from ..support.options import check_min_recall, check_whole
 from ..support.threads import map_blocks
 from ..tables import Table, as_table
@@ -51,7 +52,7 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         top: int | None = None,
         *,
         min_recall: float | None = None,
-        schema: Schema | None = None,
+        schema: Schema | PathLike | None = None,
         seed: int = 0,
     ) -> None:
         self.top = top
@@ -83,7 +84,11 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Any, reset: bool) -> Any:
         if not isinstance(X, pd.DataFrame):
-            X = check_array(X, dtype=None, ensure_all_finite=False) if hasattr(X, "shape") else _from_rows(X)
+            if not hasattr(
+                X, "shape"
+            ):  # left to itself, numpy would turn a list's numbers beside text into text
+                X = np.asarray(X, dtype=object)
+            X = check_array(X, dtype=None, ensure_all_finite=False)
         elif not reset and hasattr(self, "feature_names_in_"):
             return X  # its columns are matched by name
         validate_data(self, X, reset=reset, skip_check_array=True)
@@ -94,7 +99,8 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_whole("seed", self.seed, 0)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
-        target, table = getattr(y, "name", None), as_table(_by_column(self._checked(X, reset=True)))
+        target = getattr(y, "name", None)
+        table = as_table(_by_column(self._checked(X, reset=True)))
         y = column_or_1d(y, warn=True)
         check_consistent_length(table.rows, y)
         if pd.isna(y).any():
@@ -152,9 +158,13 @@ def _by_column(X: Any) -> Any:
     return turned
 
 
-def _from_rows(rows: Any) -> Any:
-    """Lists keep each cell's type, where numpy would turn numbers beside text into text."""
-    return check_array(np.asarray(rows, dtype=object), dtype=None, ensure_all_finite=False)
+def _by_name(levels: Any, table: Table, kind: str) -> dict[str, float]:
+    """An expert's levels, from a mapping, a pandas Series or a list in the table's order."""
+    if hasattr(levels, "items"):
+        return dict(levels.items())
+    if len(levels) != len(table.names):
+        raise InputError(f"X has {len(table.names)} columns, and there are {len(levels)} {kind} levels.")
+    return dict(zip(table.names, levels, strict=True))
 
 
 class AutoClassifier(FirmfitClassifier):
@@ -190,7 +200,7 @@ class AdditiveClassifier(FirmfitClassifier):
         *,
         segments: int | None = None,
         min_recall: float | None = None,
-        schema: Schema | None = None,
+        schema: Schema | PathLike | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
@@ -217,7 +227,7 @@ class OWODClassifier(FirmfitClassifier):
         bins: int | None = None,
         k: float | None = None,
         min_recall: float | None = None,
-        schema: Schema | None = None,
+        schema: Schema | PathLike | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
@@ -240,13 +250,7 @@ class OWODClassifier(FirmfitClassifier):
         for key, levels in {"target": self.targets, "acceptable": self.acceptable}.items():
             if levels is None:
                 continue
-            if not hasattr(levels, "items") and len(levels) != len(table.names):
-                raise InputError(
-                    f"X has {len(table.names)} columns, and there are {len(levels)} {key} levels."
-                )
-            for name, level in (
-                levels.items() if hasattr(levels, "items") else zip(table.names, levels, strict=True)
-            ):
+            for name, level in _by_name(levels, table, key).items():
                 column = table.find(name)
                 rules[column] = rules.get(column, ColumnSchema()).model_copy(update={key: float(level)})
         return rules

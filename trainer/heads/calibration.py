@@ -13,6 +13,7 @@ from ..support.frozen import Frozen, Int32, require
 CERTAIN = 10_000  # the device's probability of 1
 NO_PROBABILITY = -1
 _CELLS = 64
+_LAST_LOGIT = 8.0  # beyond this, a probability is within 0.0004 of its end
 
 
 class IntegerCalibration(Frozen):
@@ -60,7 +61,7 @@ class Calibration(Frozen):
 
     def quantise(self, bits: int, peak: int) -> IntegerCalibration:
         """A table over the scores that are possible and at which the probability still moves."""
-        ends = np.array([0.0, 1.0] if self.link == "linear" else [-8.0, 8.0])
+        ends = np.array([0.0, 1.0] if self.link == "linear" else [-_LAST_LOGIT, _LAST_LOGIT])
         scores = np.ldexp((ends - self.offset) / self.slope, bits) if self.slope else np.array([-peak, peak])
         origin, end = (round(score) for score in scores.clip(-peak, peak))
         shift = ((end - origin) // _CELLS).bit_length()

@@ -1,6 +1,7 @@
 """scikit-learn's trees, forests and boosting, read into one form."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -43,13 +44,9 @@ def is_ensemble(classifier: Any) -> bool:
 
 def votes(classifier: Any) -> int:
     """How many trees average their probabilities. 0 for anything that has a decision function instead."""
-    return (
-        1
-        if type(classifier) in _SINGLE
-        else len(classifier.estimators_)
-        if type(classifier) in _FORESTS
-        else 0
-    )
+    if type(classifier) in _SINGLE:
+        return 1
+    return len(classifier.estimators_) if type(classifier) in _FORESTS else 0
 
 
 def read_trees(classifier: Any) -> list[Nodes]:
@@ -87,12 +84,10 @@ def trace_own_encoder(classifier: Any, columns: list[Lineage], found: Findings) 
     """Histogram boosting encodes its categorical columns itself, and moves them to the front."""
     if type(classifier) is not _HISTOGRAM or classifier.is_categorical_ is None:
         return columns
-    sides = [
-        [c for c, own in zip(columns, classifier.is_categorical_, strict=True) if own == side]
-        for side in (1, 0)
-    ]
+    categorical = list(compress(columns, classifier.is_categorical_))
+    numeric = list(compress(columns, ~classifier.is_categorical_))
     encoder = classifier._preprocessor.named_transformers_["encoder"]
-    return trace("categorical_features", encoder, sides[0], found) + sides[1]
+    return trace("categorical_features", encoder, categorical, found) + numeric
 
 
 def as_compared(classifier: Any, transformed: Any) -> Floats:

@@ -1,4 +1,4 @@
-"""Exporting a fitted estimator, and checking the export against it."""
+"""Exporting a fitted estimator."""
 
 import math
 import warnings
@@ -11,13 +11,11 @@ from scipy.sparse import issparse
 
 from ..data.ranges import impossible_columns
 from ..data.schema import Schema, as_schema
-from ..errors import CheckError, InputError
+from ..errors import InputError
 from ..fitting.estimators import FirmfitClassifier
 from ..heads.calibration import Calibration
 from ..heads.labels import labels_of_classes
-from ..heads.results import Label
 from ..heads.threshold import ThresholdHead
-from ..inputs.input import NO_POSITION
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
 from ..model.model import Model
@@ -30,12 +28,12 @@ from ..tables import as_table
 from ..tables.limits import check_size
 from ..tasks.binary.thresholds import calibrate
 from . import ensembles, linear
+from .checking import check_export
 from .forests import forest_scorer
-from .probing import Prober, lone_text_refusal, make_prober, source_score
+from .probing import make_prober, source_score
 from .steps import Findings, Lineage, trace
 from .wrappers import Source, unwrap
 
-_MIXED_ROWS = 2_000
 _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
 _PROBABILITY_ERROR = 0.006  # libsvm only approaches its own logistic curve, to within 0.005
 
@@ -95,8 +93,7 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike
     method = f"scikit-learn {type(source.classifier).__name__}"
     origin = Origin(method=method, warnings=impossible_columns(fitted.inputs, values))
     model = quantise(fitted, values, name=name, columns=table.names, origin=origin)
-    _check_rows(model, prober, used, wanted, answers == positive)
-    _check_corners(model, prober, used, _noise(prober, wanted))
+    check_export(model, prober, used, wanted, answers == positive)
     return model
 
 
@@ -135,11 +132,12 @@ def _own_calibration(source: Source, X: Any, scores: Floats) -> Calibration | No
         return Calibration(link="linear", slope=1 / votes, offset=0)
     if not hasattr(source.classifier, "predict_proba"):
         return None
+    if getattr(source.classifier, "loss", None) == "modified_huber":
+        return Calibration(link="linear", slope=0.5, offset=0.5)
     wanted = source.classifier.predict_proba(source.transform(X))[:, 1]
     forms = [
         Calibration(slope=1, offset=0),
         Calibration(slope=2, offset=0),
-        Calibration(link="linear", slope=0.5, offset=0.5),
         *linear.platt_scaling(source.classifier),
     ]
     errors = [np.abs(form(scores) - wanted).max() for form in forms]
@@ -160,48 +158,11 @@ def _threshold(source: Source, calibration: Calibration | None) -> float:
     if not cut.on_probability:
         return (cut.level if upper else -cut.level) + tie
     level = cut.level if upper else 1 - cut.level
-    if calibration is None or not 0 < level < 1 + (calibration.link == "linear") * _TIE:
+    # A forest can reach a probability of 1, and a logistic curve cannot.
+    is_unanimous = level == 1 and calibration is not None and calibration.link == "linear"
+    if calibration is None or not (0 < level < 1 or is_unanimous):
         raise InputError(
             f"A threshold of {cut.level:g} on the probabilities of {source.name} cannot be exported."
         )
     linked = level if calibration.link == "linear" else math.log(level / (1 - level))
     return (linked - calibration.offset) / calibration.slope + tie
-
-
-def _noise(prober: Prober, wanted: Floats) -> float:
-    """Of the source's own arithmetic."""
-    is_single = any(dtype == np.float32 for dtype in pd.DataFrame(prober.X[:1]).dtypes)
-    return (1e-4 if is_single else 1e-8) * (1 + float(np.abs(wanted).max()))
-
-
-def _check_rows(model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any) -> None:
-    """The float model gives the source's scores and labels on the rows given."""
-    noise = _noise(prober, wanted)
-    results = model.results_of([prober.columns[index].values for index in used])
-    turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
-    wrong = (np.abs(results.score - wanted) > noise) | (turned & (model.head.lead(wanted) > noise))
-    for column in prober.columns.values():
-        if (wrong & column.lone_rows).any():
-            raise lone_text_refusal(column.input.name)
-    if wrong.any():
-        raise CheckError(
-            f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, first on row "
-            f"{wrong.argmax() + 1}. Spell every gap as NaN, and check any range or missing code in the schema."
-        )
-
-
-def _check_corners(model: Model, prober: Prober, used: list[int], noise: float) -> None:
-    """The integer model is within its bound on both sides of every threshold, or at every range end and category."""
-    integer, inputs = model.integer.scorer, model.inputs
-    random = np.random.default_rng(0)
-    ends = [range(NO_POSITION, i.span + 2) if i.categories else [NO_POSITION, 0, i.span] for i in inputs]
-    mixed = np.array([random.choice(choices, _MIXED_ROWS) for choices in ends])
-    positions = np.concatenate([integer.corners(inputs).T, mixed], axis=1)
-    values = [input.decode(at) for input, at in zip(inputs, positions, strict=True)]
-    wanted = source_score(prober.source, prober.rows(dict(zip(used, values, strict=True))))
-    errors = np.abs(np.ldexp(integer.score(list(positions)), -integer.bits) - wanted)
-    if errors.max() > model.certificate.error + noise * (1 + np.abs(wanted).max()):
-        raise CheckError(
-            f"The export is {errors.max():.3g} away from {prober.source.name} at a threshold or a range end, "
-            f"beyond its bound of {model.certificate.error:.3g}."
-        )

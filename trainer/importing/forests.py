@@ -13,6 +13,7 @@ from .probing import Prober, source_score
 from .steps import Lineage
 
 MAX_SPLITS = 200_000
+_DOUBLE_BITS = 64  # halvings that bring any two doubles next to each other
 
 
 def _features(prober: Prober, values: dict[int, Floats]) -> Floats:
@@ -51,10 +52,11 @@ def _raw_thresholds(
     bounds = np.array([prober.columns[index].input.bounds for index in tests])
     ends = bounds + np.ptp(bounds, axis=1, keepdims=True) * [-1, 1]
     left, right = (np.repeat(_ordinal(ends[:, [side]]), rows, axis=1) for side in (0, 1))
-    for _ in range(64):
-        middle = (left >> 1) + (right >> 1) + (left & right & 1)
+    for _ in range(_DOUBLE_BITS):
+        middle = (left >> 1) + (right >> 1) + (left & right & 1)  # their sum could overflow
         seen = _features(prober, dict(zip(tests, _double(middle), strict=True)))[np.arange(rows), features]
-        left, right = np.where(seen <= thresholds, middle, left), np.where(seen <= thresholds, right, middle)
+        goes_left = seen <= thresholds
+        left, right = np.where(goes_left, middle, left), np.where(goes_left, right, middle)
     keys = zip(features.ravel().tolist(), thresholds.ravel().tolist(), strict=True)
     return dict(zip(keys, _double(left).ravel().tolist(), strict=True))
 
@@ -82,7 +84,8 @@ def forest_scorer(prober: Prober, lineage: list[Lineage]) -> tuple[list[int], Su
         order, pending = [], [0]
         while pending:
             order.append(node := pending.pop())
-            pending += [int(nodes.right[node]), int(nodes.left[node])] if nodes.left[node] >= 0 else []
+            if nodes.left[node] >= 0:
+                pending += [int(nodes.right[node]), int(nodes.left[node])]
         place = {node: index for index, node in enumerate(order)}
         splits = []
         for node in (node for node in order if nodes.left[node] >= 0):

@@ -16,6 +16,7 @@ from .probing import Prober
 from .steps import Findings
 
 SUPPORTED = "logistic regression, linear SVMs, SGD, perceptron, ridge, LDA"
+_NO_EFFECT = 1e-13  # of the score: a double's own rounding
 _LINEAR = (
     linear_model.LogisticRegression,
     linear_model.LogisticRegressionCV,
@@ -60,7 +61,7 @@ def linear_scorer(prober: Prober, found: Findings) -> tuple[list[int], SumOfCurv
         places = [float(position) for position in range(input.span + 2)] if input.categories else knots
         bias, missing, *scores = decide(index, [column.typical, np.nan, *places])
         rises = [score - bias for score in scores]
-        if np.abs([*rises, missing - bias]).max() <= 1e-13 * (1 + abs(bias)):
+        if np.abs([*rises, missing - bias]).max() <= _NO_EFFECT * (1 + abs(bias)):
             continue
         if input.categories:
             terms[index] = Lookup(values=rises[:-1], unknown=rises[-1], missing=missing - bias)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from ..data.columns import Column, code_categories, number_column
-from ..data.ranges import Feature, covering_input, learn_feature
+from ..data.features import Feature, learn_feature
+from ..data.ranges import covering_input
 from ..data.schema import ColumnSchema, Schema, as_schema
 from ..errors import InputError
 from ..heads.calibration import Calibration
@@ -25,6 +26,7 @@ from ..scorers import Owod, Scorer, SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..scorers.owod.term import Distance
+from ..support.files import PathLike
 from ..tables import as_table
 
 _LOGIT = Calibration(slope=1, offset=0)
@@ -39,7 +41,7 @@ def from_coefficients(
     logistic: bool = False,
     labels: Sequence[Name] = (0, 1),
     name: str = "model",
-    schema: Schema | None = None,
+    schema: Schema | PathLike | None = None,
 ) -> Model:
     """score = intercept + coefficient * value, in raw units. A mapping gives each category its own term.
 
@@ -62,7 +64,7 @@ def from_owod(
     *,
     labels: Sequence[Name] = (0, 1),
     name: str = "model",
-    schema: Schema | None = None,
+    schema: Schema | PathLike | None = None,
 ) -> Model:
     """The published OWOD, which is positive below `cutoff`."""
     features = _features(X, _same_columns(targets, acceptable), schema)
@@ -84,7 +86,7 @@ def from_owod_weights(
     logistic: bool = False,
     labels: Sequence[Name] = (0, 1),
     name: str = "model",
-    schema: Schema | None = None,
+    schema: Schema | PathLike | None = None,
 ) -> Model:
     """score = bias - weight * min(1, |value - target| / |acceptable - target|).
 
@@ -122,7 +124,7 @@ def _category_names(categories: Mapping[Name, float]) -> dict[str, float]:
 def _features(
     X: object,
     names: list[str],
-    schema: Schema | None,
+    schema: Schema | PathLike | None,
     tables: Mapping[str, Mapping[Name, float]] | None = None,
 ) -> list[Feature]:
     table, features = as_table(X), []

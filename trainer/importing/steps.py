@@ -5,7 +5,7 @@ what they compute is found by running them.
 """
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -37,7 +37,7 @@ class Lineage:
     """One column between two steps."""
 
     source: int  # the raw column
-    state: str = "raw"  # or "scaled", or "encoded"
+    state: Literal["raw", "scaled", "encoded"] = "raw"
 
 
 @dataclass
@@ -71,19 +71,22 @@ def trace(name: str, step: Any, columns: list[Lineage], found: Findings) -> list
     if kind is SimpleImputer:
         return _trace_imputer(name, step, columns, found)
     if kind in (StandardScaler, MinMaxScaler, MaxAbsScaler, RobustScaler):
-        for index, column in enumerate(columns if getattr(step, "clip", False) else []):
-            if column.state == "scaled":
-                raise _refuse(name, step, "clips values that were already scaled")
-            ends = (
-                (step.data_min_, step.data_max_) if kind is MinMaxScaler else (-step.max_abs_, step.max_abs_)
-            )
-            found.corners.setdefault(column.source, []).extend(
-                float(end[index]) for end in ends if column.state == "raw"
-            )
-        return [replace(column, state="scaled") if column.state == "raw" else column for column in columns]
+        return _trace_scaler(name, step, columns, found)
     if kind in (OneHotEncoder, OrdinalEncoder):
         return _trace_encoder(name, step, columns, found)
     raise _refuse(name, step, "is not supported")
+
+
+def _trace_scaler(name: str, step: Any, columns: list[Lineage], found: Findings) -> list[Lineage]:
+    if getattr(step, "clip", False):
+        is_min_max = type(step) is MinMaxScaler
+        lows, highs = (step.data_min_, step.data_max_) if is_min_max else (-step.max_abs_, step.max_abs_)
+        for column, low, high in zip(columns, lows, highs, strict=True):
+            if column.state == "scaled":
+                raise _refuse(name, step, "clips values that were already scaled")
+            if column.state == "raw":
+                found.corners.setdefault(column.source, []).extend([float(low), float(high)])
+    return [replace(column, state="scaled") if column.state == "raw" else column for column in columns]
 
 
 def _trace_branches(step: Any, columns: list[Lineage], found: Findings) -> list[Lineage]:
@@ -105,12 +108,10 @@ def _trace_imputer(name: str, step: Any, columns: list[Lineage], found: Findings
             if column.state == "raw":
                 found.missing_codes[column.source] = step.missing_values
     empty = pd.isna(step.statistics_) & (not step.keep_empty_features)
-    flags = (
-        [Lineage(columns[index].source, "encoded") for index in step.indicator_.features_]
-        if step.add_indicator
-        else []
-    )
-    return [column for column, dropped in zip(columns, empty, strict=True) if not dropped] + flags
+    outputs = [column for column, dropped in zip(columns, empty, strict=True) if not dropped]
+    if step.add_indicator:
+        outputs += [Lineage(columns[index].source, "encoded") for index in step.indicator_.features_]
+    return outputs
 
 
 def _trace_encoder(name: str, step: Any, columns: list[Lineage], found: Findings) -> list[Lineage]:
@@ -121,10 +122,16 @@ def _trace_encoder(name: str, step: Any, columns: list[Lineage], found: Findings
         if column.state == "raw":
             known = found.categories.setdefault(column.source, [])
             known += [category for category in categories if not pd.isna(category) and category not in known]
-        width = 1
-        if isinstance(step, OneHotEncoder):
-            rare = getattr(step, "infrequent_categories_", [None] * len(columns))[index]
-            dropped = step.drop_idx_ is not None and step.drop_idx_[index] is not None
-            width = len(categories) - (0 if rare is None else len(rare) - 1) - dropped
+        width = _one_hot_width(step, index) if isinstance(step, OneHotEncoder) else 1
         outputs += [Lineage(column.source, "encoded")] * width
     return outputs
+
+
+def _one_hot_width(step: Any, index: int) -> int:
+    """A column per category, but that the infrequent ones share one, and that one may be dropped."""
+    width = len(step.categories_[index])
+    if hasattr(step, "infrequent_categories_") and step.infrequent_categories_[index] is not None:
+        width -= len(step.infrequent_categories_[index]) - 1
+    if step.drop_idx_ is not None and step.drop_idx_[index] is not None:
+        width -= 1
+    return width

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..data.dataset import Sample
-from ..data.ranges import Feature
+from ..data.features import Feature
 from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Truth

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.ranges import Feature
+from ..data.features import Feature
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..support.arrays import Floats

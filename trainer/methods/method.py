@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.ranges import Feature
+from ..data.features import Feature
 from ..scorers import Scorer
 from ..support.arrays import Floats
 

@@ -40,7 +40,8 @@ def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
         target = float(distinct[counts.argmax()])
         if counts.max() == 1:
             target = float(np.median(inside))
-            target = target if feature.categories else float(round_off(feature, np.array(target), deviation))
+            if not feature.categories:
+                target = float(round_off(feature, np.array(target), deviation))
     acceptable = float(values.mean()) + k * deviation if rules.acceptable is None else rules.acceptable
     if ranked.encoding is not None:
         return Distance(target=target, acceptable=acceptable, fill=ranked.encoding[int(feature.fill)])
@@ -73,7 +74,8 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
     for size in sizes:
         on_numbers = Owod(terms=distances[:size], cutoff=0)
         if cutoff == "five-percent":
-            level = float(on_numbers.owod([np.array([0.95 * term.target]) for term in distances[:size]])[0])
+            five_percent_below = [np.array([0.95 * term.target]) for term in distances[:size]]
+            level = float(on_numbers.owod(five_percent_below)[0])
         else:
             level = best_border(
                 on_numbers.owod([entry.numbers for entry in ranked[:size]]), sample.truth

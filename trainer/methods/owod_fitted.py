@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..data.dataset import Sample
-from ..data.ranges import Feature
+from ..data.features import Feature
 from ..support.arrays import Bools
 from .bases import Basis, category_basis
 from .method import Fit, round_off

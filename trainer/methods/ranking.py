@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.dataset import Dataset, Sample
-from ..data.ranges import Feature
+from ..data.features import Feature
 from ..support.arrays import Bools, Floats
 from ..support.threads import map_threads
 from ..tasks.binary.metrics import encode_categories, split_counts
 
 _BINS = 4096
+_NARROWEST = 1e-200  # a smaller width would overflow when it divides
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def _criterion(a: Floats, c: Floats, negatives: float, positives: float) -> tupl
     upper_a, upper_c = negatives - a, positives - c
     # A pair of one class is either within an interval or split by the border.
     pairs = negatives * (negatives - 1) + positives * (positives - 1)
-    return (pairs - 2 * (a * upper_a + c * upper_c) if pairs else np.ones_like(a)), a * upper_c + c * upper_a
+    similar = pairs - 2 * (a * upper_a + c * upper_c) if pairs else np.ones_like(a)
+    return similar, a * upper_c + c * upper_a
 
 
 def _contenders(values: Floats, positive: Bools) -> tuple[Floats, Floats, Floats]:
@@ -50,16 +52,17 @@ def _contenders(values: Floats, positive: Bools) -> tuple[Floats, Floats, Floats
     neither exceeds its best corner.
     """
     least, width = values.min(), np.ptp(values)
-    if len(values) < 4 * _BINS or not 1e-200 < width < np.inf:
+    if len(values) < 4 * _BINS or not _NARROWEST < width < np.inf:
         return split_counts(values, positive)
     bins = ((values - least) * ((_BINS - 1) / width)).astype(np.int16)
     counts = np.bincount(2 * bins + positive, minlength=2 * _BINS).reshape(-1, 2)
     filled = np.flatnonzero(counts.any(axis=1))
     a, c = np.cumsum(np.vstack([[0, 0], counts[filled]]), axis=0, dtype=np.float64).T
-    similar, different = _criterion(
-        np.array([a[:-1], a[:-1], a[1:], a[1:]]), np.array([c[:-1], c[1:]] * 2), a[-1], c[-1]
-    )
-    able = np.flatnonzero(similar.max(axis=0) * different.max(axis=0) >= (similar[3] * different[3]).max())
+    corners_a = np.array([a[:-1], a[:-1], a[1:], a[1:]])
+    corners_c = np.array([c[:-1], c[1:], c[:-1], c[1:]])
+    similar, different = _criterion(corners_a, corners_c, a[-1], c[-1])
+    reached = (similar[-1] * different[-1]).max()  # the last corner is the bin's own upper border
+    able = np.flatnonzero(similar.max(axis=0) * different.max(axis=0) >= reached)
     first, last = able[0], min(able[-1] + 1, len(filled) - 1)  # one more, for the value after the border
     rows = np.flatnonzero((bins >= filled[first]) & (bins <= filled[last]))
     distinct, below_a, below_c = split_counts(values[rows], positive[rows])

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from ..data.dataset import Sample
+from ..data.features import Feature
 from ..data.folds import limit_rows
-from ..data.ranges import Feature
 from ..scorers import SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup

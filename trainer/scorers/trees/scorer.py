@@ -18,6 +18,8 @@ from .leaves import leaf_positions
 from .tree import FloatTree, IntegerSplit, IntegerTree
 from .witnesses import Witnesses
 
+_DECIMALS = 11  # of the float score
+
 
 def _effects(
     score: Callable[[Any], NDArray[Any]], columns: Sequence[NDArray[Any]], missing: float
@@ -99,7 +101,7 @@ class SumOfTrees(Scorer):
         for tree in self.trees:
             score += np.array(tree.leaves)[tree.descend(matrix)]
         # Votes such as 0.2 + 0.4 + 0.9 must tie with 1.5 whatever their order.
-        return score.round(11)
+        return score.round(_DECIMALS)
 
     def explain(self, values: Values) -> list[Floats]:
         return _effects(self.score, values, np.nan)
@@ -126,13 +128,16 @@ class SumOfTrees(Scorer):
     def _error(self, bits: int, bias: int, leaves: list[Ints]) -> float:
         errors = [twin - np.ldexp(tree.leaves, bits) for tree, twin in zip(self.trees, leaves, strict=True)]
         ends = np.sum([(error.min(), error.max()) for error in errors], axis=0)
-        return float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max()) + math.ldexp(1e-11, bits)
+        return float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max()) + math.ldexp(
+            10.0**-_DECIMALS, bits
+        )
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
     ) -> Iterator[IntegerSumOfTrees]:
         """Integer forms within `tolerance`, those with the shortest leaves first, and last the most exact."""
         splits = [_on_grid(tree, inputs) for tree in self.trees]
+        # A tree's lowest leaf goes into the bias, and its other leaves then reach up to twice as far.
         peak = abs(self.bias) + 3 * sum(max(map(abs, tree.leaves)) for tree in self.trees)
         finest = finest_bits(peak, bits)
         for scale in range(min(0, finest) if bits is None else bits, finest + 1):

@@ -36,15 +36,17 @@ class Tree(Frozen, Generic[Number]):
     def children(self) -> list[tuple[int, int]]:
         """Per split, its left and right child: the index of a split, or ~index of a leaf."""
         children = [(0, 0)] * len(self.splits)
+        # A subtree is its root, its number of splits, and the index of its leftmost leaf.
         pending = [(0, len(self.splits), 0)] if self.splits else []
         while pending:
-            node, size, leaf = pending.pop()
-            left = self.splits[node].left
-            require(left < size, "a subtree is larger than its tree")
-            sides = (node + 1, left, leaf), (node + 1 + left, size - 1 - left, leaf + left + 1)
-            first, second = (child if splits else ~lowest for child, splits, lowest in sides)
-            children[node] = first, second
-            pending += [side for side in sides if side[1]]
+            node, size, first_leaf = pending.pop()
+            left_size = self.splits[node].left
+            require(left_size < size, "a subtree is larger than its tree")
+            left = node + 1, left_size, first_leaf
+            right = node + 1 + left_size, size - 1 - left_size, first_leaf + left_size + 1
+            left_child, right_child = (root if splits else ~leaf for root, splits, leaf in (left, right))
+            children[node] = left_child, right_child
+            pending += [(root, splits, leaf) for root, splits, leaf in (left, right) if splits]
         return children
 
     def descend(self, values: Floats) -> Ints:

@@ -1,0 +1,77 @@
+"""A column of training rows made ready to fit: its input, and its values without gaps or impossible ones."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..inputs.input import Input, to_steps
+from ..support.arrays import Floats
+from .columns import Column
+from .plausibility import Limits, plausible_limits, quantile, sorted_sample
+from .ranges import category_input, number_input
+
+Fill = Literal["median", "mode"]
+
+
+@dataclass(frozen=True)
+class Feature:
+    column: Column
+    input: Input
+    values: Floats
+    fill: float
+    impossible: int = 0  # rows whose value was not fitted, though it is no gap
+    inferred_codes: tuple[float, ...] = ()  # values that were taken for "not measured"
+
+    @property
+    def sign(self) -> int:
+        """+1 if its curve may only rise, -1 if it may only fall, and 0 if it is free."""
+        return {"rising": 1, "falling": -1, None: 0}[self.input.direction]
+
+    @property
+    def categories(self) -> int:
+        return len(self.input.codes)
+
+
+def learn_feature(column: Column, values: Floats, fill: Fill = "median") -> Feature:
+    """Nothing here sees the label, so a filled value cannot give it away."""
+    if column.categories is not None:
+        return _learn_categories(column, values)
+    ordered = sorted_sample(values)
+    limits = Limits(*column.rules.range) if column.rules.range else plausible_limits(ordered)
+    least, most = float(values.min()), float(values.max())
+    if not (limits.low <= least and most <= limits.high and math.isfinite(most - least)):
+        return _learn_with_repairs(column, values, fill, limits)
+    if least < limits.spikes[0] or most > limits.spikes[1]:
+        values = values.clip(*limits.spikes)
+    return Feature(column, number_input(column, least, most, limits), values, _filler(ordered, fill))
+
+
+def _learn_with_repairs(column: Column, values: Floats, fill: Fill, limits: Limits) -> Feature:
+    """Gaps and impossible values take the filler. In a long tail, the highest may be real, and stay high."""
+    possible = np.isfinite(values) & (values >= limits.low) & (values <= limits.high)
+    kept = values[possible] if possible.any() else np.clip([0.0], limits.low, limits.high)
+    filler = _filler(sorted_sample(kept), fill)
+    input = number_input(column, float(kept.min()), float(kept.max()), limits)
+    cleaned = np.where(possible, values, filler).clip(*limits.spikes)
+    if limits.has_long_tail:
+        cleaned[values > limits.high] = limits.spikes[1]
+    codes = tuple(code for code in limits.codes if to_steps(code, input.exponent) in input.missing_codes)
+    impossible = np.count_nonzero(~possible & ~np.isnan(values) & ~np.isin(values, codes))
+    return Feature(column, input, cleaned, filler, int(impossible), codes)
+
+
+def _learn_categories(column: Column, values: Floats) -> Feature:
+    gaps = np.isnan(values)
+    counts = np.bincount(values[~gaps].astype(np.int64), minlength=1)
+    commonest = float(counts[: len(column.categories or ())].argmax())
+    filled = np.where(gaps, commonest, values) if gaps.any() else values
+    return Feature(column, column.like or category_input(column), filled, commonest)
+
+
+def _filler(ordered: Floats, fill: Fill) -> float:
+    if fill == "median":
+        return quantile(ordered, 0.5)
+    distinct, counts = np.unique(ordered, return_counts=True)
+    return float(distinct[counts.argmax()])
