@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ..trainer.model.model import Model
     from .link.device import Device
 
-_TARGET = {
+_DEVICE_OPTIONS = {
     "board": "the board to build for and emulate (default: microbit)",
     "emulator": "unicorn, qemu, renode or simavr",
     "port": "a serial port, a pyserial URL or auto, in place of an emulator",
@@ -24,7 +24,7 @@ _TARGET = {
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("firmfit")
     group.addoption("--firmfit-model", help="the model file that the device should hold")
-    for name, text in _TARGET.items():
+    for name, text in _DEVICE_OPTIONS.items():
         group.addoption(f"--firmfit-{name}", type=int if name == "baud" else str, help=text)
     group.addoption(
         "--firmfit-allow-resets", action="store_true", help="do not fail a test when the device resets"
@@ -43,9 +43,9 @@ def firmfit_model(pytestconfig: pytest.Config) -> Model:
 
 @pytest.fixture(scope="session")
 def _firmfit_connection(firmfit_model: Model, pytestconfig: pytest.Config) -> Iterator[Device]:
-    from .checks.connecting import connect
+    from .api.connect import connect
 
-    options = {name: pytestconfig.getoption(f"firmfit_{name}") for name in _TARGET}
+    options = {name: pytestconfig.getoption(f"firmfit_{name}") for name in _DEVICE_OPTIONS}
     with connect(
         firmfit_model, **{name: value for name, value in options.items() if value is not None}
     ) as device:

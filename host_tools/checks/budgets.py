@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
+from numbers import Integral
 
 from joblib import Parallel, delayed
 
-from ...codegen.header import choose_mode
+from ...codegen.header import check_mode, choose_mode
 from ...trainer.errors import InputError
 from ...trainer.model.model import Model, Optimize
-from ...trainer.support.progress import Progress
+from ...trainer.support.progress import Progress, silent
 from ..toolchain.boards import find_board
-from ..toolchain.building import TooLargeError, build, recipe_for
+from ..toolchain.building import TooLargeError, link_firmware, model_header, recipe_for
 from ..toolchain.footprint import predict_footprint
 from ..worst_case import WorstCase
-from .profiling import check_limits
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Cost:
     optimize: Optimize
     flash_bytes: int
     instructions_max: int | None  # a bound for records in range; None when there was no need for it
+
+
+def check_limits(max_flash: int | None, max_instructions: int | None) -> None:
+    for name, limit in {"max_flash": max_flash, "max_instructions": max_instructions}.items():
+        if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
+            raise InputError(f"{name} is {limit!r}. Give a whole number, of 1 or more.")
 
 
 def measure_cost(
@@ -33,12 +39,13 @@ def measure_cost(
     max_flash: int | None = None,
 ) -> Cost | None:
     """None if the model cannot be linked for the board at all. Above `max_flash`, nothing is counted."""
+    recipe, header_file = recipe_for(model, board, cc, optimize), model_header(model, optimize)
     try:
-        flash = predict_footprint(model, recipe_for(model, board, cc, optimize)).flash
+        flash = predict_footprint(model, recipe, header_file).flash
         if not counting or _exceeds(flash, max_flash):
             return Cost(optimize, flash, None)
         # The firmware that `profile` runs, so that both give one figure. Linked alone, the code can differ.
-        firmware = build(model, board, cc=cc, optimize=optimize)
+        firmware = link_firmware(model, recipe, header_file)
     except TooLargeError:
         return None
     return Cost(optimize, flash, WorstCase(model, firmware.elf).bound())
@@ -50,12 +57,13 @@ def _exceeds(used: int | None, limit: int | None) -> bool:
 
 def measure_costs(
     models: Mapping[str, Model],
-    board: str | None,
-    cc: str | None,
-    optimize: Optimize | None,
-    progress: Progress,
+    board: str | None = None,
+    *,
+    cc: str | None = None,
+    optimize: Optimize | None = None,
+    progress: Progress = silent,
 ) -> dict[str, Cost]:
-    """The cost of each model that fits the board."""
+    """By name, the cost of each model that fits the board, as `firmfit compare` shows it."""
     finished = count(1)
 
     def cost_of(model: Model) -> Cost | None:
@@ -81,6 +89,7 @@ class Budget:
 
     def __post_init__(self) -> None:
         check_limits(self.max_flash, self.max_instructions)
+        check_mode(self.optimize)
         board = find_board(self.board)
         if self.max_instructions is not None and not board.counts_instructions:
             raise InputError(

@@ -1,11 +1,10 @@
 """Where a model runs: a serial port, or firmware that is built and booted for the occasion."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ...codegen.header import check_mode
 from ...trainer.errors import InputError
@@ -19,7 +18,9 @@ from ..link.exchange import Link
 from ..link.ports import DEFAULT_BAUD, is_hardware, resolve_port
 from ..link.session import Session
 from ..toolchain.boards import Counter, find_board
-from ..toolchain.building import build
+from ..toolchain.building import Firmware, build_firmware
+
+_RULED_OUT_BY = {"port": ("emulator", "header", "elf"), "elf": ("header", "cc", "optimize")}
 
 
 @dataclass(frozen=True)
@@ -36,14 +37,10 @@ class DeviceOptions:
     elf: PathLike | None = None  # boot this firmware instead of building one
     timeout: float = 10.0  # seconds without progress after which the link counts as dead
     show_noise: bool = False  # print whatever arrives between frames
-    on_noise: Callable[[bytes], None] | None = None  # or be given it
 
     def __post_init__(self) -> None:
         # An option that cannot take effect is refused, lest a green run seem to have tested it.
-        for given, others in {
-            "port": ("emulator", "header", "elf"),
-            "elf": ("header", "cc", "optimize"),
-        }.items():
+        for given, others in _RULED_OUT_BY.items():
             for other in others:
                 if getattr(self, given) is not None and getattr(self, other) is not None:
                     raise InputError(
@@ -60,59 +57,67 @@ class Setup:
 
     board: str | None = None
     emulator: str | None = None
-    compiler: str | None = None
-    optimize: str | None = None
     port: str | None = None
     counter: Counter | None = None
+    elf: Path | None = None  # what the device runs, which is not known behind a port
+    built: Firmware | None = None  # if firmfit built that
+
+    @property
+    def compiler(self) -> str | None:
+        return self.built.recipe.compiler.name if self.built else None
+
+    @property
+    def optimize(self) -> Optimize | None:
+        return self.built.recipe.optimize if self.built else None
 
     def as_dict(self) -> dict[str, str | None]:
-        return {name: value for name, value in vars(self).items() if name != "counter"}
+        return {name: getattr(self, name) for name in ("board", "emulator", "compiler", "optimize", "port")}
 
     def __str__(self) -> str:
-        place = f"in {self.emulator}" if self.emulator else f"on {self.port}" if self.port else ""
-        tools = f"({self.compiler}, optimised for {self.optimize})" if self.compiler else ""
-        return " ".join(part for part in (self.board or "the device", place, tools) if part)
+        text = self.board or "the device"
+        if self.emulator:
+            text += f" in {self.emulator}"
+        if self.port:
+            text += f" on {self.port}"
+        if self.built:
+            text += f" ({self.compiler}, optimised for {self.optimize})"
+        return text
 
 
 def _print_noise(noise: bytes) -> None:
-    print(f"device: {repr(noise)[2:-1]}", file=sys.stderr)
+    escaped = repr(noise)[2:-1]  # without the b and the quotes
+    print(f"device: {escaped}", file=sys.stderr)
 
 
 @contextmanager
 def open_device(
-    model: Model, target: DeviceOptions, setup: Setup, counting: bool = False, progress: Progress = silent
+    model: Model, options: DeviceOptions, setup: Setup, counting: bool = False, progress: Progress = silent
 ) -> Iterator[Device]:
+    """`setup` is the caller's, so that it says how far things got even if this fails."""
+    board = find_board(options.board)
     with ExitStack() as stack:
-        board, check_alive = find_board(target.board), lambda: None
-        if target.port is not None:
-            url = setup.port = resolve_port(target.port)
-            # Behind a socket or a pty there may be an emulator, whose counter means something else.
-            setup.counter = Counter("cycles", "the board's cycle counter") if is_hardware(url) else None
-        else:
-            setup.board, setup.emulator = board.name, choose_emulator(board, target.emulator)
-            if target.elf is None:
-                firmware = build(
-                    model,
-                    board.name,
-                    cc=target.cc,
-                    optimize=target.optimize,
-                    header=target.header,
-                    progress=progress,
-                )
-                setup.compiler, setup.optimize = firmware.recipe.compiler.name, firmware.recipe.optimize
-            elf = firmware.elf if target.elf is None else Path(target.elf)
-            emulator = stack.enter_context(boot(elf, board, setup.emulator, counting=counting))
+        if options.port is None:
+            setup.board, setup.emulator = board.name, choose_emulator(board, options.emulator)
+            setup.elf = _elf_to_boot(model, options, setup, progress)
+            emulator = stack.enter_context(boot(setup.elf, board, setup.emulator, counting=counting))
             setup.counter = board.emulators[setup.emulator].counter if setup.emulator else None
             url, check_alive = emulator.url, emulator.check
-        on_noise = target.on_noise or (_print_noise if target.show_noise else None)
-        link = stack.enter_context(closing(Link(url, target.baud, on_noise)))
-        device = Device(model, Session(model, link, target.timeout, check_alive))
+        else:
+            url = setup.port = resolve_port(options.port)
+            # Behind a socket or a pty there may be an emulator, whose counter means something else.
+            setup.counter = Counter("cycles", "the board's cycle counter") if is_hardware(url) else None
+            check_alive = None
+        link = stack.enter_context(
+            closing(Link(url, options.baud, _print_noise if options.show_noise else None))
+        )
+        device = Device(model, Session(model, link, options.timeout, check_alive))
         setup.board = setup.board or device.session.hello.board
         yield device
 
 
-@contextmanager
-def connect(model: Model, **target: Any) -> Iterator[Device]:
-    """A device that holds `model`. The keywords are those of `DeviceOptions`; the default is an emulated micro:bit."""
-    with open_device(model, DeviceOptions(**target), Setup()) as device:
-        yield device
+def _elf_to_boot(model: Model, options: DeviceOptions, setup: Setup, progress: Progress) -> Path:
+    if options.elf is not None:
+        return Path(options.elf)
+    firmware = build_firmware(model, options.board, options.cc, options.optimize, options.header, progress)
+    setup.built = firmware
+    return firmware.elf

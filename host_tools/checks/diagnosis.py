@@ -20,22 +20,41 @@ def inputs_at_fault(device: Device, record: Ints) -> list[str]:
 
     The second test finds a fault in predict's own copy of a parameter, which explain does not use.
     """
-    model, records = device.model, record[np.newaxis]
-    positions, statuses = model.locate(records)
-    terms = model.integer.scorer.explain(positions)
-    differ = [
-        [int(part[0]) for part in device.terms(records, index)] != [terms[index][0], statuses[index][0]]
-        for index in range(len(record))
-    ]
-    if not any(differ):
-        changed = np.repeat(records, 2 * len(record) + 1, axis=0)
-        for index, input in enumerate(model.inputs):
-            changed[2 * index : 2 * index + 2, index] = _neutral(model, index), input.high
-        errors = device.predict(changed).score - model.reference(changed).score
+    at_fault = _explained_otherwise(device, record) or _moving_the_error(device, record)
+    return [device.model.inputs[index].name for index in at_fault]
+
+
+def _explained_otherwise(device: Device, record: Ints) -> list[int]:
+    records = record[np.newaxis]
+    positions, statuses = device.model.locate(records)
+    terms = device.model.integer.scorer.explain(positions)
+    differing = []
+    for index in range(len(record)):
+        term, status = device.terms(records, index)
+        if term[0] != terms[index][0] or status[0] != statuses[index][0]:
+            differing.append(index)
+    return differing
+
+
+def _moving_the_error(device: Device, record: Ints) -> list[int]:
+    """Set each input in turn to two other values, and see what becomes of the error."""
+    model = device.model
+    changed = np.tile(record, (len(record), 2, 1))
+    for index, input in enumerate(model.inputs):
+        changed[index, :, index] = _neutral(model, index), input.high
+    records = np.vstack([record, *changed])
+    all_errors = device.predict(records).score - model.reference(records).score
+    own_error, errors_by_input = all_errors[0], all_errors[1:].reshape(len(record), -1)
+
+    statuses = model.locate(record[np.newaxis])[1]
+    moving = []
+    for index, errors in enumerate(errors_by_input):
+        if statuses[index][0]:  # with a usable value there, the record would leave the slow path too
+            continue
         if model.integer.scorer.explained_bias is None:
-            moved = (errors[:-1] == 0) & (errors[-1] != 0)
+            moves = own_error != 0 and (errors == 0).any()
         else:  # the terms add up, so each input's share of the error is its own, and need not vanish
-            moved = errors[:-1] != errors[-1]
-        moved &= np.repeat([status[0] == 0 for status in statuses], 2)  # or it would leave the slow path too
-        differ = list(moved.reshape(-1, 2).any(axis=1))
-    return [input.name for input, differs in zip(model.inputs, differ, strict=True) if differs]
+            moves = (errors != own_error).any()
+        if moves:
+            moving.append(index)
+    return moving

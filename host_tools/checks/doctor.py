@@ -1,8 +1,9 @@
 """What this computer can build and run, and how to install the rest."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
+from typing import Any
 
 from ...trainer.errors import FirmfitError
 from ..emulators.launches import choose_emulator
@@ -39,6 +40,20 @@ class Findings:
     platformio: Tool
     ports: list[str]
 
+    @property
+    def usable(self) -> list[str]:
+        """The boards that can be both built for and run."""
+        return [board.board for board in self.boards if board.usable]
+
+    @property
+    def missing(self) -> list[Tool]:
+        """Each once, though several boards may need it."""
+        tools = [tool for board in self.boards for tool in (*board.compilers, *board.emulators)]
+        return [tool for tool in dict.fromkeys([*tools, self.platformio]) if not tool.found]
+
+    def as_dict(self) -> dict[str, Any]:
+        return asdict(self) | {"usable": self.usable}
+
 
 def _look(name: str, find: Callable[[], object]) -> Tool:
     try:
@@ -49,12 +64,14 @@ def _look(name: str, find: Callable[[], object]) -> Tool:
 
 def _tools(board: Board) -> BoardTools:
     compilers = [_look(board.gcc, partial(find_compiler, board, "gcc"))]
-    compilers += [] if board.zig_flags is None else [_look("zig", partial(find_compiler, board, "zig"))]
+    if board.zig_flags is not None:
+        compilers.append(_look("zig", partial(find_compiler, board, "zig")))
     emulators = [_look(name, partial(choose_emulator, board, name)) for name in board.emulators]
     return BoardTools(board.name, board.cpu, compilers, emulators)
 
 
-def examine() -> Findings:
+def doctor() -> Findings:
+    """The compilers, emulators and serial ports here, and how to install what is missing."""
     return Findings(
         [_tools(board) for board in BOARDS.values()],
         _look("platformio", platformio_command),

@@ -1,9 +1,7 @@
 """What a prediction costs on a device."""
 
 from dataclasses import dataclass, field
-from numbers import Integral
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,13 +9,16 @@ from ...codegen.vectors import flagged_alike, random_vectors
 from ...trainer.errors import CheckError, InputError
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
-from ...trainer.support.progress import Progress, silent
+from ...trainer.support.progress import Progress
 from ..link.device import Device
 from ..toolchain.boards import find_board
-from ..toolchain.building import build, recipe_for
+from ..toolchain.building import recipe_for
 from ..toolchain.footprint import predict_footprint
 from .connecting import DeviceOptions, Setup, open_device
 from .timing import Timing, sample, time_predict
+
+if TYPE_CHECKING:
+    from ...trainer.tables import Table
 
 _RECORDS = 300  # counting is slow in an emulator
 _STACK_RECORDS = 4
@@ -26,7 +27,7 @@ _PAINT_DEPTHS = 256, 2048, 16384  # bytes
 
 @dataclass
 class Profile:
-    """Figures for predict alone. Each is None where the target cannot give it; `sources` says how it came."""
+    """Figures for predict alone. Each is None where the device cannot give it; `sources` says how it came."""
 
     setup: Setup
     records: int = 0  # in range, and in the mean
@@ -47,58 +48,30 @@ class Profile:
         return {name: value for name, value in vars(self).items() if name != "setup"} | self.setup.as_dict()
 
 
-def check_limits(max_flash: int | None, max_instructions: int | None) -> None:
-    for name, limit in {"max_flash": max_flash, "max_instructions": max_instructions}.items():
-        if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
-            raise InputError(f"{name} is {limit!r}. Give a whole number, of 1 or more.")
-
-
-def profile(
-    model: Model,
-    data: object = None,
-    *,
-    max_flash: int | None = None,
-    max_instructions: int | None = None,
-    progress: Progress = silent,
-    **target: Any,
+def measure_predict(
+    model: Model, table: "Table | None", options: DeviceOptions, progress: Progress
 ) -> Profile:
-    """Measure predict on the `DeviceOptions`: over rows of `data`, or else records spread over the valid ranges.
-
-    A limit that is broken is listed in `over_budget`. One that cannot be checked there is an error.
-    """
-    check_limits(max_flash, max_instructions)
-    where, found = DeviceOptions(**target), Profile(Setup())
-    records = _records_in_range(model, data)
-    found.records = len(records)
-    with open_device(model, where, found.setup, counting=True, progress=progress) as device:
+    records = _records_in_range(model, table)
+    setup = Setup()
+    found = Profile(setup, len(records))
+    with open_device(model, options, setup, counting=True, progress=progress) as device:
         if not np.array_equal(device.predict(records).score, model.reference(records).score):
             raise CheckError("The firmware's scores differ from the reference. Run firmfit verify.")
         _measure_stack(device, records, found)
-        counter = found.setup.counter
-        if counter is not None and device.ticks(records[:1]).any():
-            _note_timing(time_predict(device, counter, records, _elf_of(model, where), progress), found)
-    _measure_footprint(model, where, found)
-    found.over_budget = [*_over_flash(found, max_flash), *_over_instructions(found, max_instructions)]
+        if setup.counter is not None and device.ticks(records[:1]).any():
+            _note_timing(time_predict(device, setup.counter, records, setup.elf, progress), found)
+    _measure_footprint(model, options, found)
     return found
 
 
-def _records_in_range(model: Model, data: object) -> Ints:
-    records = random_vectors(model, _RECORDS) if data is None else model.encode(model.read(data))
+def _records_in_range(model: Model, table: "Table | None") -> Ints:
+    records = random_vectors(model, _RECORDS) if table is None else model.encode(model.read(table))
     records = records[model.reference(records).flags == 0]
     if not len(records):
         raise InputError(
             "Every row has a missing, unknown or out-of-range input, so there is no mean to take."
         )
     return sample(records, _RECORDS)
-
-
-def _elf_of(model: Model, where: DeviceOptions) -> Path | None:
-    """The firmware that the device runs, which is not known behind a port."""
-    if where.port is not None:
-        return None
-    if where.elf is not None:
-        return Path(where.elf)
-    return build(model, where.board, cc=where.cc, optimize=where.optimize, header=where.header).elf
 
 
 def _note_timing(timing: Timing, found: Profile) -> None:
@@ -121,35 +94,36 @@ def _measure_stack(device: Device, records: Ints, found: Profile) -> None:
         # A frame may leave words unwritten, so the paint has to reach well below the last mark.
         if used < depth // 2:
             break
-    if used >= 0:
+    if used >= 0:  # or else the firmware cannot tell
         found.stack_bytes, found.sources["stack"] = used, "the deepest byte that predict wrote on the device"
 
 
-def _measure_footprint(model: Model, where: DeviceOptions, found: Profile) -> None:
+def _measure_footprint(model: Model, options: DeviceOptions, found: Profile) -> None:
     """Of firmware that was built elsewhere the size is not known, unless --board asks for a fresh build's."""
-    board = find_board(where.board)
-    if not board.emulators or where.elf is not None or (where.port is not None and where.board is None):
+    if not find_board(options.board).is_microcontroller:
         return
-    recipe = recipe_for(model, board.name, where.cc, where.optimize, where.header)
-    footprint = predict_footprint(model, recipe, where.header)
+    if built := found.setup.built:
+        recipe, caveat = built.recipe, ""
+        footprint = predict_footprint(model, recipe, built.header_file)
+    elif options.port is not None and options.board is not None:
+        recipe = recipe_for(model, options.board, options.cc, options.optimize)
+        footprint, caveat = predict_footprint(model, recipe), ", not the firmware on the port"
+    else:
+        return
     found.flash_bytes, found.ram_bytes = footprint.flash, footprint.ram
-    source = f"predict and its helpers, linked alone by {recipe.compiler.name}"
-    if where.port is not None:
-        source += ", not the firmware on the port"
+    source = f"predict and its helpers, linked alone by {recipe.compiler.name}{caveat}"
     found.sources["flash"] = found.sources["ram"] = source
 
 
-def _over_flash(found: Profile, limit: int | None) -> list[str]:
-    return _over(found.flash_bytes, limit, "bytes of flash", found.setup)
-
-
-def _over_instructions(found: Profile, limit: int | None) -> list[str]:
-    if limit is not None and found.instructions_max is not None and not found.max_is_bound:
+def broken_limits(found: Profile, max_flash: int | None, max_instructions: int | None) -> list[str]:
+    """A line for each. A limit that these figures cannot settle is an error."""
+    over_flash = _over(found.flash_bytes, max_flash, "bytes of flash", found.setup)
+    if max_instructions is not None and found.instructions_max is not None and not found.max_is_bound:
         raise InputError(
             f"The budget on instructions cannot be checked: {found.instructions_max:,} is only the worst seen "
             f"({found.sources['max']}). Profile the generated header, with neither --elf nor --header."
         )
-    return _over(found.instructions_max, limit, "instructions", found.setup)
+    return over_flash + _over(found.instructions_max, max_instructions, "instructions", found.setup)
 
 
 def _over(used: int | None, limit: int | None, unit: str, setup: Setup) -> list[str]:

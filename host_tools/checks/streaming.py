@@ -1,54 +1,26 @@
-"""Playing a table to a device as a sensor would: one record at a time, paced and disturbed."""
+"""Playing a table to a device one record at a time, and checking each answer."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from ...trainer.errors import InputError
+from ...trainer.errors import CheckError
 from ...trainer.model.model import Model
-from ...trainer.support.arrays import Floats, Values
-from ...trainer.tables import Table, as_table
+from ...trainer.support.arrays import Floats
+from ...trainer.tables import Table
 from .connecting import DeviceOptions, Setup, open_device
+from .sensor import Disturbances
+from .verdict import Answer
+
+_INTERRUPTED_STATUS = 130  # as a shell gives after Ctrl-C
 
 
 @dataclass(frozen=True)
-class Disturbances:
-    noise: float = 0  # its standard deviation, as a share of each column's own
-    dropouts: float = 0  # the chance that a value goes missing
-    spikes: float = 0  # the chance that a number jumps by 5 to 20 of its column's standard deviations
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if not (self.noise >= 0 and 0 <= self.dropouts <= 1 and 0 <= self.spikes <= 1):
-            raise InputError("--noise is at least 0, and --dropouts and --spikes are chances from 0 to 1.")
-
-    def apply(self, model: Model, values: Values) -> Iterator[Floats]:
-        random = np.random.default_rng(self.seed)
-        for input, column, usable in zip(model.inputs, values, model.screen(values)[0], strict=True):
-            present, rows = ~np.isnan(usable), len(column)
-            if not input.categories and present.any():
-                jumps = (
-                    (random.random(rows) < self.spikes)
-                    * random.uniform(5, 20, rows)
-                    * random.choice([-1, 1], rows)
-                )
-                # A missing code stays as it is: noise must not turn it into a measurement.
-                column = column + present * usable[present].std() * (
-                    self.noise * random.standard_normal(rows) + jumps
-                )
-            yield np.where(random.random(rows) < self.dropouts, np.nan, column)
-
-
-@dataclass(frozen=True)
-class Reading:
+class StreamedRecord:
     row: int
     seconds: float  # since the start
-    score: int
-    label: int
-    flags: int
+    answer: Answer
     agrees: bool  # with the Python reference, on the same disturbed record
     latency_ms: float
     undisturbed_label: int
@@ -56,6 +28,8 @@ class Reading:
 
 @dataclass
 class StreamSummary:
+    allow_resets: bool
+    disturbed: bool
     setup: Setup = field(default_factory=Setup)
     records: int = 0
     mismatches: int = 0
@@ -66,63 +40,60 @@ class StreamSummary:
     latency_max_ms: float = 0
     interrupted: bool = False
 
-    def add(self, reading: Reading) -> None:
+    @property
+    def passed(self) -> bool:
+        return not self.mismatches and (self.allow_resets or not self.resets)
+
+    @property
+    def status(self) -> int:
+        """The command's exit status."""
+        if not self.passed:
+            return CheckError.status
+        return _INTERRUPTED_STATUS if self.interrupted else 0
+
+    def as_dict(self) -> dict[str, Any]:
+        settings = ("allow_resets", "disturbed", "setup")
+        counts = {name: value for name, value in vars(self).items() if name not in settings}
+        return counts | {"passed": self.passed}
+
+    def add(self, record: StreamedRecord) -> None:
         self.records += 1
-        self.mismatches += not reading.agrees
-        self.label_changes += reading.label != reading.undisturbed_label
-        self.latency_mean_ms += (reading.latency_ms - self.latency_mean_ms) / self.records
-        self.latency_max_ms = max(self.latency_max_ms, reading.latency_ms)
+        if not record.agrees:
+            self.mismatches += 1
+        if record.answer.label != record.undisturbed_label:
+            self.label_changes += 1
+        self.latency_mean_ms += (record.latency_ms - self.latency_mean_ms) / self.records
+        self.latency_max_ms = max(self.latency_max_ms, record.latency_ms)
 
 
-def _schedule(table: Table, rate: float | None, time_column: str | None) -> Floats:
-    """When each row is due, in seconds from the start."""
-    if time_column is None:
-        if rate is not None and not rate > 0:
-            raise InputError("--rate must be above zero.")
-        return np.arange(len(table)) / (rate or np.inf)
-    if rate is not None:
-        raise InputError("Give either --rate or --time.")
-    due = table.seconds(time_column)
-    wrong = ~np.isfinite(due) | (np.diff(due, prepend=due[0]) < 0)
-    if wrong.any():
-        raise InputError(
-            f'{table.source}, row {table.rows[wrong.argmax()]}: "{time_column}" is blank or runs backwards.'
-        )
-    elapsed: Floats = due - due[0]
-    return elapsed
-
-
-def stream(
+def play(
     model: Model,
-    data: object,
-    *,
-    rate: float | None = None,
-    time_column: str | None = None,
-    disturbances: Disturbances | None = None,
-    on_reading: Callable[[Reading], None] = lambda _: None,
-    **target: Any,
-) -> StreamSummary:
-    """Without a `rate` in Hz or a column of times, rows go as fast as the device answers. Ctrl-C ends it early."""
-    table, where, summary = as_table(data), DeviceOptions(**target), StreamSummary()
-    if not len(table):
-        raise InputError(f"{table.source} has no rows.")
-    due, values = _schedule(table, rate, time_column), model.read(table)
-    records = model.encode(list((disturbances or Disturbances()).apply(model, values)))
-    wanted, undisturbed = model.reference(records), model.results_of(values, integer=True).label
-    try:
-        with open_device(model, where, summary.setup) as device:
-            started = time.perf_counter()
-            for index, row in enumerate(table.rows.tolist()):
-                time.sleep(max(0, started + due[index] - time.perf_counter()))
-                sent = time.perf_counter()
-                given = device.predict(records[index : index + 1])
-                latency = 1000 * (time.perf_counter() - sent)
-                answer = int(given.score[0]), int(given.label[0]), int(given.flags[0])
-                agrees = answer == (wanted.score[index], wanted.label[index], wanted.flags[index])
-                reading = Reading(row, sent - started, *answer, agrees, latency, int(undisturbed[index]))
-                summary.add(reading)
-                summary.resets, summary.retries = device.counts.resets, device.counts.retries
-                on_reading(reading)
-    except KeyboardInterrupt:
-        summary.interrupted = True
-    return summary
+    table: Table,
+    due: Floats,
+    disturbances: Disturbances,
+    options: DeviceOptions,
+    summary: StreamSummary,
+) -> Generator[StreamedRecord, None, None]:
+    """Send each row when it is `due`, and count its answer in `summary`. Closing this lets the device go."""
+    values = model.read(table)
+    records = model.encode(disturbances.apply(model, values))
+    wanted, undisturbed = model.reference(records), model.results_of(values, integer=True)
+    with open_device(model, options, summary.setup) as device:
+        started = time.perf_counter()
+        for index, row in enumerate(table.rows.tolist()):
+            time.sleep(max(0, started + due[index] - time.perf_counter()))
+            sent = time.perf_counter()
+            given = device.predict(records[index : index + 1])
+            latency = time.perf_counter() - sent
+            answer = Answer.of(given, 0)
+            record = StreamedRecord(
+                row=row,
+                seconds=sent - started,
+                answer=answer,
+                agrees=answer == Answer.of(wanted, index),
+                latency_ms=1000 * latency,
+                undisturbed_label=int(undisturbed.label[index]),
+            )
+            summary.add(record)
+            summary.resets, summary.retries = device.counts.resets, device.counts.retries
+            yield record

@@ -1,13 +1,16 @@
 """What a run of `verify` found."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
+from ...trainer.errors import CheckError, ToolError
+from ...trainer.heads.results import Results
 from ...trainer.support.arrays import Ints
 from ..link.exchange import LinkCounts
 from .connecting import Setup
 
 Fault = Literal["tool", "link", "protocol", "model", "firmware", "reset", "quantisation"]
+TOOL_FAULTS = ("tool", "link", "protocol")  # these say nothing about the model on the device
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,10 @@ class Answer:
     score: int
     label: int
     flags: int
+
+    @classmethod
+    def of(cls, results: Results, index: int) -> Self:
+        return cls(int(results.score[index]), int(results.label[index]), int(results.flags[index]))
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,9 @@ class Verification:
     @property
     def status(self) -> int:
         """The command's exit status."""
-        return 0 if self.passed else 3 if self.fault in ("tool", "link", "protocol") else 1
+        if self.passed:
+            return 0
+        return ToolError.status if self.fault in TOOL_FAULTS else CheckError.status
 
     def as_dict(self) -> dict[str, Any]:
         """Everything but users' values, ready for JSON."""

@@ -1,7 +1,10 @@
-"""The command line. Commands import what they need when they run, which keeps --help quick."""
+"""The command line. Start at the list of commands below: each is a function in a `*_commands.py` file.
+
+A command calls a public function, and prints its result. It imports what it needs when it runs, which keeps
+--help quick.
+"""
 
 import io
-import json
 import sys
 import warnings
 from collections.abc import Iterator
@@ -13,8 +16,10 @@ import typer
 from ...trainer.errors import FirmfitError, InputError
 from ...trainer.support.notices import ReadingWarning
 from ...trainer.version import VERSION
+from ..reports.blocks import printable
 from . import build_commands, demo, device_commands, learn_commands, score_commands
-from .options import with_groups
+from .option_groups import with_groups
+from .printing import print_json
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -67,8 +72,6 @@ def _plain_warnings() -> Iterator[None]:
     shown: set[str] = set()
 
     def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
-        from ..reports.blocks import printable
-
         if not issubclass(category, ReadingWarning):
             show_other(message, category, *place)
         elif str(message) not in shown:
@@ -88,10 +91,8 @@ def main() -> None:
         with _plain_warnings():
             app(prog_name="firmfit")
     except (FirmfitError, OSError) as error:
-        from ..reports.blocks import printable
-
         status = error.status if isinstance(error, FirmfitError) else InputError.status
         print(f"Error: {printable(error)}", file=sys.stderr)
         if "--json" in sys.argv:
-            print(json.dumps({"error": str(error), "status": status}))
+            print_json({"error": str(error), "status": status})
         sys.exit(status)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typer import Context, Exit
 
 from ...trainer.support.files import write_file
-from .build_commands import Folder
+from .options import Folder
 
 _CREDIT = (
     "Data: Breast Cancer Wisconsin (Diagnostic), by Wolberg, Mangasarian and Street, from the UCI "

@@ -1,34 +1,31 @@
 """Commands that talk to a device."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 from ...trainer.errors import CheckError
-from ...trainer.support.files import check_outputs, write_file
-from .option_groups import DataFile, OptionalData, Reading
+from ...trainer.support.files import check_outputs
+from .option_groups import DeviceGroup, TableGroup
 from .options import (
     AllowResets,
-    Connecting,
+    DataFile,
     Json,
     MaxFlash,
     MaxInstructions,
     ModelFile,
+    OptionalData,
     Report,
     Seed,
-    emit,
-    load_model,
 )
-
-_INTERRUPTED = 130
+from .printing import print_report
 
 
 def verify(
     model_file: ModelFile,
-    connecting: Connecting,
-    reading: Reading,
+    device_options: DeviceGroup,
+    table_options: TableGroup,
     data: OptionalData = None,
     exhaustive: Annotated[
         bool, Option("--exhaustive", help="Also sweep every value of every 16-bit input.")
@@ -45,39 +42,36 @@ def verify(
 
     Example: firmfit verify heart.json patients.csv --board stm32f4 --junit verify.xml
     """
-    from ..checks import bit_for_bit
-    from ..reports.html_page import html_page, junit_xml
+    from ... import host_tools
+    from ...trainer.model.model import Model
     from ..reports.terminal import progress_display
     from ..reports.verify_report import verification_blocks
 
-    check_outputs([save_failures, junit, report], [model_file, data, connecting.header, connecting.elf])
-    model, table = load_model(model_file), None if data is None else reading.table(data)
+    # Once they are read, the model and the table no longer know their files.
+    check_outputs([save_failures, junit, report], [model_file, data])
+    model = Model.load(model_file)
+    table = None if data is None else table_options.read(data)
     with progress_display() as progress:
-        found = bit_for_bit.verify(
+        found = host_tools.verify(
             model,
             table,
             exhaustive=exhaustive,
             allow_resets=allow_resets,
+            save_failures=save_failures,
+            junit=junit,
+            report=report,
             progress=progress,
-            **connecting.target,
+            **vars(device_options),
         )
-    blocks = verification_blocks(found)
-    if save_failures:
-        bit_for_bit.save_failures(model, found, save_failures)
-    if junit:
-        write_file(junit, junit_xml(found))
-    if report:
-        facts = {} if table is None else {"data": table.source, "SHA-256": table.digest}
-        write_file(report, html_page(f"Verification of {model.name}", blocks, facts))
-    emit(as_json, found.as_dict(), blocks)
+    print_report(as_json, found.as_dict(), verification_blocks(model, found))
     raise Exit(found.status)
 
 
 def stream(
     model_file: ModelFile,
     data: DataFile,
-    connecting: Connecting,
-    reading: Reading,
+    device_options: DeviceGroup,
+    table_options: TableGroup,
     rate: Annotated[
         float | None, Option(metavar="HZ", help="Records per second. Default: as fast as it goes.")
     ] = None,
@@ -100,34 +94,35 @@ def stream(
 
     Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
     """
-    from ..checks import streaming
-    from ..reports.stream_report import reading_display, summary_blocks
+    from ... import host_tools
+    from ...trainer.model.model import Model
+    from ..reports.stream_report import record_display, summary_blocks
 
-    check_outputs([log], [model_file, data, connecting.header, connecting.elf])
-    model, table = load_model(model_file), reading.table(data)
-    disturbances = streaming.Disturbances(noise, dropouts, spikes, seed)
-    with reading_display(model, log, stderr=as_json) as on_reading:
-        summary = streaming.stream(
+    check_outputs([log], [model_file, data])
+    model, table = Model.load(model_file), table_options.read(data)
+    with record_display(model, stderr=as_json) as show_record:
+        summary = host_tools.stream(
             model,
             table,
             rate=rate,
-            time_column=time,
-            disturbances=disturbances,
-            on_reading=on_reading,
-            **connecting.target,
+            time=time,
+            noise=noise,
+            dropouts=dropouts,
+            spikes=spikes,
+            seed=seed,
+            log=log,
+            allow_resets=allow_resets,
+            on_record=show_record,
+            **vars(device_options),
         )
-    passed = not summary.mismatches and (allow_resets or not summary.resets)
-    content = {name: value for name, value in asdict(summary).items() if name != "setup"} | {"passed": passed}
-    emit(as_json, content, summary_blocks(summary, bool(noise or dropouts or spikes), passed))
-    if not passed:
-        raise Exit(CheckError.status)
-    raise Exit(_INTERRUPTED if summary.interrupted else 0)
+    print_report(as_json, summary.as_dict(), summary_blocks(summary))
+    raise Exit(summary.status)
 
 
 def profile(
     model_file: ModelFile,
-    connecting: Connecting,
-    reading: Reading,
+    device_options: DeviceGroup,
+    table_options: TableGroup,
     data: OptionalData = None,
     max_flash: MaxFlash = None,
     max_instructions: MaxInstructions = None,
@@ -137,19 +132,21 @@ def profile(
 
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """
-    from ..checks import profiling
+    from ... import host_tools
+    from ...trainer.model.model import Model
     from ..reports.profile_report import profile_blocks
     from ..reports.terminal import progress_display
 
-    model, table = load_model(model_file), None if data is None else reading.table(data)
+    model = Model.load(model_file)
+    table = None if data is None else table_options.read(data)
     with progress_display() as progress:
-        found = profiling.profile(
+        found = host_tools.profile(
             model,
             table,
             max_flash=max_flash,
             max_instructions=max_instructions,
             progress=progress,
-            **connecting.target,
+            **vars(device_options),
         )
-    emit(as_json, found.as_dict(), profile_blocks(model.name, found))
+    print_report(as_json, found.as_dict(), profile_blocks(model.name, found))
     raise Exit(CheckError.status if found.over_budget else 0)

@@ -8,54 +8,65 @@ from typer import Option
 
 from ...trainer.errors import InputError
 from ...trainer.support.files import check_outputs, write_file
-from .option_groups import DataFile, Reading
-from .options import Board, Compiler, Json, Learning, MaxFlash, MaxInstructions, Optimize, Report, emit
+from .option_groups import DatasetGroup, TableGroup
+from .options import (
+    BoardName,
+    CompilerName,
+    DataFile,
+    Json,
+    MaxFlash,
+    MaxInstructions,
+    Optimize,
+    OutputFile,
+    Report,
+)
+from .printing import print_report
 
 Features = Annotated[list[str] | None, Option(metavar="A,B", help="Use exactly these columns.")]
 
 
 def schema(
     data: DataFile,
-    reading: Reading,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
-    ] = None,
+    table_options: TableGroup,
+    output: OutputFile = None,
     as_json: Json = False,
 ) -> None:
     """Draft a schema file to edit: units, ranges, missing codes.
 
     Example: firmfit schema patients.csv -o schema.toml
     """
-    from ...trainer.data.drafting import draft_schema
+    from ... import trainer
     from ..reports.blocks import Paragraph
 
     if output and output.is_file() and output.stat().st_size:
         raise InputError(f"{output} exists, and may hold your edits. Remove it, or name another file.")
-    text = draft_schema(reading.table(data))
+    text = trainer.draft_schema(table_options.read(data))
     if output:
         write_file(output, text)
     message = f"Wrote {output}. Edit it, and pass it to train with --schema." if output else text
-    emit(as_json, {"schema": text}, [Paragraph(message)])
+    print_report(as_json, {"schema": text}, [Paragraph(message)])
 
 
-def rank(data: DataFile, learning: Learning, reading: Reading, as_json: Json = False) -> None:
+def rank(
+    data: DataFile, dataset_options: DatasetGroup, table_options: TableGroup, as_json: Json = False
+) -> None:
     """Rank the columns by how well each one separates the classes.
 
     Example: firmfit rank patients.csv --target died
     """
-    from ...trainer.methods import ranking
+    from ... import trainer
     from ..reports.train_report import dataset_blocks, ranking_grid
 
-    dataset = learning.dataset(reading.table(data))
-    ranked = ranking.rank(dataset)
+    dataset = dataset_options.load(table_options.read(data))
+    ranked = trainer.rank(dataset)
     content = {"features": list(map(asdict, ranked)), "rows": len(dataset), "left_out": dataset.left_out}
-    emit(as_json, content, [*dataset_blocks(dataset), ranking_grid(ranked)])
+    print_report(as_json, content, [*dataset_blocks(dataset), ranking_grid(ranked)])
 
 
 def train(
     data: DataFile,
-    learning: Learning,
-    reading: Reading,
+    dataset_options: DatasetGroup,
+    table_options: TableGroup,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
     method: Annotated[
@@ -76,8 +87,8 @@ def train(
     ] = None,
     max_flash: MaxFlash = None,
     max_instructions: MaxInstructions = None,
-    board: Board = None,
-    cc: Compiler = None,
+    board: BoardName = None,
+    cc: CompilerName = None,
     optimize: Optimize = None,
     as_json: Json = False,
 ) -> None:
@@ -85,23 +96,24 @@ def train(
 
     Example: firmfit train patients.csv --target died --max-flash 512 -o heart.json
     """
-    from ...trainer.fitting import training
-    from ..checks.budgets import Budget
+    from ... import host_tools, trainer
     from ..reports.blocks import Paragraph
     from ..reports.terminal import progress_display
-    from ..reports.train_report import input_rows, training_blocks
+    from ..reports.train_report import training_blocks, training_object
 
     if sum(option is not None for option in (features, top, like)) > 1:
         raise InputError("Give only one of --features, --top and --like.")
-    check_outputs([output], [data, learning.schema])
-    budget = (
-        Budget(max_flash, max_instructions, board, cc, optimize) if max_flash or max_instructions else None
-    )
-    dataset = learning.dataset(reading.table(data), features, like)
+    check_outputs([output], [data, dataset_options.schema])
+    budget = None
+    if max_flash or max_instructions:
+        budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize)
+    if not name and not like:
+        name = output.stem
+    dataset = dataset_options.load(table_options.read(data), features, like)
     with progress_display() as progress:
-        trained = training.train(
+        trained = trainer.train(
             dataset,
-            name=name or (None if like else output.stem),
+            name=name,
             method=method,
             top=top,
             cutoff=cutoff,
@@ -110,49 +122,23 @@ def train(
             admit=budget.admit if budget else None,
             progress=progress,
         )
-    model = trained.model
-    model.save(output)
-    blocks, cost = training_blocks(trained, dataset), budget.cost_of(model) if budget else None
-    if cost:
-        counted = f" and at most {cost.instructions_max:,} instructions" if cost.instructions_max else ""
-        blocks += [
-            Paragraph(
-                f"\nMeasured: {cost.flash_bytes:,} bytes of flash{counted}, optimised for {cost.optimize}."
-            )
-        ]
-    content = {
-        "model": str(output),
-        "method": model.origin.method,
-        "settings": model.origin.settings,
-        "fingerprint": f"{model.fingerprint:08X}",
-        "rows": len(dataset),
-        "inputs": input_rows(trained),
-        "metrics": {name: trained.metrics.get(name) for name in dataset.task.metric_names},
-        "intervals": trained.intervals,
-        "metrics_without_min_recall": trained.usual_metrics or None,
-        "baseline": trained.baseline,
-        "threshold": model.head.threshold,
-        "bound": model.certificate.error,
-        "score_iqr": model.origin.score_iqr,
-        "cost": asdict(cost) if cost else None,
-        "left_out": dataset.left_out,
-        "notes": dataset.notes,
-        "warnings": model.origin.warnings,
-        "schema_suggestions": trained.suggestions,
-    }
-    emit(as_json, content, [*blocks, Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")])
+    trained.model.save(output)
+    cost = budget.cost_of(trained.model) if budget else None
+    content = {"model": str(output), **training_object(trained, dataset, cost)}
+    closing = Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")
+    print_report(as_json, content, [*training_blocks(trained, dataset, cost), closing])
 
 
 def compare(
     data: DataFile,
-    learning: Learning,
-    reading: Reading,
+    dataset_options: DatasetGroup,
+    table_options: TableGroup,
     features: Features = None,
     holdout: Annotated[
         float, Option(metavar="SHARE", help="Set this share of rows aside, and score it once.")
     ] = 0,
-    board: Board = None,
-    cc: Compiler = None,
+    board: BoardName = None,
+    cc: CompilerName = None,
     optimize: Optimize = None,
     report: Report = None,
     as_json: Json = False,
@@ -161,31 +147,18 @@ def compare(
 
     Example: firmfit compare patients.csv --target died --report compare.html
     """
-    from ...trainer.evaluation import comparing
-    from ..checks.budgets import measure_costs
-    from ..reports import evaluate_report
-    from ..reports.html_page import html_page
+    from ... import host_tools, trainer
+    from ..reports.compare_report import comparison_blocks, comparison_object, comparison_page
     from ..reports.terminal import progress_display
-    from ..toolchain.boards import find_board
-    from ..toolchain.compilers import find_compiler
+    from ..toolchain.compilers import describe_tools
 
-    check_outputs([report], [data, learning.schema])
-    target = find_board(board)
-    place = f"{target.name} ({target.cpu}, {find_compiler(target, cc).name})"
-    dataset = learning.dataset(reading.table(data), features)
+    check_outputs([report], [data, dataset_options.schema])
+    tools = describe_tools(board, cc)  # first, so that a wrong board or compiler is refused before the work
+    dataset = dataset_options.load(table_options.read(data), features)
     with progress_display() as progress:
-        found = comparing.compare(dataset, holdout=holdout, progress=progress)
+        found = trainer.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}
-        costs = measure_costs(models, board, cc, optimize, progress)
-    blocks = evaluate_report.comparison_blocks(dataset, found, costs, place)
+        costs = host_tools.measure_costs(models, board, cc=cc, optimize=optimize, progress=progress)
     if report:
-        facts = {"data": data.name, "SHA-256": dataset.digest, "seed": learning.seed}
-        write_file(
-            report,
-            html_page(
-                f"Models compared on {data.name}",
-                blocks + evaluate_report.compared_models_blocks(found),
-                facts,
-            ),
-        )
-    emit(as_json, evaluate_report.comparison_object(found, costs), blocks)
+        write_file(report, comparison_page(dataset, found, costs, tools, data.name))
+    print_report(as_json, comparison_object(found, costs), comparison_blocks(dataset, found, costs, tools))

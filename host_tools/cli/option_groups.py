@@ -1,21 +1,49 @@
-"""The DATA argument, and the options that say how to read it."""
+"""Options that go together. A command takes a group as one dataclass, whose fields are a function's keywords."""
 
-from dataclasses import dataclass
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Option
+
+from .options import BoardName, CompilerName, EmulatorName, Group, Header, Negative, Optimize, Positive, Seed
 
 if TYPE_CHECKING:
+    from ...trainer.data.dataset import Dataset
     from ...trainer.tables import Table
 
-_FORMATS = "A CSV, TSV, xlsx, Parquet, ARFF, Stata or SAS transport file, which may be compressed."
-DataFile = Annotated[Path, Argument(metavar="DATA", help=_FORMATS)]
-OptionalData = Annotated[Path | None, Argument(metavar="[DATA]", help=_FORMATS)]
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """The command as typer sees it, with each group's options in place of the group."""
+    single: list[inspect.Parameter] = []
+    groups: dict[str, type] = {}
+    for parameter in inspect.signature(command).parameters.values():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+        else:
+            single.append(parameter)
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{option: given.pop(option) for option in members[name]})
+        command(**given)
+
+    flat = single + [parameter for group in members.values() for parameter in group.values()]
+    keywords = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in flat]
+    run.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return run
 
 
 @dataclass(frozen=True)
-class Reading:
+class TableGroup:
+    """The keywords of `read_table`."""
+
     columns: Annotated[str | None, Option(metavar="A,B", help="Column names, for a file with no header.")] = (
         None
     )
@@ -33,9 +61,58 @@ class Reading:
     ] = None
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
 
-    def table(self, path: Path) -> "Table":
+    def read(self, path: Path) -> "Table":
         from ...trainer.tables import read_table
 
         columns = None if self.columns is None else [name.strip() for name in self.columns.split(",")]
         options: dict[str, Any] = vars(self) | {"columns": columns}
         return read_table(path, **options)
+
+
+@dataclass(frozen=True)
+class DatasetGroup:
+    """The keywords of `load_dataset`."""
+
+    target: Annotated[str, Option(metavar="COL", help="The column of labels.")]
+    positive: Positive = None
+    negative: Negative = None
+    drop: Annotated[
+        list[str] | None, Option(metavar="COL", help="A column to leave out. Repeat it, or use commas.")
+    ] = None
+    schema: Annotated[
+        Path | None, Option(metavar="FILE", help="Units, ranges and missing codes: see firmfit schema.")
+    ] = None
+    group: Group = None
+    ordered: Annotated[
+        bool, Option("--ordered", help="The rows are a recording: evaluate in blocks of time.")
+    ] = False
+    fill: Annotated[Literal["median", "mode"], Option(help="What fills the gaps in numbers.")] = "median"
+    balance: Annotated[bool, Option("--balance", help="Fit on equally many rows of each class.")] = False
+    seed: Seed = 0
+
+    def load(self, table: "Table", features: list[str] | None = None, like: Path | None = None) -> "Dataset":
+        from ...trainer.data.loading import load_dataset
+
+        return load_dataset(table, **vars(self), features=features, like=like)
+
+
+@dataclass(frozen=True)
+class BuildGroup:
+    """The keywords that say how firmware is built."""
+
+    board: BoardName = None
+    cc: CompilerName = None
+    optimize: Optimize = None
+    header: Header = None
+
+
+@dataclass(frozen=True)
+class DeviceGroup(BuildGroup):
+    """The keywords of `DeviceOptions`."""
+
+    emulator: EmulatorName = None
+    port: Annotated[str | None, Option(metavar="URL", help="A serial port, a pyserial URL, or auto.")] = None
+    baud: Annotated[int, Option(help="The baud rate of that port.")] = 115_200
+    elf: Annotated[Path | None, Option(metavar="FILE", help="Boot firmware that you built.")] = None
+    timeout: Annotated[float, Option(metavar="SECONDS", help="When a silent link counts as dead.")] = 10.0
+    show_noise: Annotated[bool, Option("--show-noise", help="Print what arrives between frames.")] = False

@@ -19,6 +19,7 @@ from functools import partial
 
 _LOOPBACK = "127.0.0.1"
 _RESET_SECONDS = 0.02
+_CHUNK_BYTES = 4096
 
 
 def _start(work: Callable[[], object]) -> None:
@@ -40,7 +41,7 @@ def _serve(front: socket.socket, read: Callable[[int], bytes], write: Callable[[
     host: socket.socket | None = None
 
     def forward_output() -> None:
-        while data := read(4096):
+        while data := read(_CHUNK_BYTES):
             if host:
                 with suppress(OSError):
                     host.sendall(data)
@@ -49,7 +50,7 @@ def _serve(front: socket.socket, read: Callable[[int], bytes], write: Callable[[
     print(front.getsockname()[1], flush=True)
     while True:
         with (host := _accept(front)), suppress(OSError):
-            while data := host.recv(4096):
+            while data := host.recv(_CHUNK_BYTES):
                 write(data)
 
 

@@ -11,9 +11,7 @@ from ...firmware import FOLDER
 from ...trainer.errors import InputError, ToolError
 from ..toolchain.boards import BOARDS, Board
 from ..toolchain.compilers import find_compiler
-from ..toolchain.programs import MissingToolError, find_program
-
-PYTHON_MODULE = (sys.executable, "-P", "-m")
+from ..toolchain.programs import PYTHON_MODULE, MissingToolError, find_program
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,10 @@ class Launch:
 
 
 def _unicorn(board: Board, counting: bool) -> Launch:
-    return Launch([*PYTHON_MODULE, f"{__package__}.{board.name}", "firmware.elf", *(["count"] * counting)])
+    command = [*PYTHON_MODULE, f"{__package__}.{board.name}", "firmware.elf"]
+    if counting:
+        command.append("count")
+    return Launch(command)
 
 
 def _qemu(board: Board, _: bool) -> Launch:
@@ -107,11 +108,9 @@ def choose_emulator(board: Board, name: str | None) -> str | None:
 
 
 def prepare(board: Board, emulator: str | None, elf: Path, folder: Path, counting: bool) -> Launch:
-    launch = (
-        EMULATORS[emulator](board, counting)
-        if emulator
-        else Launch([str(elf.absolute())], ends_on_fault=True)
-    )
+    """Fill the scratch `folder`, and say what to run there."""
+    native = Launch([str(elf.absolute())], ends_on_fault=True)
+    launch = EMULATORS[emulator](board, counting) if emulator else native
     for name, source in {"firmware.elf": elf, **launch.files}.items():
         shutil.copyfile(source, folder / name)
     return replace(launch, environment={**os.environ, **launch.environment})

@@ -8,6 +8,7 @@ Unicorn is under the GPL, so it is imported in this process only.
 
 import os
 import queue
+import struct
 import sys
 import threading
 import time
@@ -19,8 +20,24 @@ from elftools.elf.elffile import ELFFile
 from unicorn import UC_ARCH_ARM, UC_HOOK_CODE, UC_MODE_THUMB, UC_PROT_EXEC, UC_PROT_READ, Uc, UcError
 from unicorn.arm_const import UC_ARM_REG_PC, UC_ARM_REG_SP, UC_CPU_ARM_CORTEX_M0
 
-_PERIPHERALS, _AIRCR = 0x40000000, 0xD0C
-_HFCLKSTARTED, _RXDRDY, _TXDRDY, _RXD, _TXD, _CC0 = 0x100, 0x2108, 0x211C, 0x2518, 0x251C, 0x8540
+_FLASH, _FLASH_BYTES = 0, 256 * 1024
+_RAM, _RAM_BYTES = 0x20000000, 16 * 1024
+_PERIPHERALS, _PERIPHERAL_BYTES = 0x40000000, 0x10001000
+_SYSTEM_CONTROL, _SYSTEM_CONTROL_BYTES = 0xE000E000, 0x1000
+
+# Registers of the nRF51, as offsets from _PERIPHERALS.
+_HFCLKSTARTED = 0x100
+_RXDRDY = 0x2108
+_TXDRDY = 0x211C
+_RXD = 0x2518
+_TXD = 0x251C
+_CC0 = 0x8540  # what TIMER0 captured
+_AIRCR = 0xD0C  # from _SYSTEM_CONTROL; a write asks for a reset
+
+_TIMER_MEGAHERTZ = 16
+_CHUNK_BYTES = 4096
+_IDLE_SECONDS = 0.01
+_RESET_SECONDS = 0.02
 
 
 class Peripherals:
@@ -34,7 +51,7 @@ class Peripherals:
         self.sent = bytearray()
 
     def listen(self) -> None:
-        while data := os.read(0, 4096):
+        while data := os.read(0, _CHUNK_BYTES):
             self.arrivals.put(data)
         os._exit(0)
 
@@ -51,12 +68,13 @@ class Peripherals:
             if not self.received:
                 self.flush()
                 with suppress(queue.Empty):
-                    self.received += self.arrivals.get(timeout=0.01)
+                    self.received += self.arrivals.get(timeout=_IDLE_SECONDS)
             return bool(self.received)
         if offset == _RXD:
             return self.received.popleft() if self.received else 0
         if offset == _CC0:
-            return (self.instructions if self.counting else time.monotonic_ns() * 16 // 1000) % 2**32
+            ticks = self.instructions if self.counting else time.monotonic_ns() * _TIMER_MEGAHERTZ // 1000
+            return ticks % 2**32
         return offset in (_TXDRDY, _HFCLKSTARTED)
 
     def write(self, _: Uc, offset: int, size: int, value: int, __: object) -> None:
@@ -74,19 +92,20 @@ def _boot(elf: Path, peripherals: Peripherals) -> None:
     # UC_MODE_MCLASS would override the CPU model with a Cortex-M33.
     cpu = Uc(UC_ARCH_ARM, UC_MODE_THUMB)
     cpu.ctl_set_cpu_model(UC_CPU_ARM_CORTEX_M0)
-    cpu.mem_map(0, 256 * 1024, UC_PROT_READ | UC_PROT_EXEC)
-    cpu.mem_map(0x20000000, 16 * 1024)
-    cpu.mmio_map(_PERIPHERALS, 0x10001000, peripherals.read, None, peripherals.write, None)
-    cpu.mmio_map(0xE000E000, 0x1000, lambda *_: 0, None, _stop_on_reset_request, None)
+    cpu.mem_map(_FLASH, _FLASH_BYTES, UC_PROT_READ | UC_PROT_EXEC)
+    cpu.mem_map(_RAM, _RAM_BYTES)
+    cpu.mmio_map(_PERIPHERALS, _PERIPHERAL_BYTES, peripherals.read, None, peripherals.write, None)
+    cpu.mmio_map(_SYSTEM_CONTROL, _SYSTEM_CONTROL_BYTES, lambda *_: 0, None, _stop_on_reset_request, None)
     with elf.open("rb") as stream:
         for segment in ELFFile(stream).iter_segments("PT_LOAD"):
             cpu.mem_write(segment["p_paddr"], segment.data())
     if peripherals.counting:
         cpu.hook_add(UC_HOOK_CODE, peripherals.step)
-    stack, reset = (int.from_bytes(cpu.mem_read(address, 4), "little") for address in (0, 4))
+    vector_table = struct.Struct("<II")
+    stack, reset = vector_table.unpack(cpu.mem_read(_FLASH, vector_table.size))
     cpu.reg_write(UC_ARM_REG_SP, stack)
     try:
-        cpu.emu_start(reset, 2**32 - 1)
+        cpu.emu_start(reset, until=2**32 - 1)
     except UcError as fault:
         print(f"Fault at 0x{cpu.reg_read(UC_ARM_REG_PC):x}: {fault}", file=sys.stderr)
 
@@ -98,7 +117,7 @@ def main(elf: str, *options: str) -> None:
         _boot(Path(elf), peripherals)
         peripherals.flush()
         peripherals.received.clear()
-        time.sleep(0.02)
+        time.sleep(_RESET_SECONDS)
 
 
 if __name__ == "__main__":

@@ -13,9 +13,12 @@ from elftools.elf.elffile import ELFFile
 
 from ...trainer.errors import InputError, ToolError
 from ..toolchain.boards import Board
-from .launches import PYTHON_MODULE, choose_emulator, prepare
+from ..toolchain.programs import PYTHON_MODULE
+from .launches import choose_emulator, prepare
 
 _START_SECONDS = 90
+_LAST_LINES = 8
+_ELF_MAGIC = b"\x7fELF"
 _MACHINES = {"Cortex-M0": "ARM", "Cortex-M4": "ARM", "RV32IMAC": "RISC-V", "8-bit AVR": "Atmel AVR"}
 
 
@@ -30,7 +33,8 @@ class Emulator:
         """Raise the emulator's last words, if it has ended."""
         if self._bridge.poll() is not None:
             said = self._log.read_text("utf-8", "replace").strip().splitlines()
-            lines = [line for line in said if not line.startswith("   at ")][-8:]  # no .NET stack frames
+            lines = [line for line in said if not line.startswith("   at ")]  # no .NET stack frames
+            lines = lines[-_LAST_LINES:]
             raise ToolError("\n".join([f"{self.name or 'The firmware'} ended unexpectedly.", *lines]))
 
     def wait(self) -> None:
@@ -41,8 +45,8 @@ class Emulator:
 def _check_elf(elf: Path, board: Board) -> None:
     try:
         with elf.open("rb") as stream:
-            if not board.emulators and stream.read(4) != b"\x7fELF":  # this computer may have another format
-                return
+            if not board.is_microcontroller and stream.read(len(_ELF_MAGIC)) != _ELF_MAGIC:
+                return  # this computer's programs may have another format
             content = ELFFile(stream)
             machine, segments = content.get_machine_arch(), list(content.iter_segments("PT_LOAD"))
             if any(len(segment.data()) < segment["p_filesz"] for segment in segments):
@@ -51,7 +55,7 @@ def _check_elf(elf: Path, board: Board) -> None:
         raise InputError(f"Cannot read {elf}: {error.strerror}.") from error
     except ELFError as error:
         raise InputError(f"{elf} is not an ELF file, or not a whole one.") from error
-    if board.emulators and not machine.startswith(_MACHINES[board.cpu]):
+    if board.is_microcontroller and not machine.startswith(_MACHINES[board.cpu]):
         raise InputError(f"{elf} is built for {machine}, and {board.name} is {board.cpu}. Check --board.")
     if board.flash and not any(segment["p_paddr"] in board.flash for segment in segments):
         raise InputError(f"{elf} has nothing in the flash of {board.name}. Check --board.")

@@ -1,1 +1,5 @@
-"""The host's side of the serial link, from bytes up to a device's calls."""
+"""The host's side of the serial link. Start at `device.py`.
+
+From the top: `device` has a model's calls, `session` delivers every record once, `exchange` sends one request and
+waits for its reply, `frames` has the bytes, and `ports` opens the line.
+"""

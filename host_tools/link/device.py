@@ -16,6 +16,8 @@ from .session import Session
 
 _ANSWER = np.dtype([("value", "<i4"), ("low", "u1"), ("high", "u1")])
 _QUESTION = np.dtype([("score", "<i4"), ("label", "u1")])
+_PROBABILITY = np.dtype("<i2")
+_OWN_CHECKS = np.dtype([("passes", "u1"), ("names", "u1")])
 
 
 class Device:
@@ -50,11 +52,11 @@ class Device:
         return self._pairs(self._each_record(Operation.STACK, records, depth))[0]
 
     def self_test(self) -> bool:
-        return self.session.deliver(Operation.SELF_TEST, 0, b"\0", 1, 2)[0] == 1
+        return bool(self._own_checks()["passes"] == 1)
 
     def wrong_name(self) -> str | None:
         """The first member, type or constant of the device's header that is not the model's, if any."""
-        code = self.session.deliver(Operation.SELF_TEST, 0, b"\0", 1, 2)[1]
+        code = int(self._own_checks()["names"])
         if code == ALL_HOLD:
             return None
         return " or ".join(subjects_of(self.model, code)) or "a named constant"
@@ -64,13 +66,19 @@ class Device:
         questions = np.empty(len(results.score), _QUESTION)
         questions["score"], questions["label"] = results.score, results.label
         answers = self.session.deliver(
-            Operation.PROBABILITY, flags, questions.tobytes(), _QUESTION.itemsize, 2
+            Operation.PROBABILITY, flags, questions.tobytes(), _QUESTION.itemsize, _PROBABILITY.itemsize
         )
-        return np.frombuffer(answers, "<i2").astype(np.int64)
+        return np.frombuffer(answers, _PROBABILITY).astype(np.int64)
+
+    def _own_checks(self) -> Any:
+        ignored = b"\0"
+        answer = self.session.deliver(Operation.SELF_TEST, 0, ignored, len(ignored), _OWN_CHECKS.itemsize)
+        return np.frombuffer(answer, _OWN_CHECKS)[0]
 
     @staticmethod
     def _pairs(answers: NDArray[Any]) -> tuple[Ints, Ints]:
-        return answers["value"].astype(np.int64), answers["low"] + 256 * answers["high"].astype(np.int64)
+        """Each answer's value, and its two other bytes as one number."""
+        return answers["value"].astype(np.int64), answers["low"] | (answers["high"].astype(np.int64) << 8)
 
     def _each_record(self, operation: Operation, records: Ints, argument: int = 0) -> NDArray[Any]:
         data, size = self._interface.pack(records), self._interface.record_bytes

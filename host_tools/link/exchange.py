@@ -8,8 +8,15 @@ from dataclasses import dataclass
 from .frames import CONTINUES, REPLY_OVERHEAD, Operation, Reply, parse_reply, request
 from .ports import LinkError, close_port, open_port
 
-_FIRST_WAIT = 1.0  # seconds
+_FIRST_WAIT = 1.0  # seconds, as are the next three
 _HELLO_WAIT = 0.2
+_LONGEST_BACKOFF = 2.0
+_REOPEN_PAUSE = 0.05
+_DURATIONS_TO_WAIT = 3  # times as long as that kind of request has lately taken
+_DURATION_DECAY = 0.9  # what is left of a slow reply's duration after each quicker one
+_BACKOFF, _MOST_BACKOFFS = 1.5, 20  # each silence in a row lengthens the wait by that factor
+_BITS_PER_BYTE = 10  # with the start and stop bits
+_SEQUENCE_NUMBERS = 256
 _LONGEST_CHUNK = 1024  # noise without a delimiter is cut up, so that it cannot fill memory
 
 
@@ -32,8 +39,8 @@ class Link:
         self._port = open_port(url, baud)
         self._sequence = 0
         self._pending = b""
-        self._margin = _FIRST_WAIT
-        self._durations: dict[int, float] = {}
+        self._margin = _FIRST_WAIT  # seconds that are added to every wait
+        self._durations: dict[int, float] = {}  # by operation
         self._silences = 0  # in a row
 
     def close(self) -> None:
@@ -47,14 +54,14 @@ class Link:
         try:
             self._port = open_port(self.url, self.baud)
         except LinkError:
-            time.sleep(0.05)
+            time.sleep(_REOPEN_PAUSE)
             return False
         self.counts.reconnections += 1
         return True
 
     def exchange(self, operation: int, argument: int, payload: bytes, expected: int) -> Reply | None:
         """Send one request, and wait for its reply of `expected` bytes. None if that does not come."""
-        self._sequence = (self._sequence + 1) % 256
+        self._sequence = (self._sequence + 1) % _SEQUENCE_NUMBERS
         frame, kind = request(operation, self._sequence, argument, payload), operation & ~CONTINUES
         started = time.monotonic()
         try:
@@ -64,7 +71,7 @@ class Link:
                 # Every hello has the same answer, so a late one will do.
                 if reply.sequence == self._sequence or reply.operation == kind == Operation.HELLO:
                     self._durations[kind] = max(
-                        time.monotonic() - started, 0.9 * self._durations.get(kind, 0)
+                        time.monotonic() - started, _DURATION_DECAY * self._durations.get(kind, 0)
                     )
                     self._silences = 0
                     return reply
@@ -81,9 +88,13 @@ class Link:
     def _wait(self, kind: int, bytes_on_wire: int) -> float:
         if kind == Operation.HELLO:
             return _HELLO_WAIT
-        wire = 0 if "://" in self.url and kind in self._durations else 10 * bytes_on_wire / self.baud
-        usual = wire + 3 * self._durations.get(kind, _FIRST_WAIT / 3) + self._margin
-        return float(min(usual * 1.5 ** min(self._silences, 20), max(usual, 2 * _FIRST_WAIT)))
+        on_wire = _BITS_PER_BYTE * bytes_on_wire / self.baud
+        if "://" in self.url and kind in self._durations:
+            on_wire = 0  # behind a URL the baud rate may mean nothing, so go by what was measured
+        duration = self._durations.get(kind, _FIRST_WAIT / _DURATIONS_TO_WAIT)
+        usual = on_wire + _DURATIONS_TO_WAIT * duration + self._margin
+        backed_off = usual * _BACKOFF ** min(self._silences, _MOST_BACKOFFS)
+        return min(backed_off, max(usual, _LONGEST_BACKOFF))
 
     def _next_reply(self, expected: int, deadline: float) -> Reply | None:
         while True:

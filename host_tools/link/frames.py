@@ -14,9 +14,12 @@ REPLY = 0x80
 TOP_BIT = 0x8000  # in an input's index, it stands for the top bit of the device's unsigned
 ANSWER_BYTES = 6  # per record
 REQUEST_OVERHEAD = 11  # two delimiters, the COBS code, four bytes of head and the CRC
-REPLY_OVERHEAD = 9
+REPLY_OVERHEAD = 9  # the same, with two bytes of head
 SMALLEST_BUFFER = 40
 HELLO_LAYOUT = struct.Struct("<BBIi16s")
+_REQUEST_HEAD = struct.Struct("<BBH")  # operation, sequence, argument
+_REPLY_HEAD = struct.Struct("<BB")  # operation, sequence
+_CRC = struct.Struct("<I")
 
 
 class Operation(IntEnum):
@@ -53,18 +56,22 @@ class Hello:
         protocol, buffer, fingerprint, threshold, board = HELLO_LAYOUT.unpack_from(
             payload + bytes(HELLO_LAYOUT.size)
         )
-        name = "".join(chr(byte) for byte in board if 32 <= byte < 127)
+        name = "".join(filter(str.isprintable, board.decode("ascii", "ignore")))
         return cls(protocol, buffer, fingerprint, threshold, name)
+
+
+def _crc_of(body: bytes) -> bytes:
+    return _CRC.pack(binascii.crc32(body))
 
 
 def frame(body: bytes) -> bytes:
     """The leading delimiter ends any half frame that the other side holds."""
-    encoded: bytes = cobs.encode(body + struct.pack("<I", binascii.crc32(body)))
+    encoded: bytes = cobs.encode(body + _crc_of(body))
     return b"\0" + encoded + b"\0"
 
 
 def request(operation: int, sequence: int, argument: int = 0, payload: bytes = b"") -> bytes:
-    return frame(struct.pack("<BBH", operation, sequence, argument) + payload)
+    return frame(_REQUEST_HEAD.pack(operation, sequence, argument) + payload)
 
 
 def parse_reply(chunk: bytes) -> Reply | None:
@@ -73,6 +80,10 @@ def parse_reply(chunk: bytes) -> Reply | None:
         body = cobs.decode(chunk)
     except cobs.DecodeError:
         return None
-    if len(body) < 6 or struct.pack("<I", binascii.crc32(body[:-4])) != body[-4:] or not body[0] & REPLY:
+    content, crc = body[: -_CRC.size], body[-_CRC.size :]
+    if len(content) < _REPLY_HEAD.size or crc != _crc_of(content):
         return None
-    return Reply(body[0] & ~REPLY, body[1], body[2:-4])
+    operation, sequence = _REPLY_HEAD.unpack_from(content)
+    if not operation & REPLY:
+        return None
+    return Reply(operation & ~REPLY, sequence, content[_REPLY_HEAD.size :])

@@ -10,6 +10,8 @@ from ...trainer.errors import InputError, ToolError
 
 DEFAULT_BAUD = 115_200
 READ_SECONDS = 0.01  # fixed, because changing a timeout reconfigures the port
+_WRITE_SECONDS = 5
+_SOCKET_CLOSE_SECONDS = 0.02
 
 
 class LinkError(ToolError):
@@ -49,30 +51,30 @@ def open_port(url: str, baud: int) -> serial.Serial:
     try:
         port = serial.serial_for_url(url, baud, timeout=READ_SECONDS, exclusive=True, do_not_open=True)
         if not url.lower().startswith("rfc2217"):  # pyserial's RFC 2217 client refuses a write timeout
-            port.write_timeout = 5
+            port.write_timeout = _WRITE_SECONDS
         port.open()
     except ValueError as error:
         raise InputError(f"Cannot use the port {url}: {error}.") from error
     except OSError as error:
-        # On Windows, pyserial gives the cause as text alone, and a busy port denies access.
-        if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
-            cause = "it is busy. Close the serial monitor or other program that holds it"
-        elif error.errno in (errno.EACCES, errno.EPERM):
-            cause = "access is forbidden. On Linux, join the group that owns it, often dialout"
-        elif error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
-            cause = "there is no such port. Check the cable and the name"
-        elif isinstance(error.__context__, ConnectionRefusedError):
-            cause = "nothing listens there. Is the emulator running?"
-        else:
-            cause = str(error)
-        raise LinkError(
-            f"Cannot open {url}: {cause.rstrip('.')}{'' if cause.endswith('?') else '.'} {_existing()}"
-        ) from error
+        raise LinkError(f"Cannot open {url}: {_why_not_opened(error)} {_existing()}") from error
     return port
+
+
+def _why_not_opened(error: OSError) -> str:
+    # On Windows, pyserial gives the cause as text alone, and a busy port denies access.
+    if error.errno in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
+        return "it is busy. Close the serial monitor or other program that holds it."
+    if error.errno in (errno.EACCES, errno.EPERM):
+        return "access is forbidden. On Linux, join the group that owns it, often dialout."
+    if error.errno == errno.ENOENT or "FileNotFoundError" in str(error):
+        return "there is no such port. Check the cable and the name."
+    if isinstance(error.__context__, ConnectionRefusedError):
+        return "nothing listens there. Is the emulator running?"
+    return str(error).rstrip(".") + "."
 
 
 def close_port(port: serial.Serial) -> None:
     """pyserial sleeps for 0.3 s after it has closed a socket. Nothing here needs to wait for that."""
     closing = threading.Thread(target=port.close, daemon=True)
     closing.start()
-    closing.join(0.02 if str(port.port).startswith("socket://") else None)
+    closing.join(_SOCKET_CLOSE_SECONDS if str(port.port).startswith("socket://") else None)

@@ -12,6 +12,7 @@ from .frames import Hello, Operation
 from .ports import LinkError
 
 _CRASHES = 3  # resets with no progress between them
+_FAILURES_TO_SHRINK = 2  # in a row
 
 
 class OtherModelError(CheckError):
@@ -38,7 +39,7 @@ class _Window:
 
     def fail(self) -> None:
         self.failures, self.successes = self.failures + 1, 0
-        if self.failures >= 2:
+        if self.failures >= _FAILURES_TO_SHRINK:
             self.size = max(frames.SMALLEST_BUFFER, self.size // 2)
 
     def succeed(self) -> None:
@@ -49,9 +50,14 @@ class _Window:
 
 
 class Session:
-    """`patience` is the seconds without progress after which the link counts as dead."""
+    """`patience` is the seconds without progress after which the link counts as dead.
 
-    def __init__(self, model: Model, link: Link, patience: float, check_alive: Callable[[], None]) -> None:
+    `check_alive` raises if an emulator at the other end has ended.
+    """
+
+    def __init__(
+        self, model: Model, link: Link, patience: float, check_alive: Callable[[], None] | None
+    ) -> None:
         self.link = link
         self.unanswered = range(0)  # the items of the last call that the device was last known to work on
         self._name, self._fingerprint = model.name, model.fingerprint
@@ -69,7 +75,8 @@ class Session:
         self._note_progress()
         while (done := len(answers) // answer_size) * size < len(data):
             room = self._window.size - frames.REQUEST_OVERHEAD
-            room -= room % size if operation < Operation.PREDICT else 0
+            if operation < Operation.PREDICT:  # its items are not records, and may not span frames
+                room -= room % size
             most = 1 if done < singly_until else (self._window.size - frames.REPLY_OVERHEAD) // answer_size
             end = min(sent + room, (done + most) * size, len(data))
             if not self._window.failures or most == 1:
@@ -105,8 +112,11 @@ class Session:
 
     def _exchange(self, operation: int, argument: int, payload: bytes, expected: int) -> frames.Reply | None:
         if time.monotonic() > self._deadline:
-            raise (CrashError if self._resets >= _CRASHES else LinkError)(self._why_dead())
-        self._check_alive()
+            if self._resets >= _CRASHES:
+                raise CrashError(self._why_dead())
+            raise LinkError(self._why_dead())
+        if self._check_alive:
+            self._check_alive()
         try:
             return self.link.exchange(operation, argument, payload, expected)
         except PortLostError:

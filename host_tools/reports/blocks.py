@@ -35,19 +35,12 @@ class Plot:
 Block = Heading | Paragraph | Grid | Plot
 
 
-def share(metrics: Mapping[str, float], name: str) -> str:
+def metric_cell(metrics: Mapping[str, float], name: str) -> str:
     return f"{metrics[name]:.3f}" if name in metrics else "-"
 
 
 def with_interval(value: float, low: float, high: float) -> str:
     return f"{value:.3f} ({low:.3f} to {high:.3f})"
-
-
-def no_result_rule(*metrics: Mapping[str, float]) -> list[Block]:
-    """How the figures treat rows without a result, if there are any."""
-    if not any(each.get("no_result") for each in metrics):
-        return []
-    return [Paragraph("A row without a result counts as a wrong answer, and in the AUC as a tie.")]
 
 
 def warnings(texts: Sequence[str]) -> list[Block]:

@@ -1,82 +1,96 @@
-"""What `stream` shows while it runs, and when it ends."""
+"""What `stream` shows and logs while it runs, and says when it ends."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from rich.live import Live
 
+from ...trainer.errors import InputError
 from ...trainer.model.model import Model
+from ...trainer.support.files import PathLike
 from ...trainer.tables import csv_text
-from ..checks.streaming import Reading, StreamSummary
+from ..checks.streaming import StreamedRecord, StreamSummary
+from ..heads import host_head
 from .blocks import Block, Grid, Paragraph, printable
 from .terminal import console, table_of
-from .verify_report import flags_text, label_text
+from .verify_report import flags_text
 
-_HEAD = ["row", "seconds", "score", "label", "flags", "python", "latency_ms"]
-_SHOWN = 12
+OnRecord = Callable[[StreamedRecord], None]
+_COLUMNS = ["row", "seconds", "score", "label", "flags", "python", "latency_ms"]
+_LATEST_SHOWN = 12
 
 
-def _cells(model: Model, reading: Reading) -> list[object]:
-    names = dict(enumerate(model.head.labels.names, start=1))
-    label = names.get(reading.label, label_text(reading.label))
-    agreement = "agrees" if reading.agrees else "DIFFERS"
+def _cells(model: Model, record: StreamedRecord) -> list[object]:
     return [
-        reading.row,
-        f"{reading.seconds:.3f}",
-        reading.score,
-        label,
-        flags_text(reading.flags),
-        agreement,
-        f"{reading.latency_ms:.2f}",
+        record.row,
+        f"{record.seconds:.3f}",
+        record.answer.score,
+        host_head(model).label_name(model, record.answer.label),
+        flags_text(record.answer.flags),
+        "agrees" if record.agrees else "DIFFERS",
+        f"{record.latency_ms:.2f}",
     ]
 
 
 @contextmanager
-def reading_display(model: Model, log: Path | None, stderr: bool) -> Iterator[Callable[[Reading], None]]:
-    """The latest readings in a table that redraws itself, or plain lines in a pipe."""
-    out, latest = console(stderr), deque[list[object]](maxlen=_SHOWN)
+def record_display(model: Model, stderr: bool) -> Iterator[OnRecord]:
+    """The latest records in a table that redraws itself, or plain lines in a pipe."""
+    out = console(stderr)
+
+    def print_line(record: StreamedRecord) -> None:
+        pairs = zip(_COLUMNS, _cells(model, record), strict=True)
+        print(printable(" ".join(f"{name}={cell}" for name, cell in pairs)), file=out.file, flush=True)
+
+    if out.is_terminal:
+        latest: deque[list[object]] = deque(maxlen=_LATEST_SHOWN)
+        with Live(console=out, get_renderable=lambda: table_of(Grid(_COLUMNS, list(latest), text_columns=0))):
+            yield lambda record: latest.append(_cells(model, record))
+    else:
+        yield print_line
+
+
+@contextmanager
+def record_log(model: Model, path: PathLike | None) -> Iterator[OnRecord]:
+    """A CSV line per record. The file is opened at the first, so a run that cannot start loses no old log."""
+    file: TextIO | None = None
+
+    def write(record: StreamedRecord) -> None:
+        nonlocal file
+        if path is None:
+            return
+        columns = {name: [cell] for name, cell in zip(_COLUMNS, _cells(model, record), strict=True)}
+        names, line = csv_text(columns).split("\n", 1)
+        try:
+            if file is None:
+                place = Path(path)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                file = stack.enter_context(place.open("w", encoding="utf-8", buffering=1))
+                file.write(names + "\n")
+            file.write(line)
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
     with ExitStack() as stack:
-        if out.is_terminal:
-            stack.enter_context(
-                Live(console=out, get_renderable=lambda: table_of(Grid(_HEAD, list(latest), 0)))
-            )
-        file = None
-
-        def on_reading(reading: Reading) -> None:
-            nonlocal file
-            latest.append(cells := _cells(model, reading))
-            if log:
-                text = csv_text({name: [cell] for name, cell in zip(_HEAD, cells, strict=True)})
-                head, line = text.split("\n", 1)
-                if (
-                    file is None
-                ):  # not before the first reading, so that a run which cannot start loses no old log
-                    log.parent.mkdir(parents=True, exist_ok=True)
-                    file = stack.enter_context(log.open("w", encoding="utf-8", buffering=1))
-                    file.write(head + "\n")
-                file.write(line)
-            if not out.is_terminal:
-                print(
-                    printable(" ".join(f"{n}={c}" for n, c in zip(_HEAD, cells, strict=True))),
-                    file=out.file,
-                    flush=True,
-                )
-
-        yield on_reading
+        yield write
 
 
-def summary_blocks(summary: StreamSummary, disturbed: bool, passed: bool) -> list[Block]:
-    changes = f"{summary.label_changes:,} ({summary.label_changes / max(summary.records, 1):.1%})"
+def summary_blocks(summary: StreamSummary) -> list[Block]:
+    ending = ", until interrupted" if summary.interrupted else ""
+    blocks: list[Block] = [
+        Paragraph(f"{summary.records:,} records to {summary.setup}{ending}."),
+        Paragraph(f"Latency: mean {summary.latency_mean_ms:.2f} ms, worst {summary.latency_max_ms:.2f} ms."),
+    ]
+    if summary.disturbed:
+        share = summary.label_changes / max(summary.records, 1)
+        blocks.append(
+            Paragraph(f"The disturbances changed the label of {summary.label_changes:,} ({share:.1%}).")
+        )
     counts = (
         f"{summary.mismatches:,} differ from Python; {summary.retries:,} retries, {summary.resets:,} resets."
     )
-    return [
-        Paragraph(
-            f"{summary.records:,} records to {summary.setup}{', until interrupted' * summary.interrupted}."
-        ),
-        Paragraph(f"Latency: mean {summary.latency_mean_ms:.2f} ms, worst {summary.latency_max_ms:.2f} ms."),
-        *([Paragraph(f"The disturbances changed the label of {changes}.")] if disturbed else []),
-        Paragraph(f"PASSED: {counts}", "good") if passed else Paragraph(f"FAILED: {counts}", "bad"),
-    ]
+    if summary.passed:
+        return [*blocks, Paragraph(f"PASSED: {counts}", "good")]
+    return [*blocks, Paragraph(f"FAILED: {counts}", "bad")]

@@ -13,10 +13,12 @@ from ...trainer.support.progress import Progress
 from .blocks import Block, Grid, Heading, Paragraph, printable
 
 _STYLES = {"good": "bold green", "warning": "yellow", "bad": "bold red"}
+_PIPE_WIDTH = 1000  # so that no line of a log is wrapped
+_LONG_SECONDS = 5
 
 
 def console(stderr: bool = False) -> Console:
-    width = None if (sys.stderr if stderr else sys.stdout).isatty() else 1000
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _PIPE_WIDTH
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
@@ -52,9 +54,10 @@ def progress_display() -> Iterator[Progress]:
 
         def advance(task: str, done: int, total: int) -> None:
             bars.update(bar, description=task, completed=done, total=total)
-            stage = task, 4 * done // total if bars.tasks[0].elapsed and bars.tasks[0].elapsed > 5 else 0
-            if not out.is_terminal and stage not in seen:
-                seen.add(stage)
-                out.print(f"{task}: {done:,} of {total:,}" if stage[1] else f"{task}...")
+            is_long = (bars.tasks[0].elapsed or 0) > _LONG_SECONDS
+            quarter = 4 * done // total if is_long else 0
+            if not out.is_terminal and (task, quarter) not in seen:
+                seen.add((task, quarter))
+                out.print(f"{task}: {done:,} of {total:,}" if quarter else f"{task}...")
 
         yield advance

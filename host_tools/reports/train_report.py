@@ -1,24 +1,23 @@
 """The reports of rank and train."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from ...codegen.header import bound_text
 from ...codegen.interface import interface_of
 from ...trainer.data.dataset import Dataset
 from ...trainer.fitting.training import Training
-from ...trainer.inputs.input import Input
 from ...trainer.methods.ranking import ColumnRank
 from ...trainer.model.model import Model
-from .blocks import (
-    Block,
-    Grid,
-    Heading,
-    Paragraph,
-    no_result_rule,
-    share,
-    warnings,
-    with_interval,
-)
+from ..heads import host_head
+from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
+from .tasks import task_report
+
+if TYPE_CHECKING:  # this is slow to import
+    from ..checks.budgets import Cost
 
 
 def dataset_blocks(data: Dataset) -> list[Block]:
@@ -36,19 +35,15 @@ def ranking_grid(ranks: Sequence[ColumnRank]) -> Grid:
     return Grid(["feature", "kind", "rank", "border", "direction"], rows, text_columns=2)
 
 
-def _kind(input: Input) -> str:
-    return "category" if input.categories else "number"
-
-
-def input_rows(training: Training) -> list[dict[str, object]]:
+def _input_rows(training: Training, data: Dataset) -> list[dict[str, object]]:
     return [
         {
-            "name": f.input.name,
-            "kind": _kind(f.input),
-            "field": f.name,
-            "auc": training.input_merits[f.input.name],
+            "name": field.input.name,
+            "kind": "category" if field.input.categories else "number",
+            "field": field.name,
+            data.task.merit_name: training.input_merits[field.input.name],
         }
-        for f in interface_of(training.model).fields
+        for field in interface_of(training.model).fields
     ]
 
 
@@ -72,7 +67,7 @@ def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
         (
             text,
             with_interval(training.metrics[name], *training.intervals[name]),
-            *(share(metrics, name) for metrics in others.values()),
+            *(metric_cell(metrics, name) for metrics in others.values()),
         )
         for name, text in data.task.metric_names.items()
     ]
@@ -82,22 +77,29 @@ def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
     if data.ordered:
         title += " in blocks of time"
     interval = "95% interval" if data.group is None else f'95% interval over "{data.group}"'
-    return [
+    blocks: list[Block] = [
         Heading(f"{title}, with every choice made inside each fold"),
         Grid(["", f"model ({interval})", *others], rows),
-        *no_result_rule(training.metrics),
     ]
+    if training.metrics.get("no_result"):
+        blocks.append(Paragraph(task_report(data.task).NO_RESULT_RULE))
+    return blocks
 
 
-def training_blocks(training: Training, data: Dataset) -> list[Block]:
-    model = training.model
-    inputs = [(row["name"], row["kind"], row["field"], f"{row['auc']:.3f}") for row in input_rows(training)]
+def training_blocks(training: Training, data: Dataset, cost: Cost | None) -> list[Block]:
+    """`cost` is what a budget measured, if there was one."""
+    model, merit = training.model, data.task.merit_name
+    inputs = [
+        (row["name"], row["kind"], row["field"], f"{row[merit]:.3f}") for row in _input_rows(training, data)
+    ]
     blocks = [
         *dataset_blocks(data),
         Heading(
             f"Inputs that the device must know at prediction time ({len(inputs)} of {len(data.columns)})"
         ),
-        Grid(["input", "kind", "C field", "its own AUC"], inputs, text_columns=3),
+        Grid(
+            ["input", "kind", "C field", f"its own {data.task.metric_names[merit]}"], inputs, text_columns=3
+        ),
         Heading(f"The model ({model.origin.method})"),
         *model_blocks(model),
         Paragraph(
@@ -107,6 +109,36 @@ def training_blocks(training: Training, data: Dataset) -> list[Block]:
         *warnings(model.origin.warnings),
     ]
     if training.suggestions:
-        blocks += [Heading("These lines in a --schema file would handle suspicious values")]
-        blocks += [Paragraph("\n".join(training.suggestions), "code")]
+        blocks += [
+            Heading("These lines in a --schema file would handle suspicious values"),
+            Paragraph("\n".join(training.suggestions), "code"),
+        ]
+    if cost:
+        measured = f"{cost.flash_bytes:,} bytes of flash"
+        if cost.instructions_max:
+            measured += f" and at most {cost.instructions_max:,} instructions"
+        blocks.append(Paragraph(f"\nMeasured: {measured}, optimised for {cost.optimize}."))
     return blocks
+
+
+def training_object(training: Training, data: Dataset, cost: Cost | None) -> dict[str, object]:
+    model = training.model
+    return {
+        "method": model.origin.method,
+        "settings": model.origin.settings,
+        "fingerprint": f"{model.fingerprint:08X}",
+        "rows": len(data),
+        "inputs": _input_rows(training, data),
+        "metrics": {name: training.metrics.get(name) for name in data.task.metric_names},
+        "intervals": training.intervals,
+        "metrics_without_min_recall": training.usual_metrics or None,
+        "baseline": training.baseline,
+        **host_head(model).parameters(model),
+        "bound": model.certificate.error,
+        "score_iqr": model.origin.score_iqr,
+        "cost": asdict(cost) if cost else None,
+        "left_out": data.left_out,
+        "notes": data.notes,
+        "warnings": model.origin.warnings,
+        "schema_suggestions": training.suggestions,
+    }

@@ -1,10 +1,17 @@
 """The report of verify."""
 
+from typing import TYPE_CHECKING
+
 from ...codegen.header import bound_text
-from ...trainer.heads.results import Label
 from ...trainer.inputs.input import Flag
+from ...trainer.model.model import Model
 from ..checks.verdict import Answer, Verification
+from ..heads import host_head
 from .blocks import Block, Grid, Paragraph, warnings
+from .html_page import html_page
+
+if TYPE_CHECKING:
+    from ...trainer.tables import Table
 
 _NO_INPUT = "no single input: a shared constant, the threshold or the no-result rule"
 _FAULTS = {
@@ -22,45 +29,36 @@ def flags_text(flags: int) -> str:
     return "+".join(str(flag.name).lower() for flag in Flag if flags & flag) or "none"
 
 
-def label_text(label: int) -> str:
-    return Label(label).name.lower().replace("_", " ") if label in set(Label) else f"label {label}"
+def mismatch_lines(model: Model, found: Verification) -> list[str]:
+    def text_of(answer: Answer) -> str:
+        label = host_head(model).label_text(answer.label)
+        return f"score {answer.score}, {label}, flags {flags_text(answer.flags)}"
 
-
-def _answer(answer: Answer) -> str:
-    return f"score {answer.score}, {label_text(answer.label)}, flags {flags_text(answer.flags)}"
-
-
-def mismatch_lines(found: Verification) -> list[str]:
     lines = []
     for example in found.examples:
-        values = ", ".join(f"{name} = {value}" for name, value in (example.values or {}).items())
+        title = example.record
+        if example.values:
+            values = ", ".join(f"{name} = {value}" for name, value in example.values.items())
+            title += f" ({values})"
         lines += [
-            f"{example.record}{f' ({values})' if values else ''}",
-            f"  device:    {_answer(example.device)}",
-            f"  reference: {_answer(example.reference)}",
+            title,
+            f"  device:    {text_of(example.device)}",
+            f"  reference: {text_of(example.reference)}",
             f"  at fault:  {', '.join(example.inputs_at_fault) or _NO_INPUT}",
         ]
     return lines
 
 
-def _rates(metrics: dict[str, float]) -> str:
-    names = {"auc": "AUC", "recall": "sensitivity", "specificity": "specificity"}
-    if metrics.get("no_result"):
-        names["no_result"] = "no result"
-    return ", ".join(f"{text} {metrics[name]:.3f}" for name, text in names.items() if name in metrics)
-
-
-def verification_blocks(found: Verification) -> list[Block]:
-    labels = [
-        f"cross-validated {_rates(found.metrics)}" if found.metrics else "not cross-validated by firmfit"
-    ]
-    labels += [f"on these rows {_rates(found.data_metrics)}"] if found.data_metrics else []
+def _three_links(model: Model, found: Verification) -> Grid:
+    """From the labels to the device, each link checked on its own."""
+    metrics_text = host_head(model).metrics_text
+    trained = metrics_text(found.metrics)
+    labels = [f"cross-validated {trained}" if trained else "not cross-validated by firmfit"]
+    if found.data_metrics:
+        labels.append(f"on these rows {metrics_text(found.data_metrics)}")
     bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
-    bound += (
-        [f"their labels differ on {found.rows_labelled_otherwise:,} of {found.rows:,} rows"]
-        if found.rows
-        else []
-    )
+    if found.rows:
+        bound.append(f"their labels differ on {found.rows_labelled_otherwise:,} of {found.rows:,} rows")
     device = [
         f"{found.records - found.mismatches:,} of {found.planned:,} records equal bit for bit "
         f"({found.rows:,} rows, {found.vectors:,} test vectors)",
@@ -71,14 +69,24 @@ def verification_blocks(found: Verification) -> list[Block]:
         "float and integer model": bound,
         "integer model and device": device,
     }
+    return Grid(["", ""], [(name, "\n".join(lines)) for name, lines in links.items()], text_columns=2)
+
+
+def verification_blocks(model: Model, found: Verification) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(f"{found.model} (fingerprint {found.fingerprint}) on {found.setup}"),
-        Grid(["", ""], [(name, "\n".join(lines)) for name, lines in links.items()], text_columns=2),
+        _three_links(model, found),
+        *warnings(found.warnings),
     ]
-    blocks += warnings(found.warnings)
-    blocks += [Paragraph("\n".join(mismatch_lines(found)), "code")] if found.examples else []
-    blocks += [
-        Paragraph(f"FAILED, because of {_FAULTS[fault]}. {message}", "bad")
-        for fault, message in found.problems
-    ]
-    return blocks + [Paragraph("PASSED", "good")] * found.passed
+    if found.examples:
+        blocks.append(Paragraph("\n".join(mismatch_lines(model, found)), "code"))
+    for fault, message in found.problems:
+        blocks.append(Paragraph(f"FAILED, because of {_FAULTS[fault]}. {message}", "bad"))
+    if found.passed:
+        blocks.append(Paragraph("PASSED", "good"))
+    return blocks
+
+
+def verification_page(model: Model, table: "Table | None", found: Verification) -> str:
+    facts = {} if table is None else {"data": table.source, "SHA-256": table.digest}
+    return html_page(f"Verification of {model.name}", verification_blocks(model, found), facts)

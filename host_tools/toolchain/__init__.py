@@ -1,1 +1,1 @@
-"""Boards and their compilers: building firmware, sizing it and uploading it."""
+"""Boards and their compilers: building firmware, sizing it and uploading it. Start at `building.py`."""

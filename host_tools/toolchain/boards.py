@@ -13,6 +13,7 @@ from ...trainer.errors import InputError
 from ...trainer.support.arrays import Ints
 
 DEFAULT_BOARD = "microbit"
+_NANOSECONDS = 1e9  # in a second
 
 
 @dataclass(frozen=True)
@@ -24,9 +25,12 @@ class Counter:
     ticks_each: float = 1
 
     def count(self, ticks: NDArray[Any]) -> Ints:
-        """The device subtracts an empty function, whose one instruction, the return, belongs to predict."""
+        """The device subtracts the time of an empty function, though its return belongs to predict.
+
+        That is put back as one instruction, and as no cycles. `timing.whole_costs` puts back what it really took.
+        """
         counts: Ints = np.rint(ticks / self.ticks_each).astype(np.int64)
-        return counts + (self.unit == "instructions")
+        return counts + 1 if self.unit == "instructions" else counts
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,11 @@ class Board:
         return FOLDER / "boards" / self.name
 
     @property
+    def is_microcontroller(self) -> bool:
+        """All but the native board, which is this computer."""
+        return bool(self.emulators)
+
+    @property
     def counts_instructions(self) -> bool:
         return any(emulation.counter.unit == "instructions" for emulation in self.emulators.values())
 
@@ -60,19 +69,29 @@ class Board:
 
     @property
     def flash(self) -> range | None:
-        found = self.memory_map and re.search(
-            r"FLASH.*ORIGIN = (\w+), LENGTH = (\d+)K", self.memory_map.read_text()
-        )
-        return range(int(found[1], 0), int(found[1], 0) + 1024 * int(found[2])) if found else None
+        """Its addresses, as the memory map gives them."""
+        if self.memory_map is None:
+            return None
+        found = re.search(r"FLASH.*ORIGIN = (\w+), LENGTH = (\d+)K", self.memory_map.read_text())
+        if found is None:
+            return None
+        origin, kibibytes = int(found[1], 0), int(found[2])
+        return range(origin, origin + kibibytes * 1024)
 
 
 def _qemu(
-    program: str, machine: str, counter: str, shift: int = 0, hertz: float = 1e9, *more: str
+    program: str,
+    machine: str,
+    counter: str,
+    *,
+    shift: int = 0,
+    hertz: float = _NANOSECONDS,
+    options: tuple[str, ...] = (),
 ) -> Emulation:
     """With -icount, each instruction takes 2^shift ns of the machine's time, so a timer counts them."""
     return Emulation(
-        Counter("instructions", f"{counter} under QEMU's -icount", 2**shift * hertz / 1e9),
-        (f"qemu-system-{program}", "-M", machine, "-icount", f"shift={shift}", *more),
+        Counter("instructions", f"{counter} under QEMU's -icount", 2**shift * hertz / _NANOSECONDS),
+        (f"qemu-system-{program}", "-M", machine, "-icount", f"shift={shift}", *options),
     )
 
 
@@ -91,7 +110,7 @@ BOARDS = {
             ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m0"),
             {
                 "unicorn": Emulation(Counter("instructions", "Unicorn's instruction hook")),
-                "qemu": _qemu("arm", "microbit", "TIMER0", 10, 16e6),
+                "qemu": _qemu("arm", "microbit", "TIMER0", shift=10, hertz=16e6),
             },
         ),
         Board(
@@ -109,7 +128,7 @@ BOARDS = {
             _M4_GCC,
             _M4_ZIG,
             # QEMU's first serial port is USART1, and the firmware uses USART2.
-            {"qemu": _qemu("arm", "netduinoplus2", "TIM2", 0, 1e9, "-serial", "null"), "renode": _RENODE},
+            {"qemu": _qemu("arm", "netduinoplus2", "TIM2", options=("-serial", "null")), "renode": _RENODE},
         ),
         Board(
             "hifive1",

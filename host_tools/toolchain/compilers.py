@@ -15,10 +15,11 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ...trainer.errors import InputError, ToolError
-from .boards import Board
-from .programs import find_program, run
+from .boards import Board, find_board
+from .programs import PYTHON_MODULE, find_program, run
 
-_CACHE_ENTRIES = 500
+_CACHE_ENTRIES = 500  # kept when the cache has grown to twice as many
+_KEY_DIGITS = 32
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,9 @@ class Compiler:
 
     def link(self, files: Mapping[str, bytes], arguments: Sequence[str], doing: str) -> Path:
         """Compile the C among `files` to one executable. Equal inputs give the same cached file."""
-        key = hashlib.sha256(repr((self, arguments, sorted(files.items()))).encode()).hexdigest()[:32]
+        key = hashlib.sha256(repr((self, arguments, sorted(files.items()))).encode()).hexdigest()[
+            :_KEY_DIGITS
+        ]
         folder = Path(os.environ.get("FIRMFIT_CACHE") or user_cache_path("firmfit")).absolute() / "builds"
         product = folder / f"{key}.{'exe' if sys.platform == 'win32' else 'elf'}"
         try:
@@ -92,10 +95,12 @@ def _describe(program: str) -> str:
 
 def find_compiler(board: Board, cc: str | None = None) -> Compiler:
     """`cc` is "gcc", "zig" or a program that takes GCC's options. The default is the board's GCC, else Zig."""
-    if cc == "zig" or (cc is None and board.zig_flags is not None and not shutil.which(board.gcc)):
+    if cc is None and board.zig_flags is not None and not shutil.which(board.gcc):
+        cc = "zig"
+    if cc == "zig":
         if board.zig_flags is None:
             raise InputError(f"Zig cannot link for {board.name}. Use {board.gcc}.")
-        zig = (sys.executable, "-P", "-m", "ziglang")
+        zig = (*PYTHON_MODULE, "ziglang")
         command = (*zig, "cc", *board.zig_flags, "-fno-sanitize=undefined")
         return Compiler(f"zig cc {version('ziglang')}", command, (*zig, "objcopy"), is_zig=True)
     program = find_program(board.gcc) if cc in (None, "gcc") else shutil.which(str(cc))
@@ -104,3 +109,9 @@ def find_compiler(board: Board, cc: str | None = None) -> Compiler:
     path = Path(program).absolute()
     objcopy = path.with_name(re.sub(r"(gcc|clang|cc)[^c]*$", "objcopy", path.stem))
     return Compiler(_describe(str(path)), (str(path), *board.gcc_flags), (str(objcopy),))
+
+
+def describe_tools(board_name: str | None, cc: str | None) -> str:
+    """Such as "microbit (Cortex-M0, arm-none-eabi-gcc 12.2.1)"."""
+    board = find_board(board_name)
+    return f"{board.name} ({board.cpu}, {find_compiler(board, cc).name})"

@@ -10,7 +10,6 @@ from elftools.elf.elffile import ELFFile
 from ...codegen.c.identifiers import model_prefix
 from ...trainer.errors import InputError
 from ...trainer.model.model import Model
-from ...trainer.support.files import PathLike
 from .building import Recipe, model_header
 
 
@@ -33,7 +32,7 @@ def link_alone(
     recipe: Recipe, headers: Mapping[str, bytes], function: str, arguments: Sequence[str] = ()
 ) -> Path:
     """A program that starts at `function` and has no start-up code, so all that is left belongs to it."""
-    if not recipe.board.emulators:
+    if not recipe.board.is_microcontroller:
         raise InputError(f'Sizes are measured for a microcontroller, not for "{recipe.board.name}".')
     source = "".join(f'#include "{name}"\n' for name in headers)
     source += f'extern __typeof__({function}) firmfit_reset __attribute__((alias("{function}")));\n'
@@ -41,6 +40,9 @@ def link_alone(
     return recipe.link({**headers, "alone.c": source.encode()}, [*flags, *arguments])
 
 
-def predict_footprint(model: Model, recipe: Recipe, header: PathLike | None = None) -> Footprint:
-    headers = model_header(model, recipe.optimize, header)
-    return elf_footprint(link_alone(recipe, headers, f"{model_prefix(model.name)}_predict"))
+def predict_footprint(
+    model: Model, recipe: Recipe, header_file: Mapping[str, bytes] | None = None
+) -> Footprint:
+    """`header_file` is what `model_header` gave, if that is at hand."""
+    header_file = header_file or model_header(model, recipe.optimize)
+    return elf_footprint(link_alone(recipe, header_file, f"{model_prefix(model.name)}_predict"))

@@ -1,0 +1,70 @@
+"""A table as a real sensor would give it: paced, noisy, and with gaps."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model
+from ...trainer.support.arrays import Floats, Values
+from ...trainer.support.options import check_whole
+from ...trainer.tables import Table
+
+_SMALLEST_SPIKE, _LARGEST_SPIKE = 5, 20  # standard deviations of its column
+
+
+@dataclass(frozen=True)
+class Disturbances:
+    noise: float  # its standard deviation, as a share of each column's own
+    dropouts: float  # the chance that a value goes missing
+    spikes: float  # the chance that a number jumps far
+    seed: int
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.noise < math.inf and 0 <= self.dropouts <= 1 and 0 <= self.spikes <= 1):
+            raise InputError("--noise is at least 0, and --dropouts and --spikes are chances from 0 to 1.")
+        check_whole("--seed", self.seed, 0)
+
+    @property
+    def any(self) -> bool:
+        return bool(self.noise or self.dropouts or self.spikes)
+
+    def apply(self, model: Model, values: Values) -> list[Floats]:
+        random = np.random.default_rng(self.seed)
+        disturbed = []
+        for input, column, usable in zip(model.inputs, values, model.screen(values)[0], strict=True):
+            present = ~np.isnan(usable)
+            if not input.categories and present.any():
+                errors = usable[present].std() * self._errors(random, len(column))
+                # A missing code stays as it is: noise must not turn it into a measurement.
+                column = np.where(present, column + errors, column)
+            drops_out = random.random(len(column)) < self.dropouts
+            disturbed.append(np.where(drops_out, np.nan, column))
+        return disturbed
+
+    def _errors(self, random: np.random.Generator, rows: int) -> Floats:
+        """In standard deviations."""
+        has_spike = random.random(rows) < self.spikes
+        spikes = random.uniform(_SMALLEST_SPIKE, _LARGEST_SPIKE, rows) * random.choice([-1, 1], rows)
+        return self.noise * random.standard_normal(rows) + np.where(has_spike, spikes, 0)
+
+
+def due_times(table: Table, rate: float | None, time_column: str | None) -> Floats:
+    """When each row is due, in seconds from the start."""
+    if time_column is None:
+        if rate is None:
+            return np.zeros(len(table))
+        if not rate > 0:
+            raise InputError("--rate must be above zero.")
+        return np.arange(len(table)) / rate
+    if rate is not None:
+        raise InputError("Give either --rate or --time.")
+    due = table.seconds(time_column)
+    wrong = ~np.isfinite(due) | (np.diff(due, prepend=due[0]) < 0)
+    if wrong.any():
+        raise InputError(
+            f'{table.source}, row {table.rows[wrong.argmax()]}: "{time_column}" is blank or runs backwards.'
+        )
+    elapsed: Floats = due - due[0]
+    return elapsed

@@ -1,0 +1,147 @@
+"""The report of compare. Its plots and the fitted models are for the HTML page alone."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, fields
+from typing import Any
+
+from ...trainer.data.dataset import Dataset
+from ...trainer.evaluation.comparing import Comparison, Contender
+from ..checks.budgets import Cost
+from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
+from .html_page import html_page
+from .plots import cost_plot, features_plot
+from .tasks import task_report
+from .train_report import dataset_blocks, model_blocks
+
+_DRAWN = ("auto", "owod", "owod-fitted")  # the contenders whose models the page shows
+
+
+def comparison_object(found: Comparison, costs: Mapping[str, Cost]) -> dict[str, Any]:
+    report = task_report(found.data.task)
+
+    def entry(contender: Contender) -> dict[str, Any]:
+        cost = costs.get(contender.name)
+        return {
+            "name": contender.name,
+            "metrics": contender.metrics,
+            "training": contender.training,
+            "held_out": contender.held_out,
+            "by_features": contender.by_features,
+            **(asdict(cost) if cost else {field.name: None for field in fields(Cost)}),
+            "spread": contender.deviation,
+            **report.contender_fields(contender),
+        }
+
+    return {
+        "rows": len(found.data),
+        "held_out_rows": found.held_out_rows,
+        "models": [entry(contender) for contender in found.contenders],
+        **report.comparison_fields(found),
+        "left_out": found.data.left_out,
+        "warnings": found.warnings,
+    }
+
+
+def comparison_blocks(
+    whole: Dataset, found: Comparison, costs: Mapping[str, Cost], board: str
+) -> list[Block]:
+    """`whole` has all rows, those held out too. `board` says where the costs were measured."""
+    return [
+        *dataset_blocks(whole),
+        *warnings(found.warnings),
+        *_cross_validated_blocks(found),
+        *task_report(whole.task).comparison_blocks(found),
+        *_features_blocks(found),
+        *_held_out_blocks(found),
+        *_cost_blocks(found, costs, board),
+    ]
+
+
+def comparison_page(
+    whole: Dataset, found: Comparison, costs: Mapping[str, Cost], board: str, source: str
+) -> str:
+    """`source` names the data."""
+    blocks, data = comparison_blocks(whole, found, costs, board), found.data
+    for contender in found.contenders:
+        if (model := contender.model) and contender.name in _DRAWN:
+            blocks += [Heading(f"The fitted model: {contender.name}"), *model_blocks(model)]
+            blocks += task_report(data.task).term_blocks(model, data.values_of(model.inputs), data.truth)
+    facts = {"data": source, "SHA-256": whole.digest, "seed": whole.seed}
+    return html_page(f"Models compared on {source}", blocks, facts)
+
+
+def _shown_metrics(found: Comparison) -> dict[str, str]:
+    names = task_report(found.data.task).column_names(found.data.task)
+    if not any(each.metrics["no_result"] or each.held_out.get("no_result") for each in found.contenders):
+        del names["no_result"]
+    return names
+
+
+def _cross_validated_blocks(found: Comparison) -> list[Block]:
+    report, names = task_report(found.data.task), _shown_metrics(found)
+    rows = [
+        (each.name, *(f"{each.metrics[name]:.3f} ±{each.deviation[name]:.2f}" for name in names))
+        for each in found.contenders
+    ]
+    blocks: list[Block] = [
+        Heading("Cross-validated on the same folds, ± the standard deviation between folds"),
+        Paragraph(report.BASELINES_NOTE),
+        Grid(["", *names.values()], rows),
+    ]
+    if any(each.metrics["no_result"] for each in found.contenders):
+        blocks.append(Paragraph(report.NO_RESULT_RULE))
+    return blocks
+
+
+def _features_blocks(found: Comparison) -> list[Block]:
+    task = found.data.task
+    shown = task_report(task).FEATURES_METRICS
+    methods = {each.name: each.by_features for each in found.contenders if each.by_features}
+
+    def cell(metrics: Mapping[str, float] | None) -> str:
+        return " / ".join(f"{metrics[name]:.3f}" for name in shown) if metrics else ""
+
+    sizes = sorted({size for by_size in methods.values() for size in by_size})
+    rows = [(size, *(cell(by_size.get(size)) for by_size in methods.values())) for size in sizes]
+    merits = {
+        method: {size: metrics[task.merit_name] for size, metrics in by_size.items()}
+        for method, by_size in methods.items()
+    }
+    return [
+        Heading(f"{' / '.join(shown.values())} against the number of features"),
+        Grid(["features", *methods], rows),
+        features_plot(merits, task.metric_names[task.merit_name]),
+    ]
+
+
+def _held_out_blocks(found: Comparison) -> list[Block]:
+    if not found.held_out_rows:
+        return []
+    names = _shown_metrics(found)
+    rows = [(each.name, *(metric_cell(each.held_out, name) for name in names)) for each in found.contenders]
+    return [Heading(f"On the {found.held_out_rows:,} held-out rows"), Grid(["", *names.values()], rows)]
+
+
+def _cost_blocks(found: Comparison, costs: Mapping[str, Cost], board: str) -> list[Block]:
+    merit = found.data.task.merit_name
+    merit_text = found.data.task.metric_names[merit]
+    rows, points = [], {}
+    for each in found.contenders:
+        if each.model is None:
+            continue
+        cost = costs.get(each.name)
+        rows.append((each.name, metric_cell(each.metrics, merit), len(each.model.inputs), *_cost_cells(cost)))
+        if cost:
+            points[each.name] = cost.flash_bytes, each.metrics[merit]
+    return [
+        Heading(f"Cost of one prediction on {board}"),
+        Grid(["", merit_text, "inputs", "kernel", "flash bytes", "worst instructions"], rows),
+        cost_plot(points, "bytes of flash", merit_text),
+    ]
+
+
+def _cost_cells(cost: Cost | None) -> tuple[str, str, str]:
+    if cost is None:
+        return "-", "too large", "-"
+    instructions = f"{cost.instructions_max:,}" if cost.instructions_max else "-"
+    return cost.optimize, f"{cost.flash_bytes:,}", instructions
