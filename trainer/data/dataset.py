@@ -103,6 +103,9 @@ class Dataset:
                 within &= ~((values < column.rules.range[0]) | (values > column.rules.range[1]))
         return within
 
+    def is_telling(self, rows: Bools) -> bool:
+        return self.task.differ(self.truth[rows], self.truth[~rows])
+
     def clean(self) -> Sample:
         """Learn ranges and fills from these rows alone, then balance the classes if that was asked for."""
         within = self.within_declared_ranges
@@ -112,7 +115,9 @@ class Dataset:
                 "The rows inside the schema's ranges do not hold both classes. Check the ranges."
             )
         pairs = list(zip(data.columns, data.values, strict=True))
-        features = map_threads(lambda pair: learn_feature(*pair, self.fill), pairs, len(data))
+        features = map_threads(
+            lambda pair: learn_feature(*pair, self.fill, data.is_telling), pairs, len(data)
+        )
         sample = Sample(features, data.truth, self.task)
         if not self.balance:
             return sample

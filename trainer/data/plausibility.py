@@ -1,7 +1,4 @@
-"""Which of a column's values can be measurements. Quantiles decide, so a few impossible values have no say.
-
-Nothing here sees the label.
-"""
+"""Which of a column's values can be measurements. Quantiles decide, so a few impossible values have no say."""
 
 import math
 from dataclasses import dataclass, replace
@@ -21,10 +18,12 @@ _LINK = 1.3  # a value that is at most this many times further out than the last
 _MARGIN = 2  # a real value may lie this many times further out than the end of such a tail
 
 _LOWEST = 11  # distinct values, whose spacing says whether a column runs down to zero
-_GAP = 5  # times that spacing: the room between zero and a column that keeps clear of it
+_FEWEST_LEVELS = 6  # a column with fewer is a scale or a dose, in which zero is a level like any other
+_GAP = 4  # times that spacing: the room between zero and a column that keeps clear of it
 _GAP_SHARE = 0.2  # of the median: the same. Half of it will do if the zeros are many.
 _MANY_ZEROS = 0.2  # of the rows
 _MOST_CODES = 3
+_TIGHT = 0.5  # of the median: the lower tail of a quantity that is never near zero, such as a blood pressure
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,11 @@ def plausible_limits(ordered: Floats) -> Limits:
             positive[positive >= limits.low], gap_share
         ):
             return replace(limits, codes=tuple(sorted(others[codes].tolist())))
+    return signed_limits(ordered)
+
+
+def signed_limits(ordered: Floats) -> Limits:
+    """Of a column in which zero and negative values are amounts."""
     below, median, above = _tails(ordered)
     reach = _WIDTHS * (above - below) or math.inf
     return Limits(
@@ -101,9 +105,15 @@ def _end_of_tail(distances: Floats) -> float:
 def _keeps_clear_of_zero(ordered: Floats, gap_share: float) -> bool:
     """Zero stands far below values that otherwise lie close together, as it does for a blood pressure."""
     lowest = np.unique(ordered)[:_LOWEST]
-    if len(lowest) < _LOWEST:
+    if len(lowest) < (_FEWEST_LEVELS if is_tight(ordered) else _LOWEST):
         return False
     return bool(lowest[0] >= max(_GAP * np.median(np.diff(lowest)), gap_share * quantile(ordered, 0.5)))
+
+
+def is_tight(ordered: Floats) -> bool:
+    """Whether the positive values stay near their median, as a vital sign does and a dose does not."""
+    below, median, _ = _tails(ordered[ordered > 0])
+    return below >= _TIGHT * median
 
 
 def _tails(ordered: Floats) -> tuple[float, float, float]:

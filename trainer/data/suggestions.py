@@ -72,12 +72,19 @@ def _advice(feature: Feature, values: Floats) -> list[tuple[str, list[str]]]:
         ]
         advice.append(("; ".join(reasons), [f"missing = [{', '.join(listed)}]"]))
     explained = np.count_nonzero(np.isin(values, guessed) & ((values < low) | (values > high)))
+    outliers = []
     if (impossible := feature.impossible - explained) > 0:
+        outliers.append(f"values that look impossible, and were not fitted: {impossible:,}")
+    if feature.extreme:
+        outliers.append(
+            f"outliers that predict the target, and were fitted at the range's end: {feature.extreme:,}"
+        )
+    if outliers:
         lines = [
             f"range = [{low:.12g}, {high:.12g}]",
             'out_of_range = "missing"  # if they are errors. If they are real, widen the range instead.',
         ]
-        advice.append((f"values that look impossible, and were not fitted: {impossible:,}", lines))
+        advice.append(("; ".join(outliers), lines))
     return advice
 
 

@@ -15,7 +15,7 @@ from .origin import Quantiles
 _SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _FEWEST_NEW_ROWS = 10
 _MOST_NAMED = 4
-_FEW_WITHOUT_RESULT, _MOSTLY = 0.01, 0.5  # shares of the rows
+_FEW_WITHOUT_RESULT, _FEW_OUT_OF_RANGE, _MOSTLY = 0.01, 0.1, 0.5  # shares of the rows
 
 
 def input_warnings(model: Model, values: Values) -> list[str]:
@@ -26,11 +26,12 @@ def input_warnings(model: Model, values: Values) -> list[str]:
 
 
 def flag_warnings(inputs: Sequence[Input], values: Values) -> list[str]:
-    """Inputs that these rows mostly flag, and what that costs in results."""
+    """Inputs that these rows often flag, and what that costs in results."""
     statuses = screen_all(inputs, values)[1]
     shares = {input.name: float(np.mean(status != 0)) for input, status in zip(inputs, statuses, strict=True)}
     lacking = float(lacks_result(inputs, statuses).mean())
-    if lacking < _FEW_WITHOUT_RESULT and max(shares.values()) <= _MOSTLY:
+    outside = max(np.mean(status == Flag.OUT_OF_RANGE) for status in statuses)
+    if lacking < _FEW_WITHOUT_RESULT and outside <= _FEW_OUT_OF_RANGE and max(shares.values()) <= _MOSTLY:
         return []
     worst = sorted((name for name in shares if shares[name]), key=lambda name: -shares[name])[:_MOST_NAMED]
     listing = ", ".join(f'"{name}" ({shares[name]:.0%})' for name in worst)

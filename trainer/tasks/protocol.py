@@ -90,6 +90,10 @@ class Task(ABC):
         """How well one column predicts the target by itself. It has no gaps, and 0 `categories` if numeric."""
 
     @abstractmethod
+    def differ(self, first: Truth, second: Truth) -> bool:
+        """Whether two sets of rows differ in their target by more than chance, and enough to matter."""
+
+    @abstractmethod
     def leaks(
         self, name: str, values: Floats, categories: int, merit: float, truth: Truth, tests: int
     ) -> list[str]:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from firmfit.trainer import Flag, Model, Schema, evaluate, load_dataset, predict, train
+from firmfit.trainer import Flag, Label, Model, Schema, evaluate, load_dataset, predict, train
 from firmfit.trainer.data.suggestions import likely_codes, suggest_schema
 from firmfit.trainer.errors import InputError
 from support import clinic, firmfit
@@ -160,3 +160,51 @@ def test_a_varied_column_in_a_much_smaller_unit_is_flagged_throughout():
     glucose = np.random.default_rng(0).normal(126, 29, 200).round()
     table = _pressures(200).assign(systolic=glucose)
     assert _flags(_model(table), [*(glucose / 18), 30, 320]) == [Flag.OUT_OF_RANGE] * 200 + [0, 0]
+
+
+def test_zero_is_not_measured_among_rounded_pressures():
+    table = _pressures(300, [0] * 30)
+    assert _flags(_model(table.round(-1).assign(ill=table.ill)), [0, 14]) == [Flag.MISSING, Flag.OUT_OF_RANGE]
+
+
+def test_zero_is_no_pressure_even_if_it_predicts_the_label():
+    table = _pressures(300, [0] * 60)
+    table.loc[:59, "ill"] = 0
+    assert _flags(_model(table), [0]) == [Flag.MISSING]
+
+
+def test_the_zero_of_a_dose_that_predicts_the_label_is_an_amount():
+    random = np.random.default_rng(0)
+    dose = random.integers(5, 26, 400) * 100 * (random.random(400) < 0.6)
+    table = pd.DataFrame({"dose": dose, "ill": (random.random(400) < np.where(dose, 0.8, 0.1)) * 1})
+    model = train(load_dataset(table, "ill"), method="additive").model
+    results = model.results(pd.DataFrame({"dose": [0, 1500]}), integer=True)
+    assert (list(results.flags), list(results.label)) == ([0, 0], [Label.NEGATIVE, Label.POSITIVE])
+
+
+def test_retraining_fits_zeros_that_the_old_range_holds():
+    table = _pressures(300, [0] * 30)
+    schema = Schema(columns={"systolic": {"range": [0, 300]}})
+    saved = (
+        _model(table, schema=schema)
+        .model_dump_json()
+        .replace('"declared_range":true', '"declared_range":false')
+    )
+    feature = load_dataset(table, "ill", like=Model.model_validate_json(saved)).clean().features
+    assert [np.sum(each.values == 0) for each in feature if each.input.name == "systolic"] == [30]
+
+
+def test_outliers_who_are_all_ill_are_flagged_and_called_ill():
+    random = np.random.default_rng(0)
+    table = _pressures(400).assign(systolic=random.choice([14, 15], 400), ill=(random.random(400) < 0.1) * 1)
+    table.loc[:11, ["systolic", "ill"]] = 3, 1  # as on the Glasgow Coma Scale
+    results = _model(table).results(pd.DataFrame({"systolic": [3, 15], "age": 55}), integer=True)
+    assert list(results.flags) == [Flag.OUT_OF_RANGE, 0]
+    assert results.label[0] == Label.POSITIVE
+    assert results.score[0] > results.score[1]
+
+
+def test_another_unit_in_some_rows_is_said():
+    mixed = _pressures()
+    mixed.loc[:89, "systolic"] *= 7.5
+    assert '"systolic" (30%)' in predict(_model(_pressures()), mixed).warnings[-1]

@@ -30,7 +30,7 @@ def column_leaks(
     name: str, values: Floats, categories: int, area: float, positive: Bools, tests: int
 ) -> list[str]:
     found, gaps = [], np.isnan(values)
-    if _differ(positive[gaps], positive[~gaps], tests):
+    if differ(positive[gaps], positive[~gaps], tests):
         found.append(
             f'"{name}": being missing predicts the label. {positive[gaps].mean():.0%} of the '
             f"{gaps.sum():,} rows without it are positive, against {positive[~gaps].mean():.0%} of the rest."
@@ -59,7 +59,7 @@ def too_good(area: float, own_aucs: Mapping[str, float]) -> list[str]:
     ]
 
 
-def _differ(first: Bools, second: Bools, tests: int) -> bool:
+def differ(first: Bools, second: Bools, tests: int = 1) -> bool:
     """Whether two sets of labels differ in prevalence by more than chance (a G-test), and enough to matter."""
     from scipy.stats import chi2_contingency  # slow to import, and verifying looks for no leaks
 
@@ -86,7 +86,7 @@ def _filled_value(values: Floats, positive: Bools, tests: int) -> str | None:
     lies_between = len({side.mean() > own.mean() for side in sides}) > 1
     # At the end of a column, such as a count of zero, a real effect looks the same unless it is total.
     may_be_real = len(sides) == 1 and max(own.mean(), 1 - own.mean()) < _ALMOST_ALL
-    if not sides or lies_between or may_be_real or not _differ(own, np.concatenate(sides), tests):
+    if not sides or lies_between or may_be_real or not differ(own, np.concatenate(sides), tests):
         return None
     return (
         f"{count:,} rows share one value, and {own.mean():.0%} of them are positive, against "

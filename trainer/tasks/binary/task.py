@@ -15,7 +15,7 @@ from ..intervals import Estimate
 from ..newton import Loss
 from ..protocol import Task
 from .intervals import estimates
-from .leaks import column_leaks, own_auc, too_good
+from .leaks import column_leaks, differ, own_auc, too_good
 from .loss import LogLoss
 from .metrics import fold_auc, has_both_classes, metrics_of
 from .target import new_data_labels, read_labels
@@ -92,6 +92,9 @@ class BinaryTask(Task):
 
     def own_merit(self, values: Floats, categories: int, truth: Bools) -> float:
         return own_auc(values, categories, truth)
+
+    def differ(self, first: Bools, second: Bools) -> bool:
+        return differ(first, second)
 
     def leaks(
         self, name: str, values: Floats, categories: int, merit: float, truth: Bools, tests: int
