@@ -7,22 +7,26 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import InputError
+from ..inputs.reading import FLAG_SPELLINGS
 from ..inputs.resolution import decimals_exponent
 from ..support.arrays import Ints
-from ..tables import Table
+from ..tables import Table, category_key
 
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
-_NUMBER_WORDS = {"no", "nr", "nbr", "num", "number", "code", "name"}
+_NUMBER_WORDS = {"no", "nr", "nbr", "num", "number", "code", "name", "key", "hash"}
 # Each of these is a person's ID by itself.
-_PERSON_IDS = {"mrn", "pid", "subjid", "usubjid", "patientid", "subjectid", "patid", "ptid", "seqn"}
+_PERSON_IDS = {"mrn", "pid", "usubjid", "seqn", "eid", "rid", "subj", "surname"}
+_PERSON_NAME = re.compile(r"((first|last|full|family|given) ?)?name")
 _PEOPLE = {"patient", "subject", "participant", "person", "volunteer"}
+_REGISTERS = {"hospital", "nhs", "medical", "record", "chart", "study"}  # as in "patient hospital number"
 _PEOPLE_WITH_ID = _PEOPLE | {"pat", "pt", "subj", "sub", "user", "individual", "client", "member", "animal"}
 _SPECIMENS = {"case", "record", "sample"}
 # One of these gives many rows that are alike, however few of them there are.
 _SOURCES = _SPECIMENS | {
-    "recording", "session", "visit", "encounter", "admission", "stay", "trial", "run", "file", "study",
+    "recording", "session", "visit", "encounter", "admission", "hadm", "stay", "trial", "run", "file", "study",
     "device", "sensor", "family", "household",
 }  # fmt: skip
+_RUN_TOGETHER = re.compile(rf".*?({'|'.join(sorted(_PEOPLE_WITH_ID | _SOURCES))})(id|no|nr|num)")
 _CATEGORY_WORDS = {"type", "kind", "class", "category", "status", "group", "level", "stage", "sex", "gender"}
 _MOST_CODES = 30
 _SAMPLE = 5_000  # rows
@@ -44,20 +48,28 @@ def _named_after(name: str) -> str | None:
     words = words_of(name)
     if not words:
         return None
-    if {words[0], words[-1]} & _PERSON_IDS:
+    if words[-1] in _PERSON_IDS or _PERSON_NAME.fullmatch(" ".join(words)):
         return "patient"
+    if found := _RUN_TOGETHER.fullmatch(words[-1]):  # icustayid, PATNO
+        return found[1]
     if words[-1] in _ID_WORDS:
         return words[-2] if len(words) > 1 else ""
     if words[0] in _ID_WORDS:
         return words[-1]
-    if words[0] in _PEOPLE | _SPECIMENS and len(words) <= 2 and set(words[1:]) <= _NUMBER_WORDS:
-        return words[0]
+    first, *rest = words
+    is_numbered = not rest or (rest[-1] in _NUMBER_WORDS and set(rest[:-1]) <= _REGISTERS)
+    if is_numbered and first in _PEOPLE | _SPECIMENS | _PERSON_IDS:
+        return "patient" if first in _PERSON_IDS else first
     return None
 
 
 def _looks_like_id(table: Table, name: str) -> bool:
-    """Named like an ID, and not a number with decimals, such as LV_ID for an inner diameter."""
+    """Named like an ID, and neither a measurement (LV_ID, an inner diameter) nor a diagnosis (PID, yes or no)."""
     if _named_after(name) is None:
+        return False
+    if words_of(name) == ["pid"] and set(map(category_key, table.categories(name)[1])) in map(
+        set, FLAG_SPELLINGS
+    ):
         return False
     try:
         return table.kind(name) != "number" or decimals_exponent(table.numbers(name)) == 0
@@ -100,7 +112,7 @@ def subjects_in(table: Table, name: str) -> Subjects | None:
 
 
 def find_subjects(table: Table, group: str | None, measurements: Collection[str]) -> Subjects | None:
-    """The `group` column, or else an ID column with repeats: a person's if there is one, and the coarsest."""
+    """The `group` column, or else an ID column with repeats: a person's before a stay's, and the coarsest."""
     if group is not None:
         if subjects := subjects_in(table, group):
             return subjects
@@ -108,4 +120,5 @@ def find_subjects(table: Table, group: str | None, measurements: Collection[str]
     ids = [name for name in table.names if name not in measurements and is_id(table, name)]
     found = [subjects for name in ids if (subjects := subjects_in(table, name)) and subjects.count > 1]
     people = [subjects for subjects in found if _named_after(subjects.column) in _PEOPLE_WITH_ID]
-    return min(people or found, key=lambda subjects: subjects.count, default=None)
+    sources = [subjects for subjects in found if _named_after(subjects.column) in {"", *_SOURCES}]
+    return min(people or sources or found, key=lambda subjects: subjects.count, default=None)

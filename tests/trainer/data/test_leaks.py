@@ -30,6 +30,17 @@ RISING = np.cumsum(RANDOM.integers(1, 5, 300))
             "dates",
         ),
         ("time", 1_700_000_000_000 + DAYS * 1000, "dates"),
+        ("ticket", np.r_[1000, 1000:1299], "row numbers"),
+        ("enrol_date", np.r_[0, 45_000 + DAYS[1:]], "dates"),
+        ("seen", np.r_[99_999_999, 2023_01_01 + DAYS[1:] % 28], "dates"),
+        ("scandate", 23_01_01 + DAYS % 28, "dates"),
+        ("ADMDT", 21_000 + DAYS, "dates"),
+        ("candidate_gene", 4000 + DAYS * 9, None),
+        ("sedated_seconds", 4000 + DAYS * 9, None),
+        ("steps_to_date", 4000 + DAYS * 9, None),
+        ("pid_history", DAYS % 2, None),
+        ("PID", DAYS % 2, None),
+        ("lipid", DAYS, None),
         ("survival_time", 4000 + DAYS * 9, None),
         ("adc", RANDOM.normal(45_000, 300, 300).round(), None),
         ("platelets", np.sort(RANDOM.normal(250_000, 60_000, 300).round()), None),
@@ -40,7 +51,21 @@ def test_numbers_that_count_rows_or_time_are_left_out(name, values, reason):
     assert load_dataset(clinic().assign(**{name: values}), "died").left_out.get(name) == reason
 
 
-@pytest.mark.parametrize("subject", ["patient_id", "PatientNo", "subject#", "mouse_id", "id"])
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "patient_id",
+        "PatientNo",
+        "subject#",
+        "mouse_id",
+        "id",
+        "eid",
+        "PATNO",
+        "icustayid",
+        "Patient Hospital No",
+        "name",
+    ],
+)
 @pytest.mark.parametrize("coded", ["visit_type_id", "wardId"])
 def test_rows_are_grouped_by_their_subject_and_a_coded_category_is_an_input(subject, coded):
     people = np.arange(300) % 25
@@ -54,6 +79,22 @@ def test_a_person_comes_before_a_coarser_id():
     table = clinic().assign(device_id=DAYS % 3, participant_id=np.arange(300) // 4)
     assert load_dataset(table, "died").group == "participant_id"
     assert load_dataset(table.drop(columns="participant_id"), "died").group == "device_id"
+    assert (
+        load_dataset(clinic().assign(stay_id=np.arange(300) // 4, nurse_id=DAYS % 40), "died").group
+        == "stay_id"
+    )
+
+
+def test_a_subject_with_an_unknown_name_is_pointed_out():
+    people = np.arange(300) % 30
+
+    def is_pointed_out(died):
+        warnings = find_leaks(load_dataset(clinic().assign(tag=7 * people, died=died), "died"))
+        return any('--group "tag"' in warning for warning in warnings)
+
+    assert is_pointed_out(np.random.default_rng(0).integers(0, 2, 30)[people])
+    assert not is_pointed_out((people > 15) * 1)
+    assert not is_pointed_out(DAYS % 2)
 
 
 def test_two_columns_that_give_the_label_away_together_are_named():
