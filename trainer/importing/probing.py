@@ -13,8 +13,8 @@ from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..inputs.input import Input
 from ..inputs.reading import read_input
-from ..support.arrays import Bools, Floats
-from ..support.privacy import SMALL_TABLE, count_categories, rare_texts
+from ..support.arrays import Floats
+from ..support.privacy import SMALL_TABLE, count_categories, is_code
 from ..tables import Table, as_table, category_key
 from ..tables.limits import MAX_CATEGORIES
 from . import ensembles
@@ -30,7 +30,7 @@ class RawColumn:
     fixed_grid: bool
     values: Floats  # of the rows given
     typical: float
-    lone_rows: Bools  # those with a text that no other row has, and that the input therefore does not name
+    unnamed: list[Any]  # texts that the source knows, but that too few rows have for the input to name them
     cells: list[Any]  # per category; then for an unknown one, if it is categorical; and last for a gap
 
     def spell(self, values: Floats, dtype: Any) -> Any:
@@ -108,17 +108,16 @@ def _raw_column(table: Table, index: int, found: Findings, rules: ColumnSchema) 
         rules = rules.model_copy(update={"missing": (*rules.missing, gap)})
     if index not in found.categories:
         if table.kind(name) == "text":  # booleans, which the source takes as 0 and 1
-            return _category_column(table, name, [False, True], gap, rules)
+            return _category_column(table, name, [False, True], gap, rules, is_learnt=False)
         column, values = number_column(table, name, rules)
         typical = float(np.nanmedian(values)) if np.isfinite(values).any() else 0.0
-        no_rows = np.zeros(len(values), dtype=bool)
-        return RawColumn(
-            covering_input(column, values), column.has_fixed_grid, values, typical, no_rows, [gap]
-        )
-    return _category_column(table, name, found.categories[index], gap, rules)
+        return RawColumn(covering_input(column, values), column.has_fixed_grid, values, typical, [], [gap])
+    return _category_column(table, name, found.categories[index], gap, rules, index not in found.declared)
 
 
-def _category_column(table: Table, name: str, known: list[Any], gap: Any, rules: ColumnSchema) -> RawColumn:
+def _category_column(
+    table: Table, name: str, known: list[Any], gap: Any, rules: ColumnSchema, is_learnt: bool
+) -> RawColumn:
     listed = as_table(pd.DataFrame({name: pd.Series(known, dtype=object)}))
     codes, names = listed.categories(name, [str(code) for code in rules.missing])
     if not 0 < len(names) <= MAX_CATEGORIES:
@@ -132,32 +131,33 @@ def _category_column(table: Table, name: str, known: list[Any], gap: Any, rules:
         )
     if (codes < 0).any() and pd.isna(gap):
         gap = known[int(np.argmin(codes))]  # such as "?", which the source took for a category
-    lone, lone_rows = _lone_texts(table, name)
-    shown = [category for category in names if category_key(category) not in lone]
+    cell_of = {names[code]: cell for code, cell in zip(codes, known, strict=True) if code >= 0}
+    lone = _lone_texts(table, name, names) if is_learnt else []
+    shown = [category for category in names if category not in lone]
     if not shown:
         raise lone_text_refusal(name)
     categories = code_categories(shown, rules.missing_numbers)
-    cells = [known[codes.tolist().index(names.index(category))] for category in categories]
+    cells = [cell_of[category] for category in categories]
     unknown = "\0unknown" if any(isinstance(cell, str) for cell in cells) else float(max(cells)) + 0.5
     input = covering_input(Column(name, rules, categories), np.empty(0))
     values = read_input(input, table)
     seen = values[values <= input.span].astype(int)
     typical = float(np.bincount(seen, minlength=1).argmax())
-    return RawColumn(input, True, values, typical, lone_rows, [*cells, unknown, gap])
+    return RawColumn(input, True, values, typical, [cell_of[text] for text in lone], [*cells, unknown, gap])
 
 
-def _lone_texts(table: Table, name: str) -> tuple[set[str], Bools]:
-    """The keys of the texts that only one row has, and those rows. A handful of rows says nothing of that."""
+def _lone_texts(table: Table, name: str, known: list[str]) -> list[str]:
+    """Those of the `known` texts that at most one row has. A handful of rows says nothing of that."""
+    if len(table) < SMALL_TABLE or all(map(is_code, known)):
+        return []
     codes, names = table.categories(name)
-    rare = rare_texts(codes, names) if len(table) >= SMALL_TABLE else set()
-    counts = count_categories(codes, names)
-    lone = [code for code, text in enumerate(names) if text in rare and counts[text] == 1]
-    return {category_key(names[code]) for code in lone}, np.isin(codes, lone)
+    counts = count_categories(codes, [category_key(text) for text in names])
+    return [text for text in known if counts.get(category_key(text), 0) <= 1]
 
 
 def lone_text_refusal(column: str) -> InputError:
     return InputError(
-        f'The source has learnt a text in "{column}" that only one row of X has, so the model and its header '
-        "would point to that patient. Pool such texts, as OneHotEncoder(min_frequency=2, "
+        f'The source has learnt a text in "{column}" that only one row of X has, or none, so the model and its header '
+        "could point to one patient. Pool such texts, as OneHotEncoder(min_frequency=2, "
         'handle_unknown="infrequent_if_exist") does, and fit again. If X is only a sample, give all the rows.'
     )

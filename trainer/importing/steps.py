@@ -45,6 +45,7 @@ class Findings:
     """What the steps reveal about raw columns, by index."""
 
     categories: dict[int, list[Any]] = field(default_factory=dict)
+    declared: set[int] = field(default_factory=set)  # whose categories were listed, and not learnt from rows
     missing_codes: dict[int, Any] = field(default_factory=dict)
     corners: dict[int, list[float]] = field(default_factory=dict)  # where a scaler clips
 
@@ -122,6 +123,8 @@ def _trace_encoder(name: str, step: Any, columns: list[Lineage], found: Findings
         if column.state == "raw":
             known = found.categories.setdefault(column.source, [])
             known += [category for category in categories if not pd.isna(category) and category not in known]
+            if not isinstance(step.categories, str):  # which would be "auto"
+                found.declared.add(column.source)
         width = _one_hot_width(step, index) if isinstance(step, OneHotEncoder) else 1
         outputs += [Lineage(column.source, "encoded")] * width
     return outputs

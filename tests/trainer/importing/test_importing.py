@@ -269,10 +269,15 @@ def test_a_text_that_one_row_has_is_not_named_or_the_export_is_refused(classifie
     with pytest.raises(InputError, match=r'"ward" that only one row.*min_frequency=2') as refusal:
         Model.from_estimator(source, X)
     assert "Quagga" not in str(refusal.value)
+    with pytest.raises(InputError, match="give all the rows"):
+        Model.from_estimator(source, X.drop(index=40))
     pooling = preprocessing.OneHotEncoder(min_frequency=2, handle_unknown="infrequent_if_exist")
     source, X = _wards(pooling, clone(classifier), Quagga=40)
     model = Model.from_estimator(source, X)
-    assert "Quagga" not in model.model_dump_json()
+    assert (
+        "Quagga"
+        not in model.model_dump_json() + Model.from_estimator(source, X.drop(index=40)).model_dump_json()
+    )
     _agrees(model, source, X)
 
 
