@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .inputs.input import Flag as Flag
     from .methods.ranking import rank as rank
     from .model.model import Model as Model
+    from .support.notices import ReadingWarning as ReadingWarning
     from .tables import read_table as read_table
 
 _MODULES = {
@@ -36,6 +37,7 @@ _MODULES = {
     "Flag": "inputs.input",
     "Schema": "data.schema",
     "read_table": "tables",
+    "ReadingWarning": "support.notices",
     "load_dataset": "data.loading",
     "train": "fitting.training",
     "compare": "evaluation.comparing",

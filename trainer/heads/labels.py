@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Self
 
 import numpy as np
+from pydantic import model_validator
 
 from ..support.frozen import Frozen, digest32
 
@@ -19,6 +21,13 @@ class Labels(Frozen):
     rare_are_negative: bool = False  # labels too rare to be named were negative in training
     result_names: tuple[Name, Name] | None = None
     kept_meaning: int | None = None  # of the model that this one was trained to be like
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        negative, positive = self.names
+        if negative == positive or (negative,) == self.positives or (positive,) == self.negatives:
+            raise ValueError("the results' names contradict the negative and positive labels")
+        return self
 
     @property
     def names(self) -> tuple[Name, Name]:

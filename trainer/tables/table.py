@@ -244,7 +244,8 @@ class Table:
         if limits:
             notify(
                 f"{self.source}, column {quoted(name)}: cells such as {quoted(cells[limits[0]].strip())} are "
-                f"read as their limits: {np.isin(codes, limits).sum():,} of {len(codes):,}."
+                f"read as their limits: {np.isin(codes, limits).sum():,} of {len(codes):,}. "
+                'If they are levels of a scale, set kind = "category" in the schema.'
             )
         return values
 

@@ -38,4 +38,4 @@ def test_warnings_are_printed_once_and_apart_from_the_results(tmp_path):
     for run in trained, predicted:
         encoding, limits = (line for line in run.stderr.splitlines() if line.startswith("Warning: lab.txt"))
         assert re.search('Windows-1252, which gives "µg".*--encoding', encoding)
-        assert limits.endswith("are read as their limits: 10 of 60.")
+        assert "are read as their limits: 10 of 60." in limits

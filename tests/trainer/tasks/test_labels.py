@@ -1,5 +1,7 @@
 """What the two results are called, and which labels are never named."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,3 +73,34 @@ def test_a_files_whole_numbers_are_numbers(tmp_path, spelling):
 def test_labels_that_differ_only_by_case_are_not_merged():
     with pytest.raises(InputError, match="differ only by case"):
         load_dataset(clinic().assign(died=["BB", "Bb", "bb"] * 100), "died", positive="bb")
+
+
+def test_truth_values_in_a_csv_are_predicted_as_pandas_reads_them(tmp_path):
+    x = np.arange(40) % 7
+    pd.DataFrame({"x": x, "y": x > 3}).to_csv(tmp_path / "t.csv", index=False)
+    table = pd.read_csv(tmp_path / "t.csv")
+    assert (train(load_dataset(tmp_path / "t.csv", "y"), method="rank").model.predict(table) == table.y).all()
+
+
+def test_retraining_refuses_labels_that_were_coded_anew(models):
+    with pytest.raises(InputError, match='does not know: "2"'):
+        load_dataset(clinic().eval("died = died + 1"), "died", like=models["rank"])
+
+
+def test_rare_labels_are_not_taken_for_negative_when_no_positive_is_left():
+    table = clinic().assign(died=lambda table: table.died.map({0: "well", 1: "ill"}))
+    table.loc[:1, "died"] = "il"
+    model = train(load_dataset(table, "died", positive="ill"), method="rank").model
+    diagnoses = table.died.where(table.died != "ill", [f"disease {row}" for row in table.index])
+    with pytest.raises(InputError, match="too rare to be named"):
+        evaluate(model, table.assign(died=diagnoses))
+
+
+@pytest.mark.parametrize("names", [[1, 0], [1, 1], ["well", 0]])
+def test_a_file_whose_result_names_contradict_its_labels_is_refused(models, tmp_path, names):
+    models["rank"].save(tmp_path / "m.json")
+    saved = json.loads((tmp_path / "m.json").read_text())
+    saved["labels"]["result_names"] = names
+    (tmp_path / "m.json").write_text(json.dumps(saved))
+    with pytest.raises(InputError, match="contradict"):
+        Model.load(tmp_path / "m.json")

@@ -109,6 +109,10 @@ def labels_like(
     if old.target is not None and table.has(old.target) and table.find(old.target) != column.name:
         raise InputError(f'The old model predicts "{old.target}", not "{column.name}". Train without --like.')
     if not positive:
+        if column.among(old.positives) and not negative:
+            new_data_labels(
+                old, table, column.name, (), ()
+            )  # refuses a label that the old model does not know
         positive = column.among(old.positives) or old.positives
         if old.excludes_others and not negative:
             negative = column.among(old.negatives) or old.negatives
@@ -146,6 +150,9 @@ def new_data_labels(
         if not (own := column.among(labels.positives)):
             raise column.refusal("None is the model's positive label. Name that with --positive.")
         labels = column.sides(own, negative)
+    if not (positive or negative or column.among(labels.positives)):
+        # With no positive row in sight, rare labels are more likely the positive ones in other words.
+        labels = labels.model_copy(update={"rare_are_negative": False})
     unplaced = read_labels(labels, table, target) == Label.NO_RESULT
     codes, names = table.categories(target)
     unknown = [category_key(names[code]) for code in np.unique(codes[unplaced]) if code >= 0]
@@ -173,7 +180,9 @@ def _as_the_user_has_them(table: Table, target: str, codes: Ints, names: list[st
 
 def _own_form(name: str, cell: object) -> Name:
     if isinstance(cell, str) and name in ("false", "true"):
-        return cell.strip()
+        return {"False": False, "True": True}.get(
+            cell.strip(), cell.strip()
+        )  # as pandas writes and reads them
     if not (isinstance(cell, int | float) and category_key(cell) == name and math.isfinite(cell)):
         return name
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
