@@ -1,5 +1,6 @@
 """Measuring a C predictor's flash, and its instructions or cycles over real records."""
 
+import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import numpy as np
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.host_tools.emulators.running import boot
-from firmfit.host_tools.link.ports import open_port
+from firmfit.host_tools.link.ports import DEFAULT_BAUD, open_port
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import Recipe, TooLargeError
 from firmfit.host_tools.toolchain.compilers import find_compiler
@@ -21,6 +22,9 @@ from firmfit.trainer.support.arrays import Bools, Ints, Values
 
 CPUS = {"microbit": "Cortex-M0", "stm32f4": "Cortex-M4F", "hifive1": "RV32IMAC", "uno": "AVR"}
 _RECORDS = 50
+_ANSWER = np.dtype([("ticks", "<u4"), ("positive", "?")])  # what harness.c sends for each record
+_MOST_DISAGREEMENTS = 1  # a peer's rounding may tip a record that is close to its threshold
+_MOST_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -67,36 +71,43 @@ def ours(model: Model, values: Values, optimize: Optimize = "speed") -> Predicto
 
 
 def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
-    """With the board's GCC at -O2, whoever wrote the C. None if it does not fit the board."""
+    """With the board's GCC at -O2, whoever wrote the C. None if it does not fit the board.
+
+    A count runs from the predictor's first instruction to its return, both included.
+    """
     board, count = BOARDS[name], len(predictor.positive)
-    recipe, source = (
-        Recipe(board, find_compiler(board, "gcc"), "speed"),
-        {"predictor.h": predictor.source.encode()},
-    )
-    libraries = ["--specs=picolibc.specs"] * (name == "hifive1") + ["-fbuiltin", "-lm", "-lc"]
-    files = {
+    recipe = Recipe(board, find_compiler(board, "gcc"), "speed")
+    source = {"predictor.h": predictor.source.encode()}
+    libraries = ["-fbuiltin", "-lm", "-lc"]
+    if name == "hifive1":
+        libraries.insert(0, "--specs=picolibc.specs")
+    harness = {
         "harness.c": Path(__file__).with_suffix(".c").read_bytes(),
-        "records.h": str([*predictor.records])[1:-1].encode(),
+        "records.h": ", ".join(map(str, predictor.records)).encode(),
     }
+    record_bytes = len(predictor.records) // count
     try:
         flash = elf_footprint(link_alone(recipe, source, "PREDICT", libraries)).flash
-        elf = recipe.firmware(
-            source | files, [f"-DRECORD_BYTES={len(predictor.records) // count}u", *libraries]
-        )
+        elf = recipe.firmware(source | harness, [f"-DRECORD_BYTES={record_bytes}u", *libraries])
     except TooLargeError:
         return None
     emulator = "simavr" if name == "uno" else "qemu"
-    with boot(elf, board, emulator) as running, closing(open_port(running.url, 115_200)) as port:
-        output = b""
-        for _ in range(30_000):
-            port.write(b"" if output else b"go")
-            if len(output := output + port.read(4096)) >= 5 * count:
-                break
-    answers, counter = (
-        np.frombuffer(output, [("ticks", "<u4"), ("positive", "?")]),
-        board.emulators[emulator].counter,
-    )
-    if np.count_nonzero(answers["positive"] != predictor.positive) > 1:
+    with boot(elf, board, emulator) as running:
+        answers = np.frombuffer(_collect(running.url, count * _ANSWER.itemsize), _ANSWER)
+    if np.count_nonzero(answers["positive"] != predictor.positive) > _MOST_DISAGREEMENTS:
         raise AssertionError("The C does not answer as its Python model does.")
-    counts = counter.count(answers["ticks"])
+    counts = board.emulators[emulator].counter.count(answers["ticks"])
     return Cost(flash, float(counts.mean()), float(counts.max()))
+
+
+def _collect(url: str, size: int) -> bytes:
+    """The harness starts at any byte, and may miss those that come while it boots."""
+    deadline, output = time.monotonic() + _MOST_SECONDS, b""
+    with closing(open_port(url, DEFAULT_BAUD)) as port:
+        while len(output) < size:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The harness sent {len(output)} of {size} bytes.")
+            if not output:
+                port.write(b"go")
+            output += port.read(size - len(output))
+    return output

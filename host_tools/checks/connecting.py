@@ -20,6 +20,8 @@ from ..link.session import Session
 from ..toolchain.boards import Counter, find_board
 from ..toolchain.building import Firmware, build_firmware
 
+# The CPU behind a port is not known, so neither are the cycles of its return.
+_HARDWARE_COUNTER = Counter("cycles", "the board's cycle counter", return_cost=0)
 _RULED_OUT_BY = {"port": ("emulator", "header", "elf"), "elf": ("header", "cc", "optimize")}
 
 
@@ -105,7 +107,7 @@ def open_device(
         else:
             url = setup.port = resolve_port(options.port)
             # Behind a socket or a pty there may be an emulator, whose counter means something else.
-            setup.counter = Counter("cycles", "the board's cycle counter") if is_hardware(url) else None
+            setup.counter = _HARDWARE_COUNTER if is_hardware(url) else None
             check_alive = None
         link = stack.enter_context(
             closing(Link(url, options.baud, _print_noise if options.show_noise else None))

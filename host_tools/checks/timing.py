@@ -52,8 +52,7 @@ def whole_costs(device: Device, counter: Counter, records: Ints, code: WorstCase
     costs, empty = counter.count(device.ticks(records)), code.cost_of(_EMPTY_FUNCTION)
     if empty is None:
         return costs
-    assumed = counter.count(np.zeros(1))
-    return costs - assumed + empty
+    return costs - counter.return_cost + empty
 
 
 def _bounded(device: Device, counter: Counter, records: Ints, code: WorstCase, progress: Progress) -> Timing:

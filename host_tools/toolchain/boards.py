@@ -18,19 +18,17 @@ _NANOSECONDS = 1e9  # in a second
 
 @dataclass(frozen=True)
 class Counter:
-    """What the firmware's counter means on a given target."""
+    """What the firmware's counter means on a given board and emulator."""
 
     unit: Literal["instructions", "cycles"]
     source: str
     ticks_each: float = 1
+    return_cost: int = 1  # of the instruction that returns from a function
 
     def count(self, ticks: NDArray[Any]) -> Ints:
-        """The device subtracts the time of an empty function, though its return belongs to predict.
-
-        That is put back as one instruction, and as no cycles. `timing.whole_costs` puts back what it really took.
-        """
+        """The device subtracts the time of an empty function, though its return belongs to predict."""
         counts: Ints = np.rint(ticks / self.ticks_each).astype(np.int64)
-        return counts + 1 if self.unit == "instructions" else counts
+        return counts + self.return_cost
 
 
 @dataclass(frozen=True)
@@ -144,7 +142,11 @@ BOARDS = {
             "avr-gcc",
             ("-mmcu=atmega328p",),
             None,
-            {"simavr": Emulation(Counter("cycles", "Timer1 in simavr, which is cycle-accurate"))},
+            {
+                "simavr": Emulation(
+                    Counter("cycles", "Timer1 in simavr, which is cycle-accurate", return_cost=4)
+                )
+            },
         ),
         Board("native", "this computer", "gcc", (), ()),
     ]
