@@ -16,6 +16,9 @@ from ..toolchain.building import TooLargeError, link_firmware, model_header, rec
 from ..toolchain.footprint import predict_footprint
 from ..worst_case import WorstCase
 
+# Unrolled, a forest of 100 trees takes the compiler longer than all the rest of a comparison.
+_MOST_UNROLLED_TO_COMPARE = 1000  # branches
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -55,6 +58,12 @@ def _exceeds(used: int | None, limit: int | None) -> bool:
     return limit is not None and (used is None or used > limit)
 
 
+def _mode_to_compare_in(model: Model) -> Optimize:
+    if model.integer.scorer.branches > _MOST_UNROLLED_TO_COMPARE:
+        return "size"
+    return choose_mode(model, None)
+
+
 def measure_costs(
     models: Mapping[str, Model],
     board: str | None = None,
@@ -63,11 +72,14 @@ def measure_costs(
     optimize: Optimize | None = None,
     progress: Progress = silent,
 ) -> dict[str, Cost]:
-    """By name, the cost of each model that fits the board, as `firmfit compare` shows it."""
+    """By name, the cost of each model that fits the board, as `firmfit compare` shows it.
+
+    Unless `optimize` says otherwise, a large forest is table-driven.
+    """
     finished = count(1)
 
     def cost_of(model: Model) -> Cost | None:
-        mode = choose_mode(model, optimize)
+        mode = optimize or _mode_to_compare_in(model)
         cost = measure_cost(model, board, cc, mode, counting=find_board(board).counts_instructions)
         progress("Measuring", next(finished), len(models))
         return cost

@@ -11,6 +11,7 @@ import pytest
 import typer
 
 from firmfit import codegen, host_tools, trainer
+from firmfit.host_tools.checks import budgets
 from firmfit.host_tools.checks.connecting import DeviceOptions
 from firmfit.host_tools.cli import app
 from firmfit.host_tools.toolchain import building
@@ -217,3 +218,11 @@ def test_verifying_and_profiling_without_data_import_neither_pandas_nor_scikit_l
         "assert not {'pandas', 'sklearn'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_comparison_prices_a_large_forest_table_driven_unless_told_otherwise(models, monkeypatch):
+    monkeypatch.setattr(budgets, "_MOST_UNROLLED_TO_COMPARE", 10)
+    both = {name: models[name] for name in ("rank", "forest")}
+    costs = host_tools.measure_costs(both)
+    assert (costs["rank"].optimize, costs["forest"].optimize) == ("speed", "size")
+    assert host_tools.measure_costs(both, optimize="speed")["forest"].optimize == "speed"
