@@ -1,19 +1,18 @@
-"""Cross-validation folds that keep subjects, copies of a row, and stretches of time together."""
+"""Cross-validation folds that keep subjects, copies of a row, and stretches of time together.
 
-import warnings
-from typing import Any
+scikit-learn's StratifiedGroupKFold takes seconds where most rows are a group of their own. Other folds would
+also make a seed give another model than it has given before.
+"""
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
 from ..errors import InputError
-from ..support.arrays import Ints
+from ..support.arrays import Floats, Ints
 from ..tasks.intervals import blocks_of_time
 from .dataset import Dataset, rows_by_stratum
 
 FOLDS = 5
 _FEWEST_FOLDS = 3
-_FEW_GROUPS = 200
 _HOLD_OUT_PARTS = 20
 _ROWS = 10_000  # enough to tell settings apart, and to place a threshold
 _MINORITY_ROWS = 500
@@ -54,37 +53,43 @@ def draws(data: Dataset) -> Ints | None:
 def _assign(data: Dataset, count: int) -> Ints:
     """Each row's fold, from 0 to `count` - 1."""
     groups = _groups(data)
-    first_rows = np.unique(groups, return_index=True)[1]
     if data.ordered:
+        first_rows = np.unique(groups, return_index=True)[1]
         return first_rows[groups] * count // len(data)
-    if len(first_rows) > _FEW_GROUPS or len(first_rows) == len(data):
-        # Many groups even out by themselves, so each counts as its first row does. That is far quicker.
-        splitter = StratifiedKFold(count, shuffle=True, random_state=data.seed)
-        return _folds_of(splitter, data.strata[first_rows], None)[groups]
-    shuffled = np.random.default_rng(data.seed).permutation(len(first_rows))
-    return _folds_of(StratifiedGroupKFold(count), data.strata, shuffled[groups])
+    rows = np.stack(
+        [np.bincount(groups, data.strata == stratum) for stratum in np.unique(data.strata)], axis=1
+    )
+    sizes = rows.sum(axis=1)  # `rows` counts by group and stratum, and `held` by fold and stratum
+    fold_of, held = np.empty(len(rows), dtype=np.int64), np.zeros((count, rows.shape[1]))
+    shuffled = np.random.default_rng(data.seed).permutation(len(rows))
+    largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+
+    # A group goes to the fold that has the least of its strata so far. A tie goes to the smaller fold.
+    weights = rows / rows.sum(axis=0) ** 2
+    for group in largest_first[sizes[largest_first] > 1]:
+        fold = np.argmin(held @ weights[group] + 1e-15 * held.sum(axis=1))
+        fold_of[group] = fold
+        held[fold] += rows[group]
+
+    lone = largest_first[sizes[largest_first] == 1]
+    for stratum in range(rows.shape[1]):
+        own = lone[rows[lone, stratum] == 1]
+        fold_of[own] = _top_up(held[:, stratum] + 1e-9 * held.sum(axis=1), len(own))
+        held[:, stratum] += np.bincount(fold_of[own], minlength=count)
+    return fold_of[groups]
 
 
-def _folds_of(splitter: Any, strata: Ints, groups: Ints | None) -> Ints:
-    fold_of = np.empty(len(strata), dtype=np.int64)
-    # It warns of a class with fewer rows than there are folds. `folds` deals with that.
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        for fold, (_, tested) in enumerate(splitter.split(strata, strata, groups)):
-            fold_of[tested] = fold
-    return fold_of
-
-
-def _most_folds(data: Dataset, wanted: int) -> int:
-    """scikit-learn needs a group for each fold, and one class with a row for each."""
-    return min(wanted, int(_groups(data).max()) + 1, int(np.bincount(data.strata).max()))
+def _top_up(levels: Floats, rows: int) -> Ints:
+    """The folds that rows go to if each in turn joins the fold with the lowest level, and raises that by one."""
+    every_place = levels + np.arange(rows)[:, np.newaxis]
+    return np.argsort(every_place, axis=None, kind="stable")[:rows] % len(levels)
 
 
 def hold_out(data: Dataset, share: float) -> tuple[Ints, Ints]:
     """Training and test rows, to the nearest twentieth. Of a recording, the test rows are the last."""
-    parts = _most_folds(data, _HOLD_OUT_PARTS)
-    if parts < 2:
+    held = _assign(data, _HOLD_OUT_PARTS) >= _HOLD_OUT_PARTS - max(1, round(_HOLD_OUT_PARTS * share))
+    if held.all() or not held.any():
         raise InputError("There are too few rows or groups to hold some out.")
-    held = _assign(data, parts) >= parts - max(1, round(parts * share))
     return np.flatnonzero(~held), np.flatnonzero(held)
 
 
@@ -94,7 +99,7 @@ def folds(data: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
     if not can_fit(data.truth[fitted]):
         return []
     count = min(count, *map(len, rows_by_stratum(data.strata[fitted])))
-    if count < _FEWEST_FOLDS or (count := _most_folds(data, count)) < 2:
+    if count < _FEWEST_FOLDS:
         return []
     fold_of, splits = _assign(data, count), []
     for fold in np.unique(fold_of):
