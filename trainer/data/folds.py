@@ -87,7 +87,8 @@ def _top_up(levels: Floats, rows: int) -> Ints:
 
 def hold_out(data: Dataset, share: float) -> tuple[Ints, Ints]:
     """Training and test rows, to the nearest twentieth. Of a recording, the test rows are the last."""
-    held = _assign(data, _HOLD_OUT_PARTS) >= _HOLD_OUT_PARTS - max(1, round(_HOLD_OUT_PARTS * share))
+    parts = min(_HOLD_OUT_PARTS, int(_groups(data).max()) + 1)
+    held = _assign(data, parts) >= parts - max(1, round(parts * share))
     if held.all() or not held.any():
         raise InputError("There are too few rows or groups to hold some out.")
     return np.flatnonzero(~held), np.flatnonzero(held)

@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 from firmfit.trainer import compare, load_dataset, train
 from firmfit.trainer.data.folds import folds, hold_out
 from firmfit.trainer.tasks.binary.mcnemar import mcnemar
+from support import clinic
 
 FEATURES = ["a", "b", "c"]
 
@@ -83,3 +84,8 @@ def test_mcnemar_by_hand():
     assert mcnemar(first, first) == 1
     # One subject holds all nine: chi-squared is (9 - 1)^2 / (81 + 1), which is a z of 0.8835.
     assert mcnemar(first, second, np.array([0] * 9 + [1] * 6)) == pytest.approx(0.377, abs=0.001)
+
+
+def test_a_holdout_of_few_patients_is_their_share():
+    data = load_dataset(clinic().assign(patient_id=np.arange(300) % 10), "died")
+    assert [len(set(data.subjects[rows])) for rows in hold_out(data, 0.2)] == [8, 2]
