@@ -1,4 +1,4 @@
-"""python -m benchmarks [accuracy] [device] [host] [reading]: measure, and rewrite the tables of docs/benchmarks.md."""
+"""python -m benchmarks [PART ...]: measure, and rewrite the tables of docs/benchmarks.md."""
 
 import os
 import re
@@ -9,11 +9,13 @@ from pathlib import Path
 from .accuracy import accuracy
 from .device import device
 from .host import host
+from .ranges import ranges
 from .reading import reading
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 PARTS = {
     "accuracy": accuracy,
+    "ranges": ranges,
     "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
     "host": host,
     "reading": reading,
@@ -21,7 +23,10 @@ PARTS = {
 
 if __name__ == "__main__":
     if "FIRMFIT_DATA" not in os.environ or not set(sys.argv[1:]) <= set(PARTS):
-        sys.exit(f"{__doc__}\nFIRMFIT_DATA must name the folder of public tables that the page describes.")
+        sys.exit(
+            f"{__doc__}\nThe parts are {', '.join(PARTS)}.\n"
+            "FIRMFIT_DATA must name the folder of public tables that the page describes."
+        )
     for part in sys.argv[1:] or PARTS:
         for name, table in PARTS[part]().items():
             print(table, flush=True)
