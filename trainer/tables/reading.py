@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -47,20 +48,21 @@ def read_table(
         raise InputError(f'--separator must be one ASCII character, tab or space, not "{separator}".')
     source, header = Path(path).name, Header(columns, header_row)
     data = read_file(path, MAX_FILE_BYTES)
-    digest = hashlib.sha256(data).hexdigest()
-    data = unpack(source, data)
-    if is_workbook(data):
-        table = read_workbook(source, data, header, decimal, sheet)
-    elif sheet is not None:
-        raise InputError(f"{source} is not a workbook, so it has no sheets. Leave out --sheet.")
-    elif form := format_of(data):
-        if header != Header():
-            raise InputError(f"{source} names its own columns. Leave out --columns and --header-row.")
-        table = replace(_from_frame(source, read_frame(source, data, form, encoding)), _decimal=decimal)
-    else:
-        data = to_utf8(source, data, encoding, ENCODING_ADVICE)
-        table = read_delimited(source, data, header, separator, decimal)
-    return replace(table, _file_digest=digest)
+    with ThreadPoolExecutor(1) as pool:
+        digest = pool.submit(hashlib.sha256, data)
+        data = unpack(source, data)
+        if is_workbook(data):
+            table = read_workbook(source, data, header, decimal, sheet)
+        elif sheet is not None:
+            raise InputError(f"{source} is not a workbook, so it has no sheets. Leave out --sheet.")
+        elif form := format_of(data):
+            if header != Header():
+                raise InputError(f"{source} names its own columns. Leave out --columns and --header-row.")
+            table = replace(_from_frame(source, read_frame(source, data, form, encoding)), _decimal=decimal)
+        else:
+            data = to_utf8(source, data, encoding, ENCODING_ADVICE)
+            table = read_delimited(source, data, header, separator, decimal)
+    return replace(table, _file_digest=digest.result().hexdigest())
 
 
 def as_table(data: Any) -> Table:
