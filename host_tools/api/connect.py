@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...trainer.model.model import Model
+from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike
 from ..checks.connecting import DeviceOptions, Setup, open_device
 from ..link.device import Device
-from .arguments import as_model
 
 
 @contextmanager

@@ -9,14 +9,13 @@ from ...codegen.c.identifiers import model_prefix
 from ...codegen.header import check_mode
 from ...codegen.packages.generating import platformio_package
 from ...trainer.errors import InputError
-from ...trainer.model.model import Model, Optimize
+from ...trainer.model.model import Model, Optimize, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
 from ..emulators.running import boot
 from ..toolchain.building import Firmware, build_firmware, model_header
 from ..toolchain.flashing import upload
 from ..toolchain.images import save_images
-from .arguments import as_model
 
 _LAST_PORT = 65_535
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ...trainer.model.model import Model
+from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
 from ..checks.budgets import check_limits
 from ..checks.connecting import DeviceOptions
 from ..checks.profiling import Profile, broken_limits, measure_predict
-from .arguments import as_model, table_with_rows
+from .arguments import table_with_rows
 
 
 def profile(

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
-from ...trainer.model.model import Model
+from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike, check_outputs
 from ..checks.connecting import DeviceOptions
 from ..checks.sensor import Disturbances, due_times
 from ..checks.streaming import StreamedRecord, StreamSummary, play
 from ..reports.stream_report import record_log
-from .arguments import as_model, table_with_rows
+from .arguments import table_with_rows
 
 
 def stream(

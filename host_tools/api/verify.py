@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...trainer.model.model import Model
+from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike, check_outputs, write_file
 from ...trainer.support.progress import Progress, silent
 from ..checks.bit_for_bit import compare_with_reference
@@ -11,7 +11,7 @@ from ..checks.records import replayable_csv
 from ..checks.verdict import Verification
 from ..reports.junit import junit_xml
 from ..reports.verify_report import verification_page
-from .arguments import as_model, table_with_rows
+from .arguments import table_with_rows
 
 
 def verify(

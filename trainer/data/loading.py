@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..heads.labels import Name
-from ..model.model import Model
+from ..model.model import Model, as_model
 from ..support.arrays import Floats
 from ..support.files import PathLike
 from ..support.options import check_choice, check_whole, listed
@@ -44,7 +44,7 @@ def load_dataset(
     features = listed(features)
     if like is not None and features:
         raise InputError("Give only one of --features, --top and --like.")
-    old = like if like is None or isinstance(like, Model) else Model.load(like)
+    old = None if like is None else as_model(like)
     table, notes = as_table(data), []
 
     task = task_of_table(table, target, listed(positive), listed(negative), old.head if old else None)

@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..heads.labels import Name
 from ..inputs.input import Flag
 from ..model.drift import input_warnings
-from ..model.model import Model
+from ..model.model import Model, as_model
 from ..support.arrays import Bools, Floats, Ints
+from ..support.files import PathLike
 from ..support.options import listed
 from ..tables import Table, as_table
 from ..tasks.binary.metrics import Confusion
@@ -59,7 +60,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model,
+    model: Model | PathLike,
     data: object,
     *,
     target: str | None = None,
@@ -72,6 +73,7 @@ def evaluate(
 
     `group` names the column of subjects. By default it is that of training, or else an ID column with repeats.
     """
+    model = as_model(model)
     whole, target = as_table(data), model.head.target if target is None else target
     if target is None:
         raise InputError("The model does not know the name of its label column. Give it with --target.")

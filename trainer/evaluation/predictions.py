@@ -8,8 +8,9 @@ import numpy as np
 
 from ..data.loading import find_columns
 from ..model.drift import input_warnings
-from ..model.model import Model
+from ..model.model import Model, as_model
 from ..support.arrays import Floats, Ints, Values
+from ..support.files import PathLike
 from ..support.options import listed
 from ..tables import as_table
 
@@ -21,7 +22,7 @@ class Predictions:
 
 
 def predict(
-    model: Model,
+    model: Model | PathLike,
     data: object,
     *,
     integer: bool = False,
@@ -29,7 +30,7 @@ def predict(
     keep: Sequence[str] | None = None,
 ) -> Predictions:
     """With `integer`, scores and terms are the device's own."""
-    table = as_table(data)
+    model, table = as_model(model), as_table(data)
     values = model.read(table)
     results = model.results_of(values, integer=integer)
     columns: dict[str, Any] = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -205,4 +206,15 @@ def _in_blocks(score: Callable[[slice], Results], records: int) -> Results:
         np.concatenate([part.score for part in parts]),
         np.concatenate([part.label for part in parts]),
         np.concatenate([part.flags for part in parts]),
+    )
+
+
+def as_model(model: Model | PathLike) -> Model:
+    if isinstance(model, Model):
+        return model
+    if isinstance(model, str | os.PathLike):
+        return Model.load(model)
+    raise InputError(
+        f"Give a Model or the path of a model file, not a {type(model).__name__}. "
+        "Model.from_estimator converts a fitted estimator."
     )

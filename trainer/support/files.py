@@ -39,9 +39,10 @@ def write_file(path: PathLike, content: str | bytes) -> Path:
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object]) -> None:
     """Before any work is done, refuse an output that cannot be written, or would destroy an input or another.
 
-    Inputs that are no paths, such as a DataFrame or None, are passed over.
+    An input is a path, or has one as a table does. Others, such as a DataFrame or None, are passed over.
     """
-    existing = [path for path in _paths_among(inputs) if path.exists()]
+    sources = (getattr(each, "path", each) for each in inputs)
+    existing = [path for path in _paths_among(sources) if path.exists()]
     written: set[str] = set()
     for output in _paths_among(outputs):
         try:

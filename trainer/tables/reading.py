@@ -62,7 +62,7 @@ def read_table(
         else:
             data = to_utf8(source, data, encoding, ENCODING_ADVICE)
             table = read_delimited(source, data, header, separator, decimal)
-    return replace(table, _file_digest=digest.result().hexdigest())
+    return replace(table, path=Path(path).absolute(), _file_digest=digest.result().hexdigest())
 
 
 def as_table(data: Any) -> Table:

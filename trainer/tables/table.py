@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ class Table:
     rows: NDArray[np.int64] = field(repr=False)  # as numbered in an editor or a spreadsheet
     _columns: dict[str, pd.Series] = field(repr=False)
     _decimal: str | None = field(default=None, repr=False)  # None leaves it to each column's own cells
+    path: Path | None = None  # of its file, which no output may replace
     _file_digest: str | None = field(default=None, repr=False)
     _spellings: Callable[[str, NDArray[np.int64]], pd.Series] | None = field(default=None, repr=False)
 

@@ -144,3 +144,8 @@ def test_a_very_large_forest_is_table_driven_unless_speed_is_asked_for():
     found = verify(model, board="native", progress=lambda task, *_: tasks.append(task))
     assert (found.passed, found.setup.optimize) == (True, "size")
     assert tasks[:3] == ["Making test vectors", "Building for native, optimised for size", "Verifying"]
+
+
+def test_verify_does_not_write_over_the_file_of_a_table(folder, models):
+    with pytest.raises(InputError, match="also an input"):
+        verify(models["rank"], read_table("clinic.csv"), junit="clinic.csv")
