@@ -25,6 +25,12 @@ OPERATORS = {
 INTEGERS = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t"]
 
 
+def planted(text, right, wrong):
+    """The text with one chosen fault. A header that is now spelt otherwise fails the test."""
+    assert right in text
+    return text.replace(right, wrong)
+
+
 @dataclass(frozen=True)
 class Mutant:
     kind: str

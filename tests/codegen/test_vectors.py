@@ -12,6 +12,7 @@ from firmfit.codegen.self_test import self_test
 from firmfit.codegen.vectors import vectors
 from firmfit.host_tools import verify
 from firmfit.trainer import Label, Model, OWODClassifier
+from mutants import planted
 from support import clinic
 
 
@@ -43,7 +44,7 @@ def test_a_wrong_owod_weight_is_pinned_on_its_own_input(tmp_path):
     X, y = _small_table()
     model = Model.from_estimator(OWODClassifier(3, bins=5, k=1).fit(X, y), X, name="m")
     weight = model.integer.scorer.terms[1].mantissa
-    (tmp_path / "m.h").write_text(header(model).replace(f", {weight}u, ", f", {weight - 900}u, "))
+    (tmp_path / "m.h").write_text(planted(header(model), f", {weight}u, ", f", {weight - 900}u, "))
     found = verify(model, board="native", header=tmp_path / "m.h")
     assert {name for example in found.examples for name in example.inputs_at_fault} == {"b"}
 

@@ -16,6 +16,7 @@ import pytest
 from firmfit.codegen.header import header
 from firmfit.host_tools.cli import app
 from firmfit.trainer import Model
+from mutants import planted
 from support import FIRMFIT, clinic, firmfit, need_board, public_table
 
 TRAIN = "train clinic.csv --target died -o new.json"
@@ -150,7 +151,7 @@ def test_like_keeps_the_name_and_the_interface_id(folder):
 def _plant_fault(models):
     text = header(models["additive"])
     Path("wrong.h").write_text(
-        text.replace("(uint16_t)in->age)", "(uint16_t)(in->age == 77 ? 78 : in->age))")
+        planted(text, "(uint16_t)in->age)", "(uint16_t)(in->age == 77 ? 78 : in->age))")
     )
 
 
@@ -178,11 +179,9 @@ def test_a_mismatch_names_the_feature_and_the_row_and_replays(folder, models):
 
 
 def test_exhaustive_finds_a_fault_at_a_single_value(folder, models):
-    text = header(models["additive"])
+    text = header(models["additive"]).replace("(uint16_t)in->balance_x10", "in->balance_x10")
     Path("wrong.h").write_text(
-        text.replace("(uint16_t)in->balance_x10", "in->balance_x10").replace(
-            "in->balance_x10)", "in->balance_x10 == 12345 ? 0 : in->balance_x10)"
-        )
+        planted(text, "in->balance_x10)", "in->balance_x10 == 12345 ? 0 : in->balance_x10)")
     )
     firmfit("verify heart.json --board native --header wrong.h")
     found = firmfit("verify heart.json --board native --header wrong.h --exhaustive --json", status=1).json

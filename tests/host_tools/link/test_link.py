@@ -44,6 +44,7 @@ def wrong_firmware(model, tmp_path_factory):
     text, path = header(model), tmp_path_factory.mktemp("wrong") / "heart.h"
     before, function, after = text.partition("heart_add_creatinine_x100(const")
     weight = after.partition("heart_times(at, ")[2].partition("u")[0]
+    assert f"(at, {weight}u" in after
     path.write_text(before + function + after.replace(f"(at, {weight}u", f"(at, {int(weight) + 1}u", 1))
     return build(model, "native", header=path).elf
 

@@ -18,6 +18,7 @@ from firmfit.host_tools import build, profile, verify
 from firmfit.host_tools.toolchain import compilers
 from firmfit.host_tools.toolchain.building import recipe_for
 from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
+from mutants import planted
 from support import FIRMFIT, METHODS, clinic, firmfit, need, need_board
 
 PAIRS = [
@@ -79,7 +80,7 @@ def test_the_profile_sees_ten_added_instructions(models, tmp_path, board, figure
     for count in 1, 11:
         nops = '    __asm__ volatile("' + "nop\\n" * count + '");\n'
         (tmp_path / "heart.h").write_text(
-            text.replace("    uint32_t sum = HEART_START;\n", "    uint32_t sum = HEART_START;\n" + nops)
+            planted(text, "    uint32_t sum = HEART_START;\n", "    uint32_t sum = HEART_START;\n" + nops)
         )
         measured.append(profile(models["rank"], board=board, header=tmp_path / "heart.h"))
     assert getattr(measured[1], figure) - getattr(measured[0], figure) == 10
@@ -167,7 +168,7 @@ def test_ctrl_c_ends_emulate_quietly(folder):
 def test_firmware_that_crashes_is_not_green(models, tmp_path):
     crash = "    uint32_t sum = HEART_START;\n    if (in->age == HEART_AGE_MAX) { __builtin_trap(); }\n"
     (tmp_path / "heart.h").write_text(
-        header(models["rank"]).replace("    uint32_t sum = HEART_START;\n", crash)
+        planted(header(models["rank"]), "    uint32_t sum = HEART_START;\n", crash)
     )
     found = verify(models["rank"], header=tmp_path / "heart.h", timeout=6, allow_resets=True)
     (record,) = found.failed_records[-1]
@@ -178,7 +179,7 @@ def test_firmware_that_crashes_is_not_green(models, tmp_path):
 def test_firmware_that_hangs_in_our_emulator_is_no_link_failure(models, tmp_path):
     hang = "    uint32_t sum = HEART_START;\n    while (*(const volatile int16_t *)&in->age == HEART_AGE_MAX) {}\n"
     (tmp_path / "heart.h").write_text(
-        header(models["rank"]).replace("    uint32_t sum = HEART_START;\n", hang)
+        planted(header(models["rank"]), "    uint32_t sum = HEART_START;\n", hang)
     )
     found = verify(models["rank"], header=tmp_path / "heart.h", board="native", timeout=2)
     assert found.fault == "firmware"

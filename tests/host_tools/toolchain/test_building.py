@@ -15,6 +15,7 @@ from firmfit.firmware import FOLDER
 from firmfit.host_tools import build, verify
 from firmfit.trainer import Model, read_table
 from firmfit.trainer.errors import InputError
+from mutants import planted
 from support import clinic, firmfit, need_board
 
 
@@ -61,7 +62,7 @@ def test_build_and_verify_write_what_the_commands_do(folder, models):
     ]
     assert _contents("python") == _contents("command")
 
-    Path("heart.h").write_text(header(model).replace("in->age)", "in->age | 1u)"))
+    Path("heart.h").write_text(planted(header(model), "in->age)", "in->age | 1u)"))
     clinic().to_csv("bare.csv", index=False, header=False)
     names = list(clinic())
     command = (
@@ -118,7 +119,7 @@ def test_a_users_truncated_elf_is_refused(models, tmp_path, board):
 def test_a_header_that_crashes_fails_with_the_record(models, tmp_path, board, before, crash, doing):
     need_board(board)
     model = models["rank"]
-    text = header(model).replace(before, f"if (in->age == HEART_AGE_MAX) {{ {crash} }}\n{before}")
+    text = planted(header(model), before, f"if (in->age == HEART_AGE_MAX) {{ {crash} }}\n{before}")
     (tmp_path / "heart.h").write_text(text)
     found = verify(model, board=board, header=tmp_path / "heart.h", timeout=3)
     assert (found.fault, found.status) == ("firmware", 1)
