@@ -1,7 +1,6 @@
 """The input struct: its fields, their order in memory, and the ID that stands for them and the outputs."""
 
 from dataclasses import dataclass
-from itertools import accumulate
 
 import numpy as np
 
@@ -33,22 +32,24 @@ class Field:
         return f"{self.prefix}_{self.name}_{suffix}".upper()
 
     def literal(self, value: int) -> str:
-        return f"{value}u" if self.input.type == "uint16" else signed(value)
+        if self.input.type == "uint16":
+            return f"{value}u"
+        if value < 0 and value != self.input.marker:
+            return f"({value})"  # the field's type holds its magnitude too
+        return signed(value)
 
     @property
     def constants(self) -> dict[str, str]:
         """The macros that the header defines for this field."""
-        input, codes = self.input, self.input.categories or {}
+        input = self.input
         values = {self.constant("MIN"): input.low, self.constant("MAX"): input.high}
-        values |= {
-            f"{self.prefix.upper()}_{name}": codes[category]
-            for category, name in self.names.categories.items()
-        }
-        values |= {self.constant("UNKNOWN"): input.unknown_code} if codes else {}
+        if input.categories:
+            for category, name in self.names.categories.items():
+                values[f"{self.prefix.upper()}_{name}"] = input.categories[category]
+            values[self.constant("UNKNOWN")] = input.unknown_code
         values[self.constant("MISSING")] = input.marker
-        return {self.constant("INDEX"): f"{self.index}u"} | {
-            name: self.literal(value) for name, value in values.items()
-        }
+        literals = {name: self.literal(value) for name, value in values.items()}
+        return {self.constant("INDEX"): f"{self.index}u", **literals}
 
     @property
     def sparse(self) -> bool:
@@ -61,20 +62,8 @@ class Field:
 
     @property
     def description(self) -> str:
-        input, parts = self.input, []
-        if input.categories:
-            constants = [
-                f'{self.prefix.upper()}_{name} ("{text}")' for text, name in self.names.categories.items()
-            ]
-            parts.append("one of " + ", ".join(constants or input.categories))
-        else:
-            step = input.spell(1) if input.exponent else ""
-            parts.append(f"in steps of {step} {input.unit}".strip() if step else input.unit)
-            parts.append(f"valid {input.spell(input.low)} to {input.spell(input.high)}")
-            if step:
-                parts[-1] += f": pass {self.example} for {input.spell(self.example)}"
-            if input.out_of_range == "missing":
-                parts.append("any other value counts as missing")
+        input = self.input
+        parts = [self._describe_categories()] if input.categories else self._describe_numbers()
         if input.missing_codes:
             codes = [
                 f"{code} ({input.spell(code)})" if input.exponent and code else str(code)
@@ -84,6 +73,22 @@ class Field:
         if input.required:
             parts.append("required")
         return "; ".join(part for part in parts if part)
+
+    def _describe_categories(self) -> str:
+        named = [f'{self.prefix.upper()}_{name} ("{text}")' for text, name in self.names.categories.items()]
+        return "one of " + ", ".join(named or self.input.categories or ())
+
+    def _describe_numbers(self) -> list[str]:
+        input = self.input
+        valid = f"valid {input.spell(input.low)} to {input.spell(input.high)}"
+        if input.exponent:
+            example = f"pass {self.example} for {input.spell(self.example)}"
+            parts = [f"in steps of {input.spell(1)}{input.unit_suffix}", f"{valid}: {example}"]
+        else:
+            parts = [input.unit, valid]
+        if input.out_of_range == "missing":
+            parts.append("any other value counts as missing")
+        return parts
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,10 @@ class Interface:
     def members(self) -> list[Field]:
         """The fields in memory order: wide ones first, so that no CPU pads between them."""
         return sorted(self.fields, key=lambda field: field.offset)
+
+    @property
+    def has_sparse_field(self) -> bool:
+        return any(field.sparse for field in self.fields)
 
     @property
     def record_bytes(self) -> int:
@@ -126,8 +135,11 @@ def _size(input: Input) -> int:
 
 def interface_of(model: Model) -> Interface:
     prefix, inputs = model_prefix(model.name), model.inputs
-    order = sorted(range(len(inputs)), key=lambda index: -_size(inputs[index]))
-    offsets = dict(zip(order, accumulate((_size(inputs[i]) for i in order), initial=0), strict=False))
+    widest_first = sorted(range(len(inputs)), key=lambda index: -_size(inputs[index]))
+    offsets, end = {}, 0
+    for index in widest_first:
+        offsets[index] = end
+        end += _size(inputs[index])
     names = name_inputs(inputs)
     fields = [Field(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))]
     return Interface(prefix, fields, model.head.meaning, model.integer.scorer.bits)

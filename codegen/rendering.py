@@ -1,21 +1,25 @@
-"""The Jinja2 environment. Python decides, and templates print."""
+"""The Jinja2 environment. Python decides, and templates print. Each template lies beside its Python."""
 
-import textwrap
+from collections.abc import Iterable
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..trainer.model.model import Model
 from ..trainer.version import VERSION
-from .c.identifiers import comment_text, string_literal
-from .c.literals import signed
+from .c.branches import indented
+from .c.comments import comment_text, paragraph
+from .c.literals import hexadecimal, modular, signed
+from .c.rom import Rom
 from .interface import interface_of
 
 
-def _fill(entries: list[str]) -> str:
-    """Array entries as indented lines, broken only between entries."""
-    text = " ".join(entry.replace(" ", "\0") + "," for entry in entries)
-    return textwrap.indent(textwrap.fill(text, 96, break_long_words=False), "    ").replace("\0", " ")
+def _body(lines: Iterable[str]) -> str:
+    return "\n".join(indented(list(lines)))
+
+
+def _definition(table: Rom) -> str:
+    return "\n".join(table.lines)
 
 
 @cache
@@ -28,20 +32,25 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.filters |= {
+        "body": _body,
         "comment": comment_text,
-        "c_string": string_literal,
+        "definition": _definition,
+        "hexadecimal": hexadecimal,
+        "modular": modular,
+        "paragraph": paragraph,
         "signed": signed,
-        "fill": _fill,
     }
     return environment
 
 
-def render(template: str, **context: object) -> str:
-    return _environment().get_template(f"{template}.j2").render(version=VERSION, **context)
+def render(model: Model, template: str, **context: object) -> str:
+    """Every template also sees the model, its interface, and its prefix as `p` and `P`."""
+    interface = interface_of(model)
+    prefixes = {"p": interface.prefix, "P": interface.prefix.upper()}
+    found = _environment().get_template(f"{template}.j2")
+    return found.render(version=VERSION, model=model, interface=interface, **prefixes, **context)
 
 
 def render_for(model: Model, template: str, **context: object) -> bytes:
     """A file that goes with a model's header."""
-    interface = interface_of(model)
-    names = {"p": interface.prefix, "P": interface.prefix.upper()}
-    return render(template, model=model, interface=interface, **names, **context).encode()
+    return render(model, template, **context).encode()

@@ -1,27 +1,57 @@
-"""The few records that a device can afford to store, and what they cover."""
+"""The few records that a device can afford to store, their answers, and what they cover."""
+
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..trainer.model.model import Model
 from ..trainer.scorers.sweeps import range_ends
 from ..trainer.support.arrays import Ints
-from .interface import interface_of
-from .vectors import flagged_alike, near_threshold, to_records
+from .c.literals import initialiser
+from .c.rom import Column, Rom, braced, filled
+from .interface import Interface, interface_of
+from .stages import head_of
+from .vectors import flagged_alike, random_vectors, to_records
 
-_EVERY_EIGHTH = slice(None, None, 8)  # of the records near the threshold: the closest on each side
+
+@dataclass(frozen=True)
+class StoredTest:
+    records: Ints
+    coverage: str  # a sentence
+    questions: list[str]  # the records, as lines of C
+    answers: Rom
 
 
-def self_test(model: Model) -> tuple[Ints, str]:
-    """The records, and a sentence on their coverage.
+def self_test(model: Model) -> StoredTest:
+    """First come all inputs flagged alike, then each rule of the schema, then the head, then the scorer."""
+    interface, head = interface_of(model), head_of(model)
+    own = model.integer.scorer.self_test(model.inputs, interface.record_bytes)
+    of_scorer = to_records(model, own.positions)
+    of_head = head.stored_records(of_scorer, partial(random_vectors, model))
+    records = np.concatenate([[*flagged_alike(model), *_of_schema(model)], of_head, of_scorer])
+    results = model.reference(records)
+    answers = {member: Column(getattr(results, member).tolist()) for member in head.result_members}
+    return StoredTest(
+        records=records,
+        coverage=own.coverage,
+        questions=filled(_initialiser(interface, record) for record in records),
+        answers=Rom(interface.prefix, "answers", answers),
+    )
 
-    First come all inputs flagged alike, then each rule of the schema and the threshold, then the scorer.
-    """
-    own = model.integer.scorer.self_test(model.inputs, interface_of(model).record_bytes)
-    of_scorer, lowest = to_records(model, own.positions), to_records(model, range_ends(model.inputs))[0]
-    chosen = [*flagged_alike(model)]
+
+def _of_schema(model: Model) -> list[Ints]:
+    """A record for each missing code, and one without each required input."""
+    lowest = to_records(model, range_ends(model.inputs))[0]
+    records = []
     for index, input in enumerate(model.inputs):
-        for code in [*input.device_codes, input.marker] if input.required else input.device_codes:
+        codes = [*input.device_codes, input.marker] if input.required else input.device_codes
+        for code in codes:
             record = lowest.copy()
             record[index] = code
-            chosen.append(record)
-    return np.concatenate([chosen, near_threshold(model, of_scorer)[_EVERY_EIGHTH], of_scorer]), own.coverage
+            records.append(record)
+    return records
+
+
+def _initialiser(interface: Interface, record: Ints) -> str:
+    return braced(initialiser(int(record[field.index]), field.input.type) for field in interface.members)

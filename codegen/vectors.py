@@ -1,5 +1,7 @@
 """Test vectors. They come from the model's parameters, never from patients."""
 
+from functools import partial
+
 import numpy as np
 
 from ..trainer.inputs.input import NO_POSITION, TYPES, Input
@@ -7,23 +9,23 @@ from ..trainer.model.model import Model
 from ..trainer.scorers.sweeps import range_ends, sweep, unflagged
 from ..trainer.support.arrays import Ints
 from .interface import interface_of
+from .stages import head_of
 
 _WIDTHS = (8, 15, 16)  # the first bit that is lost when a field is read through a narrower type
 _RANDOM_RECORDS = 128
 _MIXTURES = 4096
 _EXTREMES = 8  # at each end
-_SEARCHED_VALUES = 2**18  # in each half of the search for a score that equals the threshold
 
 
 def vectors(model: Model) -> Ints:
-    """Records for each part of the scorer, for each rule of screening, and on both sides of the threshold."""
+    """Records for each part of the scorer, for each rule of screening, and for the head's decision."""
     of_scorer = to_records(model, model.integer.scorer.probes(model.inputs))
-    clean, ends = random_vectors(model, _RANDOM_RECORDS), to_records(model, range_ends(model.inputs))
-    clean = np.concatenate([clean[model.reference(clean).flags == 0], ends])
-    closest = near_threshold(model, of_scorer)
-    on_threshold = _at_threshold(model, closest[0])
+    drawn = random_vectors(model, _RANDOM_RECORDS)
+    ends = to_records(model, range_ends(model.inputs))
+    clean = np.concatenate([drawn[model.reference(drawn).flags == 0], ends])
     parts = np.concatenate([of_scorer, _powers_of_two(model), clean, _flagged(model, clean)])
-    return np.concatenate([parts, _extremes(model, parts), closest, on_threshold])
+    of_head = head_of(model).test_records(of_scorer, partial(random_vectors, model))
+    return np.concatenate([parts, _extremes(model, parts), of_head])
 
 
 def _extremes(model: Model, records: Ints) -> Ints:
@@ -59,10 +61,11 @@ def random_vectors(model: Model, count: int, seed: int = 0) -> Ints:
 
 def sweep_field(model: Model, index: int) -> Ints:
     """Every bit pattern of one 16-bit field, with the other fields in mid-range."""
-    records = np.repeat(
-        to_records(model, np.array([[input.span // 2 for input in model.inputs]])), 2**16, axis=0
-    )
-    records[:, index] = np.arange(2**16) + np.iinfo(model.inputs[index].type).min
+    middle = to_records(model, np.array([[input.span // 2 for input in model.inputs]]))
+    limits = np.iinfo(model.inputs[index].type)
+    values = np.arange(limits.min, limits.max + 1)
+    records = np.repeat(middle, len(values), axis=0)
+    records[:, index] = values
     return records
 
 
@@ -117,47 +120,12 @@ def _flagged(model: Model, clean: Ints) -> Ints:
 
 def _around_half_flagged(model: Model, clean: Ints) -> Ints:
     """Both sides of the no-result rule, for each way of being flagged. Required inputs are flagged last."""
-    order = np.argsort(np.argsort([input.required for input in model.inputs], kind="stable"))
-    half = len(order) // 2
-    counts = half, half + 1, len(order)
-    return np.array([np.where(order < count, odd, clean) for odd in flagged_alike(model) for count in counts])
-
-
-def _at_threshold(model: Model, near: Ints) -> Ints:
-    """Records whose score is the threshold itself, or one above it, if a search from `near` finds any.
-
-    It varies each half of the inputs alone, and pairs the changes that would add up to the right amount.
-    """
-    in_first = np.arange(len(near)) % 2 == 0
-    varied = random_vectors(model, min(2**14, _SEARCHED_VALUES // len(near)))
-    start = model.reference(near[np.newaxis]).score[0]
-    first, second = (
-        model.reference(np.where(half, varied, near)).score - start for half in (in_first, ~in_first)
-    )
-    found = []
-    for score in model.integer.head.threshold, model.integer.head.threshold + 1:
-        _, of_first, of_second = np.intersect1d(first, score - start - second, return_indices=True)
-        paired = np.concatenate([[near], np.where(in_first, varied[of_first], varied[of_second])])
-        results = model.reference(paired)
-        found.append(paired[(results.score == score) & (results.flags == 0)][:1])
-    return np.concatenate(found)
-
-
-def near_threshold(model: Model, seeds: Ints) -> Ints:
-    """The closest records on either side that a search finds, by mixing those of the two sides."""
-    records, random = random_vectors(model, 512), np.random.default_rng(0)
-    records = np.concatenate([records, seeds[:512]])
-    for _ in range(12):
-        margin = model.reference(records).score - model.integer.head.threshold - 0.5
-        order = np.argsort(np.abs(margin), kind="stable")
-        above, below = (records[order[side[order]][:8]] for side in (margin > 0, margin < 0))
-        best = np.concatenate([above, below])
-        if not len(above) or not len(below):
-            break
-        ends = (side[random.integers(len(side), size=512)] for side in (above, below))
-        (first, second), share = ends, random.random((512, len(model.inputs)))
-        mixed = np.rint(first + share * (second - first)).astype(np.int64)
-        picked = np.where(share < 0.5, first, second)
-        categorical = [bool(input.categories) for input in model.inputs]
-        records = np.unique(np.concatenate([best, np.where(categorical, picked, mixed)]), axis=0)
-    return best
+    optional_first = np.argsort([input.required for input in model.inputs], kind="stable")
+    half = len(model.inputs) // 2
+    records = []
+    for odd in flagged_alike(model):
+        for count in half, half + 1, len(model.inputs):
+            record, flagged = clean.copy(), optional_first[:count]
+            record[flagged] = odd[flagged]
+            records.append(record)
+    return np.array(records)

@@ -1,1 +1,1 @@
-"""Pieces of C text: identifiers, literals, constant tables and branches."""
+"""Pieces of C text: identifiers, literals, comments, constant tables and branches."""

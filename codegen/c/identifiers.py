@@ -1,4 +1,4 @@
-"""C names for a model, its fields and their constants, and users' text made inert."""
+"""C names for a model, its fields and their constants."""
 
 import re
 from collections.abc import Iterator
@@ -15,14 +15,16 @@ _RESERVED = set(re.sub("#.*", "", files(__package__).joinpath("reserved.txt").re
 _HEADERS = {"arduino", "ctype", "features", "firmfit_link", "firmfit_model", "limits", "math", "signal"}
 _HEADERS |= {"stddef", "stdint", "stdio", "stdlib", "string", "time"}
 _HEADERS |= {"alloca", "endian", "inttypes", "newlib", "stdarg", "stdbool", "strings"}  # which those include
-# The constants that the templates define, less the model's prefix.
+# The templates' constants, less the model's prefix. One of a single word cannot be taken for a field's.
 _OWN_CONSTANTS = {
-    "BIAS", "CERTAIN", "FINGERPRINT", "FIRMFIT_H", "FLAG_MISSING", "FLAG_OUT_OF_RANGE", "FLAG_UNKNOWN",
-    "INPUT_COUNT", "INPUT_MISSING", "INTERFACE_ID", "NEGATIVE_NAME", "NO_PROBABILITY", "NO_RESULT",
-    "ONE_FLAGGED",    "POSITIVE_NAME", "SCORE_BITS", "STEPS_16", "STEPS_32",
+    "FIRMFIT_H", "FLAG_MISSING", "FLAG_OUT_OF_RANGE", "FLAG_UNKNOWN", "INPUT_COUNT", "INPUT_MISSING",
+    "INTERFACE_ID", "NEGATIVE_NAME", "NO_PROBABILITY", "NO_RESULT", "ONE_FLAGGED", "POSITIVE_NAME",
+    "READ_I16", "READ_I32", "READ_U8", "READ_U16", "READ_U32", "SCORE_BITS", "STEPS_16", "STEPS_32",
 }  # fmt: skip
 _FIELD_CONSTANTS = ("MIN", "MAX", "MISSING", "INDEX", "UNKNOWN")
 _LONGEST = 48
+_MOST_ZEROS = 9  # in a scale that is written out
+SIGNIFICANT = 63  # C99 promises to tell names apart by this many characters
 
 
 @dataclass(frozen=True)
@@ -60,27 +62,44 @@ def model_prefix(name: str) -> str:
 
 def name_inputs(inputs: tuple[Input, ...]) -> list[Names]:
     """Distinct names that do not depend on the inputs' order. One that is already good C comes first."""
-    taken, fields = set(_OWN_CONSTANTS), {}
+    taken = set(_OWN_CONSTANTS)
     ordered = sorted(inputs, key=lambda input: (_words(input.name) != input.name, input.name))
-    for input in ordered:
-        scale = 10 ** abs(input.exponent) if abs(input.exponent) < 10 else f"1e{abs(input.exponent)}"
-        suffix = f"_{'x' if input.exponent < 0 else 'div'}{scale}" if input.exponent else ""
-        for base in _variants(_identifier(input.name, "input", _RESERVED)):
-            constants = {f"{base}{suffix}_{constant}".upper() for constant in _FIELD_CONSTANTS}
-            if not constants & taken:
-                taken |= constants
-                fields[input.name] = base + suffix
-                break
-    categories: dict[str, dict[str, str]] = {input.name: {} for input in inputs}
-    for input in ordered:
-        for category in input.categories or {}:
-            if category != str(input.categories and input.categories[category]):
-                base = f"{fields[input.name]}_{_words(_spell_signs(category)) or 'category'}".upper()
-                categories[input.name][category] = constant = next(
-                    v for v in _variants(base) if v not in taken
-                )
-                taken.add(constant)
+    fields = {input.name: _claim_field(input, taken) for input in ordered}
+    categories = {input.name: _claim_categories(input, fields[input.name], taken) for input in ordered}
     return [Names(fields[input.name], categories[input.name]) for input in inputs]
+
+
+def _scale_suffix(exponent: int) -> str:
+    """_x100 for a field in hundredths, and _div100 for one in hundreds."""
+    if exponent == 0:
+        return ""
+    zeros = abs(exponent)
+    scale = 10**zeros if zeros <= _MOST_ZEROS else f"1e{zeros}"
+    return f"_x{scale}" if exponent < 0 else f"_div{scale}"
+
+
+def _claim_field(input: Input, taken: set[str]) -> str:
+    """The first name whose constants are all free. They join `taken`."""
+
+    def constants(field: str) -> set[str]:
+        return {f"{field}_{constant}".upper() for constant in _FIELD_CONSTANTS}
+
+    bases = _variants(_identifier(input.name, "input", _RESERVED))
+    fields = (base + _scale_suffix(input.exponent) for base in bases)
+    free = next(field for field in fields if taken.isdisjoint(constants(field)))
+    taken.update(constants(free))
+    return free
+
+
+def _claim_categories(input: Input, field: str, taken: set[str]) -> dict[str, str]:
+    """A free constant for each category that is not simply its own code. They join `taken`."""
+    constants = {}
+    for category, code in (input.categories or {}).items():
+        if category != str(code):
+            base = f"{field}_{_words(_spell_signs(category)) or 'category'}".upper()
+            constants[category] = next(name for name in _variants(base) if name not in taken)
+            taken.add(constants[category])
+    return constants
 
 
 def _spell_signs(category: str) -> str:
@@ -89,14 +108,3 @@ def _spell_signs(category: str) -> str:
     for sign, word in {"+": "plus", "<": "below", ">": "above"}.items():
         category = category.replace(sign, f" {word} ")
     return category
-
-
-def comment_text(text: object) -> str:
-    """Text that cannot end, nest or continue a C comment."""
-    printable = "".join(character if character.isprintable() else " " for character in str(text))
-    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable)
-
-
-def string_literal(text: object) -> str:
-    escaped = (chr(b) if 32 <= b < 127 and chr(b) not in '"\\?' else f"\\{b:03o}" for b in str(text).encode())
-    return f'"{"".join(escaped)}"'

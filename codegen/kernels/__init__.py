@@ -1,1 +1,21 @@
-"""For each shape of scorer, the tables and statements that its template prints."""
+"""The C of each shape of scorer. Each is a folder that follows `protocol.py`, and a row here."""
+
+from collections.abc import Callable
+
+from ...trainer.model.model import Model, Optimize
+from ...trainer.scorers import IntegerOwod, IntegerScorer, IntegerSumOfCurves, IntegerSumOfTrees
+from ..interface import Interface
+from .curves.kernel import curves_kernel
+from .owod.kernel import owod_kernel
+from .protocol import Kernel
+from .trees.kernel import trees_kernel
+
+_KERNELS: dict[type[IntegerScorer], Callable[[Model, Interface, Optimize], Kernel]] = {
+    IntegerSumOfCurves: curves_kernel,
+    IntegerOwod: owod_kernel,
+    IntegerSumOfTrees: trees_kernel,
+}
+
+
+def kernel_of(model: Model, interface: Interface, optimize: Optimize) -> Kernel:
+    return _KERNELS[type(model.integer.scorer)](model, interface, optimize)

@@ -7,44 +7,36 @@ settles every check, which keeps the link's size the same for any number of inpu
 
 from dataclasses import dataclass
 
-from ...trainer.heads.calibration import CERTAIN, NO_PROBABILITY
-from ...trainer.heads.results import Label
 from ...trainer.inputs.input import Flag
 from ...trainer.model.model import Model
-from ..c.identifiers import string_literal
-from ..c.literals import signed
+from ..c.literals import hexadecimal, signed
 from ..interface import Field, interface_of
 from ..rendering import render_for
+from ..stages import head_of
 
 # The link answers with one byte: 1 if all checks hold, or else the code of the first that fails.
 ALL_HOLD = 1
 _CODES = range(2, 256)
-# The structs that the functions return. The template declares a variable of each name.
-_ANSWERS = {
-    "result": {"score": "int32_t", "label": "uint8_t", "flags": "uint8_t"},
-    "term": {"term": "int32_t", "status": "uint8_t"},
-}
+_TERM_MEMBERS = {"term": "int32_t", "status": "uint8_t"}
 
 
 @dataclass(frozen=True)
 class Check:
     subject: str  # as a report names it
     condition: str  # C, in the macros of the template
+    has_call: bool = False  # inside sizeof, which cppcheck has to be told is meant
 
 
 def _constants(model: Model) -> dict[str, str]:
     """The header's numbers, other than those of a field."""
     interface, scorer = interface_of(model), model.integer.scorer
-    constants = {label.name: signed(label.value) for label in Label}
+    constants = dict(head_of(model).numbers)
     constants |= {f"FLAG_{flag.name}": f"{flag.value}u" for flag in Flag}
     constants |= {
-        "FINGERPRINT": f"0x{model.fingerprint:08X}u",
-        "INTERFACE_ID": f"0x{interface.id:08X}u",
+        "FINGERPRINT": hexadecimal(model.fingerprint),
+        "INTERFACE_ID": hexadecimal(interface.id),
         "INPUT_COUNT": f"{len(model.inputs)}u",
         "SCORE_BITS": signed(scorer.bits),
-        "THRESHOLD": signed(model.integer.head.threshold),
-        "CERTAIN": signed(CERTAIN),
-        "NO_PROBABILITY": signed(NO_PROBABILITY),
     }
     if scorer.explained_bias is not None:
         constants["BIAS"] = signed(scorer.explained_bias)
@@ -55,8 +47,8 @@ def _number_checks(constants: dict[str, str]) -> list[Check]:
     return [Check(name, f"FIRMFIT_SAME_NUMBER({name}, {value})") for name, value in constants.items()]
 
 
-def _type_check(subject: str, value: str, type: str) -> Check:
-    return Check(f"the type of {subject}", f"FIRMFIT_HAS_TYPE({value}, {type})")
+def _type_check(subject: str, value: str, type: str, has_call: bool = False) -> Check:
+    return Check(f"the type of {subject}", f"FIRMFIT_HAS_TYPE({value}, {type})", has_call)
 
 
 def _member_checks(field: Field) -> list[Check]:
@@ -74,17 +66,21 @@ def _member_checks(field: Field) -> list[Check]:
 
 def checks(model: Model) -> list[Check]:
     """Everything in the header's interface that running its functions would not show."""
-    interface = interface_of(model)
+    interface, head = interface_of(model), head_of(model)
     prefix = interface.prefix
     found = [check for field in interface.members for check in _member_checks(field)]
     found += _number_checks(_constants(model))
-    for label, text in zip(("NEGATIVE", "POSITIVE"), model.head.labels.names, strict=True):
-        name = f"{prefix.upper()}_{label}_NAME"
-        found.append(Check(name, f"FIRMFIT_SAME_TEXT({name}, {string_literal(text)})"))
-    for struct, members in _ANSWERS.items():
+    for suffix, text in head.texts.items():
+        name = f"{prefix.upper()}_{suffix}"
+        found.append(Check(name, f"FIRMFIT_SAME_TEXT({name}, {text})"))
+    # The template declares a variable of each struct, under that name.
+    for struct, members in {"result": head.result_members, "term": _TERM_MEMBERS}.items():
         for member, type in members.items():
             found.append(_type_check(f"{prefix}_{struct}_t.{member}", f"{struct}.{member}", type))
-    return [*found, _type_check(f"{prefix}_probability", f"{prefix}_probability(result)", "int16_t")]
+    for function, type in head.functions.items():
+        name = f"{prefix}_{function}"
+        found.append(_type_check(name, f"{name}(result)", type, has_call=True))
+    return found
 
 
 def _coded_checks(model: Model) -> list[tuple[int, Check]]:

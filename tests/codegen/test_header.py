@@ -58,8 +58,9 @@ def _idle_parts():
     stump = FloatTree(splits=[FloatSplit(input=0, threshold=-1e9)], leaves=[0, 1])
     scorer = SumOfTrees(bias=0, trees=[*forest.scorer.trees, stump])
     *_, finest = scorer.quantise(forest.inputs, 1e-3)
-    integer = IntegerModel(scorer=finest, threshold=0, calibration=None)
-    parts = {"scorer": scorer, "integer": integer, "threshold": 0, "calibration": None}
+    head = forest.head.model_copy(update={"threshold": 0.0, "calibration": None})
+    integer = IntegerModel(scorer=finest, head=head.quantise(finest.bits, finest.peak(forest.inputs)))
+    parts = {"scorer": scorer, "head": head, "integer": integer}
     stumped = Model(**{name: getattr(forest, name) for name in Model.model_fields} | parts)
     return [from_coefficients(X, flat, 0), stumped]
 

@@ -1,0 +1,59 @@
+"""One input's term as both kernels see it: a curve, and what its parts mean in the user's units."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from ....trainer.scorers.curves.term import IntegerCurve
+from ....trainer.scorers.lookup import IntegerLookup
+from ....trainer.scorers.segment import Segment
+from ...interface import Field
+from ...units import category_points, points, points_between, stretch, value_at
+
+
+@dataclass(frozen=True)
+class Term:
+    field: Field
+    curve: IntegerCurve
+    bits: int  # of the score
+
+    @cached_property
+    def knot_notes(self) -> list[str]:
+        """The value and the points at each knot. For categories, the last knot is the unknown one."""
+        input, curve = self.field.input, self.curve
+        if input.categories:
+            return category_points(input, curve.heights, self.bits)
+        knots = zip(curve.knots, curve.heights, strict=True)
+        return [f"{input.name} {value_at(input, at)}: {points(height, self.bits)}" for at, height in knots]
+
+    @cached_property
+    def segment_notes(self) -> list[str]:
+        """The range and the points of each segment. For categories, those of the one that it leads to."""
+        if self.field.input.categories:
+            return self.knot_notes[1:]
+        segments = zip(pairwise(self.curve.knots), pairwise(self.curve.heights), strict=True)
+        return [
+            f"{stretch(self.field.input, *ends)}: {points_between(*heights, self.bits)}"
+            for ends, heights in segments
+        ]
+
+    @property
+    def flagged_note(self) -> str:
+        """The points of a value that raises a flag."""
+        input, curve = self.field.input, self.curve
+        missing = points(curve.missing, self.bits)
+        lowest, highest = points(curve.start, self.bits), points(curve.heights[-1], self.bits)
+        if input.categories:
+            return f"missing {missing}, unknown {highest}"
+        if input.out_of_range == "missing":
+            return f"missing or outside {missing}"
+        return f"missing {missing}, below {lowest}, above {highest}"
+
+
+def as_curve(term: IntegerCurve | IntegerLookup) -> IntegerCurve:
+    """A category table is a curve with a knot at every position."""
+    if isinstance(term, IntegerCurve):
+        return term
+    heights = [*term.values, term.unknown]
+    steps = [Segment(length=1, slope=after - before) for before, after in pairwise(heights)]
+    return IntegerCurve(start=heights[0], segments=steps, missing=term.missing)

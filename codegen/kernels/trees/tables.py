@@ -1,0 +1,57 @@
+"""Trees as tables, for one loop to walk."""
+
+from collections.abc import Iterator, Mapping
+from itertools import islice
+
+from ....trainer.scorers.trees.scorer import IntegerSumOfTrees
+from ....trainer.scorers.trees.tree import IntegerSplit
+from ...c.rom import Column, Rom, array
+from ...interface import Interface
+from ...units import points
+from .splits import LeftSet, describe_sides, left_set
+
+# Notes on every row would make the header of a huge forest several times larger, and nobody reads that far.
+MOST_NOTES = 10_000
+
+
+def tables(interface: Interface, scorer: IntegerSumOfTrees, sets: Mapping[LeftSet, int]) -> dict[str, Rom]:
+    prefix = interface.prefix
+    splits = [split for tree in scorer.trees for split in tree.splits]
+    leaves = [leaf for tree in scorer.trees for leaf in tree.leaves]
+    columns = {
+        "test": Column(
+            [2 * split.input + int(split.missing_left) for split in splits],
+            "twice the input's _INDEX, plus 1 if a missing value goes left",
+        ),
+        "limit": Column(
+            [_limit(interface, split, sets) for split in splits],
+            "the lowest position that goes right, plus that same 1; or where a set of categories begins",
+        ),
+        "left": Column([split.left for split in splits], "the number of splits in the left subtree"),
+    }
+    return {
+        "sizes": array(prefix, "sizes", [len(tree.splits) for tree in scorer.trees]),
+        "splits": Rom(prefix, "splits", columns, list(islice(_split_notes(interface, scorer), MOST_NOTES))),
+        "leaves": array(prefix, "leaves", leaves, list(islice(_leaf_notes(scorer), MOST_NOTES))),
+    }
+
+
+def _limit(interface: Interface, split: IntegerSplit, sets: Mapping[LeftSet, int]) -> int:
+    if split.threshold is None:
+        return sets[left_set(interface.fields[split.input].input, split)]
+    # Adding missing_left to both sides of the compare wraps a missing position to 0.
+    return split.threshold + 1 + int(split.missing_left)
+
+
+def _split_notes(interface: Interface, scorer: IntegerSumOfTrees) -> Iterator[str]:
+    for number, tree in enumerate(scorer.trees):
+        for index, (split, children) in enumerate(zip(tree.splits, tree.children(), strict=True)):
+            goes_left, _ = describe_sides(interface.fields[split.input].input, split)
+            left, right = (f"split {child}" if child >= 0 else f"leaf {~child}" for child in children)
+            yield f"tree {number} split {index}: if {goes_left}, {left}, else {right}"
+
+
+def _leaf_notes(scorer: IntegerSumOfTrees) -> Iterator[str]:
+    for number, tree in enumerate(scorer.trees):
+        for index, leaf in enumerate(tree.leaves):
+            yield f"tree {number} leaf {index}: {points(leaf, scorer.bits)}"

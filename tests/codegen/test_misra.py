@@ -1,0 +1,157 @@
+"""cppcheck's MISRA C:2012 addon, on headers of every shape and both kernels."""
+
+import re
+import subprocess
+
+import pandas as pd
+import pytest
+
+from firmfit.codegen.header import header
+from firmfit.codegen.interface import interface_of
+from firmfit.trainer import Schema, from_coefficients
+from mutants import planted
+from random_models import SHAPES, random_model
+from support import METHODS, ROOT, need
+
+# From the table misraC2012Rules in cppcheck's lib/checkers.cpp. Every other rule is required or mandatory.
+ADVISORY = {
+    "1.2", "2.3", "2.4", "2.5", "2.6", "2.7", "2.8", "4.2", "5.9", "8.7", "8.9", "8.11", "8.13", "8.16", "8.17",
+    "10.5", "11.4", "11.5", "12.1", "12.3", "12.4", "13.3", "13.4", "15.1", "15.4", "15.5", "17.5", "17.8",
+    "17.11", "17.12", "18.4", "18.5", "19.2", "20.1", "20.5", "20.10", "21.12", "23.1", "23.3", "23.5", "23.7",
+}  # fmt: skip
+ARM = "--platform=unix32 -D__GNUC__ -D__arm__ -D__thumb__"
+# Between them, they take every branch of the header's conditional compilation.
+TARGETS = {
+    "cortex-m0": ARM,
+    "cortex-m4 with clang": f"{ARM} -D__clang__ -D__thumb2__ -D__ARM_FEATURE_SIMD32 -D__ARM_FEATURE_UNALIGNED",
+    "avr": "--platform=avr8 --library=avr -D__GNUC__ -D__AVR__",
+    "portable": f"{ARM} -D{{P}}_PORTABLE",
+}
+APPLICATION = """
+extern void measure({p}_input_t *into);
+
+int main(void)
+{{
+    {p}_input_t record = {P}_INPUT_MISSING;
+    int healthy;
+
+    measure(&record);
+    healthy = {p}_self_test();
+    if ({p}_probability({p}_predict(&record)) == {P}_NO_PROBABILITY) {{ healthy = 0; }}
+    if ({p}_explain(&record, 0u).status != 0u) {{ healthy = 0; }}
+    return healthy;
+}}
+"""
+# Kinds of input, as in random_models.py, and a seed.
+# Three field types, both sorts of category, a missing code, a required input and out_of_range = missing.
+MIXED = [1, 5, 6, 10, 3, 9], 2
+PLAINER = {
+    "one number": ([0], 3),
+    "one listed category": ([10], 3),
+    "categories": ([8, 9, 12, 13], 3),
+    "wide numbers": ([4, 5, 7], 3),
+}
+
+
+def _findings(model, text, target, folder):
+    """Each rule or other check that fails, with a line on which it does."""
+    need("cppcheck")
+    prefix = interface_of(model).prefix
+    # One file, since the addon checks comments and escapes only in the file that it is given.
+    (folder / "unit.c").write_text(text + APPLICATION.format(p=prefix, P=prefix.upper()), "utf-8")
+    options = ["--addon=misra", "--enable=style", "--std=c99", "--quiet", "--template={id}\t{line}: {code}"]
+    options += TARGETS[target].format(P=prefix.upper()).split()
+    done = subprocess.run(["cppcheck", *options, "unit.c"], cwd=folder, capture_output=True, encoding="utf-8")
+    assert (done.returncode, done.stdout) == (0, "")
+    found = dict(re.findall(r"^(?:misra-c2012-)?(\S+)\t(.*)", done.stderr, re.M))
+    assert "15.5" in found, done.stderr  # every header returns early, so the addon did read the functions
+    return found
+
+
+def _broken(findings):
+    """cppcheck's own checks count too, since some of them stand for required rules."""
+    return {name: line for name, line in findings.items() if name not in ADVISORY}
+
+
+def _documented():
+    return set(re.findall(r"^\| (\d+\.\d+) \|", (ROOT / "docs/misra.md").read_text("utf-8"), re.M))
+
+
+def _check(model, optimize, target, folder):
+    findings = _findings(model, header(model, optimize), target, folder)
+    assert _broken(findings) == {}
+    assert set(findings) <= _documented(), findings
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_model_with_every_sort_of_input_on_every_target(tmp_path, shape, optimize, target):
+    _check(random_model(shape, *MIXED), optimize, target, tmp_path)
+
+
+@pytest.mark.parametrize(("optimize", "target"), [("speed", "cortex-m0"), ("size", "avr")])
+@pytest.mark.parametrize("inputs", PLAINER)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_models_that_leave_parts_of_the_code_out(tmp_path, shape, inputs, optimize, target):
+    _check(random_model(shape, *PLAINER[inputs]), optimize, target, tmp_path)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_fitted_models(models, tmp_path, method):
+    _check(models[method], "speed", "cortex-m4 with clang", tmp_path)
+
+
+def _with_long_names(name):
+    """Its fields are as long as any, and two of them differ only in a suffix."""
+    column = "Mean arterial pressure over the first 24 hours, in the ward"
+    X = pd.DataFrame({column: [60, 99, 120], f"{column} // ICU": ["a", "b", "c"], "pulse": [50, 70, 90]})
+    coefficients = {column: 0.1, f"{column} // ICU": {"a": 1, "b": 2, "c": 4}, "pulse": -0.1}
+    schema = Schema(columns={"pulse": {"unit": "/* http://1/min"}})
+    return from_coefficients(
+        X, coefficients, 0, labels=["négatif1", '"positif"??/'], name=name, schema=schema
+    )
+
+
+@pytest.mark.parametrize("optimize", ["speed", "size"])
+def test_long_names_and_awkward_text(tmp_path, optimize):
+    model = _with_long_names("pressure")
+    _check(model, optimize, "cortex-m0", tmp_path)
+    assert "rule 5.4" not in header(model, optimize)
+
+
+def test_the_longest_name_of_a_model(tmp_path):
+    model = random_model("curves", *MIXED).model_copy(update={"name": "long" * 20})
+    _check(model, "speed", "cortex-m0", tmp_path)
+
+
+def test_a_header_says_so_when_its_documented_names_are_too_long_to_tell_apart(tmp_path):
+    model = _with_long_names("pressure_in_intensive_care")
+    text = header(model)
+    assert "5.4" in _broken(_findings(model, text, "portable", tmp_path))
+    assert "differ only after 63 characters" in text
+
+
+def test_every_documented_departure_is_advisory_and_still_occurs(tmp_path):
+    lines = from_coefficients(pd.DataFrame({"a": [-900, 700], "b": [1, 9000]}), {"a": 1.3, "b": -0.7}, 0.5)
+    assert "smlad" in header(lines)
+    found = set()
+    for model in lines, random_model("trees", *PLAINER["one listed category"]):
+        found.update(_findings(model, header(model), "cortex-m4 with clang", tmp_path))
+    assert found == _documented()
+    assert _documented() <= ADVISORY
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "rule"),
+    [
+        ("if (status != 0u)", "if (status)", "14.4"),
+        ("if (status != 0u)", "if (status != 0)", "10.4"),
+        ("return (int16_t)between;", "return (int16_t)(before + between);", "10.8"),
+        ("/* half the inputs */", "/* half // the inputs */", "3.1"),
+    ],
+)
+def test_a_planted_violation_is_found(tmp_path, right, wrong, rule):
+    model = random_model("curves", *PLAINER["one number"])
+    text = planted(header(model), right, wrong)
+    assert set(_broken(_findings(model, text, "cortex-m0", tmp_path))) == {rule}
