@@ -5,10 +5,11 @@ import subprocess
 
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
-from firmfit.trainer import Schema, from_coefficients
+from firmfit.trainer import Model, Schema, from_coefficients
 from mutants import planted
 from random_models import SHAPES, random_model
 from support import METHODS, ROOT, need
@@ -100,6 +101,13 @@ def test_models_that_leave_parts_of_the_code_out(tmp_path, shape, inputs, optimi
 @pytest.mark.parametrize("method", METHODS)
 def test_fitted_models(models, tmp_path, method):
     _check(models[method], "speed", "cortex-m4 with clang", tmp_path)
+
+
+def test_a_split_at_the_lowest_value(tmp_path):
+    X = pd.DataFrame({"smoker": [0, 1, 1, 1] * 5})
+    model = Model.from_estimator(DecisionTreeClassifier().fit(X, X.smoker), X)
+    assert "at[0] == 0u" in header(model)
+    _check(model, "speed", "cortex-m0", tmp_path)
 
 
 def _with_long_names(name):

@@ -82,4 +82,6 @@ def _tests(interface: Interface, split: IntegerSplit, sets: Mapping[LeftSet, int
     if split.missing_left:
         at = f"({prefix}_signed_at_t){at}"
         return f"{at} <= {split.threshold}", f"{at} > {split.threshold}"
+    if split.threshold == 0:  # analysers take an unsigned `<= 0` for a mistake
+        return f"{at} == 0u", f"{at} != 0u"
     return f"{at} <= {split.threshold}u", f"{at} > {split.threshold}u"
