@@ -38,8 +38,8 @@ def test_profile_and_a_budget_draw_the_same_line_without_system_tools(models, mo
     model = models["owod"]
     bound = profile(model).instructions_max
     assert profile(model, max_instructions=bound).over_budget == []
-    assert Budget(max_instructions=bound).admit(model) is not None
-    assert Budget(max_instructions=bound - 1).admit(model) is None
+    assert isinstance(Budget(max_instructions=bound).admit(model), Model)
+    assert "No model fits the budget" in Budget(max_instructions=bound - 1).admit(model)
 
 
 def test_python_and_the_command_give_the_same(folder):
