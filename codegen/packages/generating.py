@@ -8,7 +8,7 @@ from typing import Literal
 
 from ...firmware import FOLDER
 from ...trainer.errors import CheckError, InputError
-from ...trainer.model.model import Model, Optimize
+from ...trainer.model.model import Model, Optimize, as_model
 from ...trainer.support.files import PathLike, write_file
 from ..c.identifiers import model_prefix
 from ..header import header
@@ -92,7 +92,7 @@ def platformio_package(model: Model, header_file: Mapping[str, bytes], board: st
 
 
 def generate(
-    model: Model,
+    model: Model | PathLike,
     folder: PathLike,
     *,
     package: Literal["library", "platformio", "link"] | None = None,
@@ -105,6 +105,7 @@ def generate(
         raise InputError(f'There is no package "{package}". Choose library, platformio or link.')
     if board is not None and package != "platformio":
         raise InputError("The header is the same for every board. --board belongs to --package platformio.")
+    model = as_model(model)
     header_file = {f"{model_prefix(model.name)}.h": header(model, optimize).encode()}
     if package == "library":
         files = _library_package(model, header_file)

@@ -1,6 +1,10 @@
 /* firmfit's serial link: COBS frames with a CRC-32 and a sequence number. See its docs/protocol.md. */
 #include "firmfit_link.h"
 
+#if defined(__AVR__)
+#include <avr/io.h> /* for the stack pointer */
+#endif
+
 #include "firmfit_model.h"
 
 /* The longest frame. Lower it if your receive buffer can overflow between two polls. */
