@@ -38,7 +38,7 @@ static uint8_t received;                    /* bytes in the buffer; 255 once too
 static uint8_t greeted;                     /* cleared by a reset, which is how the host learns of one */
 static uint8_t next_sequence;
 static unsigned held; /* bytes of `record` that have arrived */
-/* Filling the bytes is filling the fields by name: firmfit_first_wrong_name() checks each one's place and type. */
+/* Filling the bytes is filling the fields by name: firmfit_first_difference() checks each one's place and type. */
 static union {
     MODEL(input_t) fields;
     uint8_t bytes[FIRMFIT_MODEL_RECORD_BYTES];
@@ -186,7 +186,7 @@ static uint8_t *serve(uint8_t *frame, unsigned size)
         frame[0] = REPLY | NOT_GREETED;
     } else if (operation == SELF_TEST) {
         *out++ = (uint8_t)MODEL(self_test)();
-        *out++ = firmfit_first_wrong_name();
+        *out++ = firmfit_first_difference();
     } else if (operation == PROBABILITY) {
         for (; count >= 5u; count -= 5u, in += 5) {
             MODEL(result_t) result;

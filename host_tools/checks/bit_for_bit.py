@@ -19,7 +19,7 @@ from ..link.ports import LinkError
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
 from .connecting import DeviceOptions, open_device
 from .diagnosis import inputs_at_fault
-from .other_functions import other_faults
+from .header_checks import header_faults
 from .records import span_text, values_with_units
 from .verdict import Answer, Fault, Mismatch, Verification
 
@@ -67,7 +67,7 @@ def compare_with_reference(
                 _compare(device, block, found)
                 progress("Verifying", found.records, found.planned)
             progress("Checking the header's names and other functions", 0, 1)
-            if faults := other_faults(device, test_vectors, found):
+            if faults := header_faults(device, test_vectors, found):
                 found.problems.append(("firmware", " ".join(["The firmware is not the model's.", *faults])))
     except (OtherModelError, CrashError, ToolError) as error:
         found.problems.append((_fault_of(error, options, found), str(error)))

@@ -10,7 +10,7 @@ from . import threshold
 
 
 class HostHead(Protocol):
-    def constant_faults(self, device: Device) -> list[str]:
+    def hello_faults(self, device: Device) -> list[str]:
         """A sentence for each of the head's constants that the device has otherwise."""
 
     def function_faults(self, device: Device) -> list[str]:

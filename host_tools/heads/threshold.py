@@ -16,7 +16,7 @@ _RANDOM_SCORES = 128
 _THINNING = 8  # one label is asked with every score, and the others with one score in so many
 
 
-def constant_faults(device: Device) -> list[str]:
+def hello_faults(device: Device) -> list[str]:
     given, wanted = device.session.hello.threshold, device.model.integer.head.threshold
     if given == wanted:
         return []

@@ -54,7 +54,7 @@ class Device:
     def self_test(self) -> bool:
         return bool(self._own_checks()["passes"] == 1)
 
-    def wrong_name(self) -> str | None:
+    def first_difference(self) -> str | None:
         """The first member, type or constant of the device's header that is not the model's, if any."""
         code = int(self._own_checks()["names"])
         if code == ALL_HOLD:

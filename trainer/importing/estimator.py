@@ -26,7 +26,7 @@ from ..support.arrays import Floats
 from ..support.files import PathLike
 from ..tables import as_table
 from ..tables.limits import check_size
-from ..tasks.binary.thresholds import calibrate
+from ..tasks.binary.head_fitting import calibrate
 from . import ensembles, linear
 from .checking import check_export
 from .forests import forest_scorer

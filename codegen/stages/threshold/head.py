@@ -15,7 +15,7 @@ from ...c.literals import signed, string_literal
 from ...c.rom import Rom, array
 from ...units import any_of, points
 from ..protocol import Draw
-from .search import KEPT_PER_SIDE, at_threshold, near_threshold
+from .records import KEPT_PER_SIDE, at_threshold, near_threshold
 
 
 @dataclass(frozen=True)

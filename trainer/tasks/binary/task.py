@@ -14,12 +14,12 @@ from ...tables import Table
 from ..intervals import Estimate
 from ..newton import Loss
 from ..protocol import Task
+from .head_fitting import balanced_threshold, calibrate, recall_threshold
 from .intervals import estimates
 from .leaks import column_leaks, differ, own_auc, too_good
 from .loss import LogLoss
 from .metrics import fold_auc, has_both_classes, metrics_of
 from .target import new_data_labels, read_labels
-from .thresholds import balanced_threshold, calibrate, recall_threshold
 
 _FEW_ROWS = 20
 _NEAR_CHANCE = 0.6  # AUC

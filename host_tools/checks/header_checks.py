@@ -18,13 +18,13 @@ _FEWEST_EXPLANATIONS = 32
 _CHECKSUM_FACTOR = 3  # of the link's sum of terms
 
 
-def other_faults(device: Device, vectors: Ints, found: Verification) -> list[str]:
+def header_faults(device: Device, vectors: Ints, found: Verification) -> list[str]:
     """A sentence for each thing that is wrong."""
     head = host_head(device.model)
-    faults = head.constant_faults(device)
+    faults = head.hello_faults(device)
     if not device.self_test():
         faults.append("Its self-test fails.")
-    if name := device.wrong_name():
+    if name := device.first_difference():
         faults.append(f"Its header differs in {name}.")
     if not found.mismatches:
         faults += _explain_faults(device, vectors, found)
