@@ -11,7 +11,7 @@ from . import threshold
 
 class HostHead(Protocol):
     def hello_faults(self, device: Device) -> list[str]:
-        """A sentence for each of the head's constants that the device has otherwise."""
+        """A sentence for each of the head's parameters that the device's hello gives wrongly."""
 
     def function_faults(self, device: Device) -> list[str]:
         """A sentence for each of the head's own C functions that answers wrongly."""

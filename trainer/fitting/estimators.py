@@ -84,9 +84,8 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: Any, reset: bool) -> Any:
         if not isinstance(X, pd.DataFrame):
-            if not hasattr(
-                X, "shape"
-            ):  # left to itself, numpy would turn a list's numbers beside text into text
+            # Left to itself, numpy would turn a list's numbers beside text into text.
+            if not hasattr(X, "shape"):
                 X = np.asarray(X, dtype=object)
             X = check_array(X, dtype=None, ensure_all_finite=False)
         elif not reset and hasattr(self, "feature_names_in_"):

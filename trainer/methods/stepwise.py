@@ -24,10 +24,8 @@ _ONE_BY_ONE = 8  # beyond this many features, all those of the next size are add
 _MOST_SWEEPS = 50
 _CHOOSING_ROWS = 20_000
 _BIAS_PENALTY = 1e-6  # only keeps the Hessian invertible
-_TOLERANCE, _TOLERANCE_PER_ROW = (
-    0.05,
-    0.005,
-)  # of the loss: on the choosing rows, and when refining on all rows
+_TOLERANCE = 0.05  # of the loss, on the choosing rows
+_TOLERANCE_PER_ROW = 0.005  # the same, when refining on all rows
 
 
 class _Problem:

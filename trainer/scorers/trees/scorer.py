@@ -117,7 +117,7 @@ class SumOfTrees(Scorer):
         return sum(max(tree.leaves) - min(tree.leaves) for tree in self.trees)
 
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
-        """The whole range of the score is no bound that could excuse a label."""
+        """Rounding could move the score anywhere, which would excuse every changed label. So it excuses none."""
         return 0.0
 
     def error(self, inputs: Sequence[Input], integer: IntegerScorer) -> float:
@@ -127,10 +127,10 @@ class SumOfTrees(Scorer):
 
     def _error(self, bits: int, bias: int, leaves: list[Ints]) -> float:
         errors = [twin - np.ldexp(tree.leaves, bits) for tree, twin in zip(self.trees, leaves, strict=True)]
+        # A record takes one leaf of each tree, so its error lies between the sums of their least and greatest.
         ends = np.sum([(error.min(), error.max()) for error in errors], axis=0)
-        return float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max()) + math.ldexp(
-            10.0**-_DECIMALS, bits
-        )
+        worst = float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max())
+        return worst + math.ldexp(10.0**-_DECIMALS, bits)  # the float score is rounded to these decimals
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None

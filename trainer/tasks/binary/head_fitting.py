@@ -10,10 +10,8 @@ from ..newton import newton
 from .loss import LogLoss
 from .metrics import split_counts
 
-_OFFSET_PENALTY, _SLOPE_PENALTY = (
-    1e-6,
-    0.05,
-)  # light, and enough to keep both finite when the classes are apart
+# Light, and enough to keep both finite when the classes are apart.
+_OFFSET_PENALTY, _SLOPE_PENALTY = 1e-6, 0.05
 _ROUNDING = 1e-9  # keeps (1 - 0.9) * 10 from falling short of 1
 
 
@@ -32,7 +30,8 @@ def recall_threshold(scores: Floats, positive: Bools, recall: float) -> float:
     """The highest threshold at which a new positive is found with a chance of at least `recall`.
 
     It falls below the k lowest of P positives with a chance of k / (P + 1), hence the count. Those without
-    a result, whose score is NaN, are missed at any threshold. If they alone are too many, it is for the rest.
+    a result, whose score is NaN, are missed at any threshold. If that alone puts `recall` out of reach,
+    it is met among the positives that have a result.
     """
     ordered = np.sort(scores[positive & ~np.isnan(scores)])
     lacking = int(positive.sum()) - len(ordered)

@@ -14,6 +14,7 @@ from ...support.privacy import count_categories, rare_texts
 from ...tables import Table, category_key
 
 _OBVIOUS = [*FLAG_SPELLINGS, ("negative", "positive")]
+_PYTHON_TRUTHS = {"False": False, "True": True}  # as pandas writes and reads them
 _MOST_LISTED = 12
 
 
@@ -110,9 +111,8 @@ def labels_like(
         raise InputError(f'The old model predicts "{old.target}", not "{column.name}". Train without --like.')
     if not positive:
         if column.among(old.positives) and not negative:
-            new_data_labels(
-                old, table, column.name, (), ()
-            )  # refuses a label that the old model does not know
+            # This refuses a label that the old model does not know.
+            new_data_labels(old, table, column.name, positive=(), negative=())
         positive = column.among(old.positives) or old.positives
         if old.excludes_others and not negative:
             negative = column.among(old.negatives) or old.negatives
@@ -180,9 +180,7 @@ def _as_the_user_has_them(table: Table, target: str, codes: Ints, names: list[st
 
 def _own_form(name: str, cell: object) -> Name:
     if isinstance(cell, str) and name in ("false", "true"):
-        return {"False": False, "True": True}.get(
-            cell.strip(), cell.strip()
-        )  # as pandas writes and reads them
+        return _PYTHON_TRUTHS.get(cell.strip(), cell.strip())
     if not (isinstance(cell, int | float) and category_key(cell) == name and math.isfinite(cell)):
         return name
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
