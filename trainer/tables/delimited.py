@@ -68,11 +68,15 @@ class _Body:
         """pyarrow cannot skip runs of spaces, and lets a stray quote swallow the rows up to the next."""
         if self.separator == " ":
             return False
-        within = b"[^\n%b]" % re.escape(self.separator).encode()
-        only_whole_cells_quoted = re.compile(
-            b'(?:[^"]*+(?<!%b)(?:"[^"]*+")++(?!%b))*+[^"]*+' % (within, within)
-        )
-        return b'"' not in self.data or bool(only_whole_cells_quoted.fullmatch(self.data, self.offset))
+        if b'"' not in self.data:
+            return True
+        text = np.frombuffer(self.data, np.uint8, offset=self.offset)
+        quotes = np.flatnonzero(text == ord('"'))
+        opening, closing = quotes[::2], quotes[1::2]
+        # Outside each pair stands the edge of its cell, or the other half of a doubled quote.
+        outside = np.concatenate([text.take(opening - 1, mode="clip"), text.take(closing + 1, mode="clip")])
+        edges = list(f'{self.separator}\n"'.encode())
+        return len(opening) == len(closing) and bool(np.isin(outside, edges).all())
 
     def values(self, sample: list[list[str]], decimal: str | None) -> list[pd.Series] | None:
         """Columns of numbers or of text, or None if a row is ragged."""
