@@ -37,6 +37,9 @@ class Recipe:
         flags = ["-std=c99", "-O2" if self.optimize == "speed" else "-Os", "-g"]
         if self.board.is_microcontroller:
             flags += ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
+        elif self.compiler.can_fill_unset_variables:
+            # So that a value which the header never sets is not right by luck. Nothing is timed on this board.
+            flags.append("-ftrivial-auto-var-init=pattern")
         if memory := self.board.memory_map:
             files = {**files, "board.ld": memory.read_bytes() + (FOLDER / "start/sections.ld").read_bytes()}
             flags += ["-ffreestanding", "-T", "board.ld", "-Wl,-e,firmfit_reset"]

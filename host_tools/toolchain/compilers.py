@@ -20,6 +20,7 @@ from .programs import PYTHON_MODULE, find_program, run
 
 _CACHE_ENTRIES = 500  # kept when the cache has grown to twice as many
 _KEY_DIGITS = 32
+_FIRST_TO_FILL = 12
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,16 @@ class Compiler:
     objcopy: tuple[str, ...]
     is_zig: bool = False
 
+    @property
+    def can_fill_unset_variables(self) -> bool:
+        """Whether it has -ftrivial-auto-var-init, as GCC has since 12, and Clang for longer."""
+        major = re.search(r" (\d+)\.", self.name)
+        return self.is_zig or (major is not None and int(major[1]) >= _FIRST_TO_FILL)
+
     def link(self, files: Mapping[str, bytes], arguments: Sequence[str], doing: str) -> Path:
         """Compile the C among `files` to one executable. Equal inputs give the same cached file."""
-        key = hashlib.sha256(repr((self, arguments, sorted(files.items()))).encode()).hexdigest()[
-            :_KEY_DIGITS
-        ]
+        recipe = repr((self, arguments, sorted(files.items())))
+        key = hashlib.sha256(recipe.encode()).hexdigest()[:_KEY_DIGITS]
         folder = Path(os.environ.get("FIRMFIT_CACHE") or user_cache_path("firmfit")).absolute() / "builds"
         product = folder / f"{key}.{'exe' if sys.platform == 'win32' else 'elf'}"
         try:

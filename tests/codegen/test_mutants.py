@@ -80,6 +80,11 @@ def test_a_mistake_that_only_applications_meet_is_named(models, tmp_path, patter
     assert named in _problems(models["additive"], tmp_path, "size", pattern, replacement)
 
 
+def test_a_label_that_is_never_set_is_not_right_by_luck(models, tmp_path):
+    dropped = r"result.label = \(uint8_t\)HEART_NO_RESULT;", ""
+    assert "differs from the reference" in _problems(models["owod"], tmp_path, "size", *dropped)
+
+
 @pytest.mark.parametrize("method", ["additive", "owod", "forest"])
 @pytest.mark.parametrize("field", ["sodium", "smoker"])
 def test_a_field_that_is_read_through_a_byte_fails(models, tmp_path, method, field):
