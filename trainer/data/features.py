@@ -79,7 +79,8 @@ def _learn_with_repairs(
     kept = values[possible] if possible.any() else np.clip([0.0], limits.low, limits.high)
     filler = _filler(sorted_sample(kept), fill)
     input = number_input(column, float(kept.min()), float(kept.max()), limits)
-    cleaned = np.where(possible, values, filler).clip(*limits.spikes)
+    cleaned = values.clip(*limits.spikes)
+    cleaned[~possible] = np.clip(filler, *limits.spikes)
     if limits.has_long_tail:
         cleaned[values > limits.high] = limits.spikes[1]
     codes = tuple(code for code in limits.codes if to_steps(code, input.exponent) in input.missing_codes)
@@ -89,9 +90,8 @@ def _learn_with_repairs(
         if side.any() and input.out_of_range == "clamp" and is_telling(side):
             extreme |= side
     cleaned[extreme] = values[extreme].clip(*input.bounds).clip(*limits.spikes)
-    return Feature(
-        column, input, cleaned, filler, int(np.sum(outliers & ~extreme)), codes, int(extreme.sum())
-    )
+    fitted, left_out = np.count_nonzero(extreme), np.count_nonzero(outliers & ~extreme)
+    return Feature(column, input, cleaned, filler, int(left_out), codes, int(fitted))
 
 
 def _learn_categories(column: Column, values: Floats) -> Feature:

@@ -188,8 +188,12 @@ class Input(Frozen):
     def screen(self, values: Floats) -> tuple[Floats, NDArray[np.uint8]]:
         """Values as the float model takes them: unrounded, yet clamped and flagged as on the device."""
         low, high = (0, self.span) if self.categories else self.bounds
+        status = np.zeros(len(values), dtype=np.uint8)
         if not self.missing_codes and low <= values.min(initial=low) and values.max(initial=high) <= high:
-            return values, np.zeros(len(values), dtype=np.uint8)
-        position, status = self.locate(self.encode(values))
-        usable = values if self.categories else values.clip(low, high)
-        return np.where(position == NO_POSITION, np.nan, usable), status
+            return values, status
+        # Only these can be flagged. A missing code may lie anywhere.
+        rows = slice(None) if self.missing_codes else np.flatnonzero(~((values >= low) & (values <= high)))
+        position, status[rows] = self.locate(self.encode(values[rows]))
+        usable = values.astype(np.float64) if self.categories else values.clip(low, high, dtype=np.float64)
+        usable[rows] = np.where(position == NO_POSITION, np.nan, usable[rows])
+        return usable, status

@@ -189,8 +189,9 @@ class Model(Frozen):
 
     def _decide(self, head: Decider, score: NDArray[Any], statuses: Statuses) -> Results:
         label, flags = head.label(score), np.bitwise_or.reduce(statuses)
-        if flags.any():
-            label[lacks_result(self.inputs, statuses)] = Label.NO_RESULT
+        flagged = np.flatnonzero(flags)
+        lacking = lacks_result(self.inputs, [status[flagged] for status in statuses])
+        label[flagged[lacking]] = Label.NO_RESULT
         return Results(score, label, flags)
 
 
