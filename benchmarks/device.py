@@ -174,7 +174,7 @@ def _imported_forests() -> str:
 
 
 def _modes() -> str:
-    data, setting, rows = dataset("wdbc"), Setting("additive", (("segments", 3), ("spread", 1.0)), 30), []
+    data, setting, rows = dataset("wdbc"), Setting("additive", (("segments", 3), ("prior", 1.0)), 30), []
     for board, cpu in CPUS.items():
         speed, small = measure(_fitted(data, setting), board), measure(_fitted(data, setting, "size"), board)
         rows.append((cpu, speed, small, _ratios(speed, small, (0, 2))[1]))
