@@ -5,12 +5,13 @@ Compared without a sign, a missing position is the highest and goes right. With 
 
 from collections.abc import Mapping
 
+from ....trainer.scorers.trees.reach import Reach
 from ....trainer.scorers.trees.tree import IntegerSplit, IntegerTree
 from ...c.branches import Condition, Leaf, Node, branch, lines
 from ...c.comments import noted
 from ...interface import Interface
 from ...units import points
-from .splits import LeftSet, Reach, describe_sides, left_set
+from .splits import LeftSet, describe_sides, left_set
 
 
 def unroll(interface: Interface, tree: IntegerTree, sets: Mapping[LeftSet, int]) -> list[str]:
