@@ -19,9 +19,12 @@ _SINGLE_NOISE, _DOUBLE_NOISE = 1e-4, 1e-8  # of a score, from the source's arith
 
 def check_export(model: Model, prober: Prober, used: list[int], scores: Floats, positive: Any) -> None:
     """Given the raw columns that the model uses, and the source's own scores and answers on the rows given."""
-    _check_unnamed(prober, _noise(prober, scores))
-    _check_rows(model, prober, used, scores, positive)
-    _check_corners(model, prober, used, _noise(prober, scores))
+    noise = _noise(prober, scores)
+    for index, column in prober.columns.items():
+        if column.unnamed:
+            _check_unnamed(prober, index, noise)
+    _check_rows(model, prober, used, scores, positive, noise)
+    _check_corners(model, prober, used, noise)
 
 
 def _noise(prober: Prober, wanted: Floats) -> float:
@@ -30,24 +33,24 @@ def _noise(prober: Prober, wanted: Floats) -> float:
     return (_SINGLE_NOISE if is_single else _DOUBLE_NOISE) * (1 + float(np.abs(wanted).max()))
 
 
-def _check_unnamed(prober: Prober, noise: float) -> None:
+def _check_unnamed(prober: Prober, index: int, noise: float) -> None:
     """The model takes the texts that it does not name for unknown ones, so the source must do the same."""
-    given = {index: column.values[:_MIXED_ROWS] for index, column in prober.columns.items()}
-    for index, column in prober.columns.items():
-        unknown = given | {index: np.full(len(given[index]), column.input.span + 1.0)}
-        for text in column.unnamed:
-            *named, _, gap = column.cells
-            as_text = replace(
-                prober, columns=prober.columns | {index: replace(column, cells=[*named, text, gap])}
-            )
-            scores = [source_score(prober.source, each.rows(unknown)) for each in (prober, as_text)]
-            if np.abs(scores[0] - scores[1]).max() > noise:
-                raise lone_text_refusal(column.input.name)
+    column = prober.columns[index]
+    values = {other: each.values[:_MIXED_ROWS] for other, each in prober.columns.items()}
+    values[index] = np.full(len(values[index]), column.input.span + 1.0)
+    as_unknown = source_score(prober.source, prober.rows(values))
+    *named, _, gap = column.cells
+    for text in column.unnamed:
+        columns = prober.columns | {index: replace(column, cells=[*named, text, gap])}
+        as_text = source_score(prober.source, replace(prober, columns=columns).rows(values))
+        if np.abs(as_text - as_unknown).max() > noise:
+            raise lone_text_refusal(column.input.name)
 
 
-def _check_rows(model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any) -> None:
+def _check_rows(
+    model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any, noise: float
+) -> None:
     """The float model gives the source's scores and labels on the rows given."""
-    noise = _noise(prober, wanted)
     results = model.results_of([prober.columns[index].values for index in used])
     turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
     wrong = (np.abs(results.score - wanted) > noise) | (turned & (model.head.lead(wanted) > noise))
