@@ -47,7 +47,7 @@ def verify(
     from ..reports.terminal import progress_display
     from ..reports.verify_report import verification_blocks
 
-    # Once they are read, the model and the table no longer know their files.
+    # A loaded model does not know its file, and a refusal should not wait for a large table.
     check_outputs([save_failures, junit, report], [model_file, data])
     model = Model.load(model_file)
     table = None if data is None else table_options.read(data)

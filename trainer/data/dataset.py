@@ -89,11 +89,11 @@ class Dataset:
         if self.other_cells is not None:
             cells.append(self.other_cells)
         found = _number_rows(cells)
-        if not _matches(found):
+        if not count_copies(found):
             return found
         random = np.random.default_rng(0)
-        by_chance = _matches(_number_rows([random.permutation(column) for column in cells]))
-        return found if by_chance < _matches(found) / 2 else np.arange(len(self))
+        by_chance = count_copies(_number_rows([random.permutation(column) for column in cells]))
+        return found if by_chance < count_copies(found) / 2 else np.arange(len(self))
 
     @cached_property
     def within_declared_ranges(self) -> Bools:
@@ -131,7 +131,7 @@ def rows_by_stratum(strata: Ints) -> list[Ints]:
     return [np.flatnonzero(strata == stratum) for stratum in np.flatnonzero(np.bincount(strata))]
 
 
-def _matches(numbers: Ints) -> int:
+def count_copies(numbers: Ints) -> int:
     """How many rows are a copy of an earlier one."""
     return len(numbers) - 1 - int(numbers.max())
 

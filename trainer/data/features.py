@@ -25,9 +25,7 @@ class Feature:
     fill: float
     impossible: int = 0  # rows whose value was not fitted, though it is no gap
     inferred_codes: tuple[float, ...] = ()  # values that were taken for "not measured"
-    extreme: int = (
-        0  # rows whose value looks impossible but predicts the target, and was fitted at the range's end
-    )
+    extreme: int = 0  # outliers that predict the target, and were fitted at the range's end
 
     @property
     def sign(self) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..support.arrays import Floats, Ints
-from .dataset import Dataset, Sample
+from .dataset import Dataset, Sample, count_copies
 from .features import learn_feature
 from .folds import limited
 from .ordering import looks_like_a_recording
@@ -27,7 +27,7 @@ def find_leaks(whole: Dataset) -> list[str]:
                 f'Rows with the same "{column.name}" always have the same label. If they come from one subject, '
                 f'the figures are too good: give --group "{column.name}".'
             )
-    if copies := len(whole) - int(whole.copies.max()) - 1:
+    if copies := count_copies(whole.copies):
         found.append(f"{copies:,} rows are duplicates of others. Identical rows stay within one fold.")
     if not data.ordered and data.subjects is None and looks_like_a_recording(whole):
         found.append(

@@ -17,9 +17,7 @@ class Basis:
     feature: Feature
     penalty: Floats
     knots: Floats | None = None
-    signs: Floats | None = (
-        None  # where given, each ramp may only rise (+1) or only fall (-1), or is level (0)
-    )
+    signs: Floats | None = None  # each ramp may only rise (+1) or only fall (-1), or is level (0)
     target: float | None = None
 
     @property

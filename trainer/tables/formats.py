@@ -23,7 +23,7 @@ _SAS_ZERO = 16.0**-65  # what pandas makes of a zero
 # How the files of each format begin.
 _SIGNATURES = {
     "Parquet": rb"PAR1[\x00-\x08\x15]",
-    "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s|%.*)*+@relation\s",
+    "ARFF": rb"(?i)(\xef\xbb\xbf)?\s*(%.*\n\s*)*@relation\s",
     "Stata": rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01",
     "SAS transport": rb"HEADER RECORD\*{7}LIBRARY ",
     "SAS transport 8 or CPORT": rb"HEADER RECORD\*{7}LIBV8|\*\*COMPRESSED\*\*",
