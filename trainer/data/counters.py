@@ -10,7 +10,7 @@ from .subjects import words_of
 
 _ROW_NAME = re.compile(r"|index|no|nr|row|row (no|nr|num|number|id)|rownames|unnamed \d+|s no|sl no|sr no")
 _DATE_WORD = re.compile(r".*(date|datum|timestamp)|(date|fecha).*|dob|birthday|dt|[a-z]{3,}dt|y+mm(dd)?")
-_NO_DATE = re.compile(r"\w*(idate|udate|sedate|mandate)\b|to date")  # candidate, exudate, steps to date
+_NO_DATE = re.compile(r"\w*(idate|udate|sedate|mandate)\b|\bto date")  # candidate, exudate, steps to date
 _TIME_WORDS = {"time", "day", "ts", "epoch", "on", "at"}  # also found in durations, such as survival_time
 _FEWEST_ROWS = 20  # that show a counter by their values alone
 _HEAD = 2_000  # rows that settle most columns

@@ -34,6 +34,7 @@ RISING = np.cumsum(RANDOM.integers(1, 5, 300))
         ("enrol_date", np.r_[0, 45_000 + DAYS[1:]], "dates"),
         ("seen", np.r_[99_999_999, 2023_01_01 + DAYS[1:] % 28], "dates"),
         ("scandate", 23_01_01 + DAYS % 28, "dates"),
+        ("photo_date", 21_000 + DAYS, "dates"),
         ("ADMDT", 21_000 + DAYS, "dates"),
         ("candidate_gene", 4000 + DAYS * 9, None),
         ("sedated_seconds", 4000 + DAYS * 9, None),
