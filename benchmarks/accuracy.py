@@ -46,7 +46,7 @@ def _peer(estimator: Any) -> Scorer:
 
 def _method(method: str) -> Scorer:
     def score(training: Dataset, test: Dataset) -> Floats:
-        search = Search(training, grid(method, len(training.columns)))
+        search = Search(training, grid(method, training))
         model = search.fit(search.best())
         return model.score(test.values_of(model.inputs))
 

@@ -70,8 +70,10 @@ def _emlearn_cost(size: tuple[int, int], board: str) -> Cost | None:
 
 def _cheapest(auc: float) -> Setting:
     """Of each family's smallest setting that is as accurate, the one with the fewest instructions."""
+    narrowest = dataset("coimbra")
     reaching = [
-        next((s for s in family if setting_auc(s) >= auc), None) for family in families(grid("auto", 9))
+        next((s for s in family if setting_auc(s) >= auc), None)
+        for family in families(grid("auto", narrowest))
     ]
     return min(
         filter(None, reaching), key=lambda setting: getattr(_our_cost(setting, "microbit"), "mean", np.inf)

@@ -1,6 +1,5 @@
 """A model as one self-contained C header."""
 
-import math
 from decimal import ROUND_CEILING, Context
 
 from ..trainer.errors import InputError
@@ -46,7 +45,6 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         provenance=provenance(model.origin),
         warnings=warnings(model.origin, interface),
         error=bound_text(certificate.error),
-        integer_error=math.ceil(math.ldexp(certificate.error, interface.score_bits)),
         rounding=bound_text(certificate.rounding),
         screening=kernel.screening,
         kernel=kernel,

@@ -12,6 +12,7 @@ from .c.literals import initialiser
 from .c.rom import Column, Rom, braced, filled
 from .interface import Interface, interface_of
 from .stages import head_of
+from .stages.protocol import score_checksums
 from .vectors import flagged_alike, random_vectors, to_records
 
 
@@ -31,7 +32,10 @@ def self_test(model: Model) -> StoredTest:
     of_head = head.stored_records(of_scorer, partial(random_vectors, model))
     records = np.concatenate([[*flagged_alike(model), *_of_schema(model)], of_head, of_scorer])
     results = model.reference(records)
-    answers = {member: Column(getattr(results, member).tolist()) for member in head.result_members}
+    given = results.score.tolist(), results.label.tolist(), results.flags.tolist()
+    answers = {member: Column(values) for member, values in zip(head.result_members, given, strict=True)}
+    if not head.asks_for_sums_once:
+        answers["checksum"] = Column(score_checksums(model, records).tolist(), "of the scorer's own scores")
     return StoredTest(
         records=records,
         coverage=own.coverage,

@@ -105,7 +105,8 @@ static unsigned long long digest;
 static void add(long long value) {{ digest = (digest ^ digest >> 29) * 1000003u + (unsigned long long)value; }}
 static void use(const {p}_input_t *in) {{
     const {p}_result_t result = {p}_predict(in);
-    add(result.score); add(result.label); add(result.flags); add({p}_probability(result));
+    add(result.{score}); add(result.label); add(result.flags);
+    {head}
     for (unsigned i = 0; i < {count}; i++) {{
         const {p}_term_t term = {p}_explain(in, i);
         add(term.term); add(term.status);
@@ -126,14 +127,33 @@ int main(void) {{
         add(term.term); add(term.status);
     }}
     {constants}
-    printf("%llu %d %s %s", digest, {p}_self_test(), {P}_NEGATIVE_NAME, {P}_POSITIVE_NAME);
+    {texts}
+    printf("%llu %d", digest, {p}_self_test());
     return 0;
 }}
 """
 DOCUMENTED = [
-    "FINGERPRINT", "INTERFACE_ID", "INPUT_COUNT", "NO_RESULT", "NEGATIVE", "POSITIVE", "FLAG_MISSING",
-    "FLAG_UNKNOWN", "FLAG_OUT_OF_RANGE", "SCORE_BITS", "THRESHOLD", "CERTAIN", "NO_PROBABILITY",
+    "FINGERPRINT", "INTERFACE_ID", "INPUT_COUNT", "NO_RESULT", "FLAG_MISSING", "FLAG_UNKNOWN", "FLAG_OUT_OF_RANGE",
+    "SCORE_BITS",
 ]  # fmt: skip
+USES_CLASSES = """
+    int32_t scores[8]; int16_t chances[8];
+    const {p}_result_t both[] = {{{p}_scores(in, scores), {p}_probabilities(in, chances)}};
+    for (unsigned i = 0; i < 2; i++) {{ add(both[i].score); add(both[i].label); add(both[i].flags); }}
+    for (unsigned i = 0; i < {classes}; i++) {{ add(scores[i]); add(chances[i]); }}
+"""
+
+
+def _of_head(model, prefix):
+    """The first member of a result, the head's numbers and texts, and C that uses its functions."""
+    if model.head.kind == "threshold":
+        numbers = ["NEGATIVE", "POSITIVE", "THRESHOLD", "CERTAIN", "NO_PROBABILITY"]
+        return "score", numbers, ["NEGATIVE_NAME", "POSITIVE_NAME"], f"add({prefix}_probability(result));"
+    if model.head.kind == "value":
+        return f"value_x{10**-model.head.quantity.exponent}", ["ESTIMATED", "NO_VALUE"], [], ""
+    classes = [f"CLASS_{name.upper()}" for name in model.head.classes.names]
+    numbers, texts = [*classes, "CLASS_COUNT", "CERTAIN", "NO_PROBABILITY"], [f"{c}_NAME" for c in classes]
+    return "score", numbers, texts, USES_CLASSES.format(p=prefix, classes=len(classes))
 
 
 class Application:
@@ -142,13 +162,17 @@ class Application:
     def __init__(self, model, folder, records):
         interface = interface_of(model)
         upper = interface.prefix.upper()
-        names = [f"{upper}_{name}" for name in DOCUMENTED]
+        score, numbers, texts, uses_head = _of_head(model, interface.prefix)
+        names = [f"{upper}_{name}" for name in DOCUMENTED + numbers]
         names += [f"{upper}_BIAS"] if model.scorer.shape == "curves" else []
         names += [name for field in interface.fields for name in field.constants]
         source = APPLICATION.format(
             p=interface.prefix,
             P=upper,
             count=len(model.inputs),
+            score=score,
+            head=uses_head,
+            texts=" ".join(f'printf("%s ", {upper}_{name});' for name in texts),
             assignments=" ".join(f"in.{field.name} = values[{field.index}];" for field in interface.fields),
             constants=" ".join(f"add({name});" for name in names),
         )

@@ -5,20 +5,24 @@ from hypothesis import strategies as st
 
 from firmfit.trainer.heads.calibration import Calibration
 from firmfit.trainer.heads.labels import labels_of_classes
+from firmfit.trainer.heads.largest import Classes, LargestHead
+from firmfit.trainer.heads.softmax import Softmax
 from firmfit.trainer.heads.threshold import ThresholdHead
+from firmfit.trainer.heads.value import Quantity, ValueHead
 from firmfit.trainer.inputs.input import TYPES, Input, narrowest_type
 from firmfit.trainer.model.float_model import FloatModel
 from firmfit.trainer.model.origin import Origin
 from firmfit.trainer.model.quantising import quantise
-from firmfit.trainer.scorers import Owod, SumOfCurves, SumOfTrees
+from firmfit.trainer.scorers import CurvesPerClass, Owod, SumOfCurves
 from firmfit.trainer.scorers.curves.term import Curve
 from firmfit.trainer.scorers.lookup import Lookup
 from firmfit.trainer.scorers.owod.term import Distance
-from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
+from random_trees import random_trees
 
 RANGES = [(0, 9), (1, 300), (70, 190), (-500, 2000), (-32000, 32000), (1, 60000), (0, 900_000), (-70_000, -3)]
 CODES = [[0, 1], [1, 2, 3, 4], [3, 6, 7], [-1, 1], [5, 100_000], [0]]
-SHAPES = ["curves", "spread", "trees"]
+# A shape of scorer, and its head unless that is the threshold.
+SHAPES = ["curves", "owod", "trees", "curves-classes", "curves-value"]
 
 
 def _input(random, name, kind):
@@ -60,43 +64,57 @@ def _distance(random, input):
     return Distance(target=target, acceptable=acceptable, fill=fill)
 
 
-def _splits(random, inputs, count):
-    if not count:
-        return []
-    index, left = int(random.integers(len(inputs))), int(random.integers(count))
-    input, test = inputs[index], {}
-    if input.categories:
-        test["categories"] = np.flatnonzero(random.random(input.span + 2) < 0.5).tolist()
-    else:
-        low, high = input.bounds
-        test["threshold"] = random.uniform(low - (high - low) / 20, high + (high - low) / 20)
-    split = FloatSplit(input=index, left=left, missing_left=random.random() < 0.5, **test)
-    return [split, *_splits(random, inputs, left), *_splits(random, inputs, count - 1 - left)]
+def _sum_of_curves(random, inputs):
+    terms = [(_lookup if input.categories else _curve)(random, input) for input in inputs]
+    return SumOfCurves(bias=random.normal(), terms=terms)
+
+
+def _curves(random, inputs, outputs):
+    if outputs == 1:
+        return _sum_of_curves(random, inputs)
+    sums = [_sum_of_curves(random, inputs) for _ in range(outputs)]
+    if random.random() < 0.5:
+        sums[0] = sums[0].scaled(0, 1)  # a class that stays level
+    return CurvesPerClass(sums=sums)
+
+
+def _owod(random, inputs, outputs):
+    terms = [(_lookup if input.categories else _distance)(random, input) for input in inputs]
+    return Owod(terms=terms, cutoff=random.random())
+
+
+def _threshold_head(random, scores):
+    calibration = Calibration(slope=random.random() * 3, offset=0.2)
+    threshold = float(np.median(scores)) + 1e-4
+    return ThresholdHead(labels=labels_of_classes([0, 1]), threshold=threshold, calibration=calibration)
+
+
+def _largest_head(random, scores):
+    calibration = Softmax(slope=random.random() * 3, offsets=random.normal(size=scores.shape[1]))
+    return LargestHead(classes=Classes(names=list("abcde"[: scores.shape[1]])), calibration=calibration)
+
+
+def _value_head(random, scores):
+    return ValueHead(quantity=Quantity(target="level", unit="mg", exponent=int(random.integers(-3, 0))))
+
+
+SCORERS = {"curves": _curves, "owod": _owod, "trees": random_trees}
+HEADS = {"": _threshold_head, "classes": _largest_head, "value": _value_head}
 
 
 def random_model(shape, kinds, seed):
-    random = np.random.default_rng(seed)
+    random, (shape, _, head) = np.random.default_rng(seed), shape.partition("-")
     inputs = [_input(random, f"x{index}", kind) for index, kind in enumerate(kinds)]
-    if shape == "trees":
-        sizes = random.integers(1, 12, 3)
-        trees = [
-            FloatTree(splits=_splits(random, inputs, n), leaves=random.normal(size=n + 1)) for n in sizes
-        ]
-        scorer = SumOfTrees(bias=random.normal(), trees=trees)
-    else:
-        numeric = _curve if shape == "curves" else _distance
-        terms = [(_lookup if input.categories else numeric)(random, input) for input in inputs]
-        scorer = (
-            SumOfCurves(bias=random.normal(), terms=terms)
-            if shape == "curves"
-            else Owod(terms=terms, cutoff=random.random())
-        )
+    scorer = SCORERS[shape](random, inputs, int(random.integers(3, 6)) if head == "classes" else 1)
     values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
-    threshold = float(np.median(scorer.score(values))) + 1e-4
-    calibration = Calibration(slope=random.random() * 3, offset=0.2)
-    head = ThresholdHead(labels=labels_of_classes([0, 1]), threshold=threshold, calibration=calibration)
-    fitted = FloatModel(inputs, scorer, head, [input.name for input in inputs])
+    fitted = FloatModel(inputs, scorer, HEADS[head](random, scorer.score(values)), [i.name for i in inputs])
     return quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
+
+
+def assert_same_answers(given, wanted):
+    """In all that a device's result holds."""
+    for member in "score", "label", "flags":
+        np.testing.assert_array_equal(getattr(given, member), getattr(wanted, member))
 
 
 def any_model(shape):

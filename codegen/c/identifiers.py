@@ -1,7 +1,7 @@
 """C names for a model, its fields and their constants."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from itertools import count
@@ -17,9 +17,10 @@ _HEADERS |= {"stddef", "stdint", "stdio", "stdlib", "string", "time"}
 _HEADERS |= {"alloca", "endian", "inttypes", "newlib", "stdarg", "stdbool", "strings"}  # which those include
 # The templates' constants, less the model's prefix. One of a single word cannot be taken for a field's.
 _OWN_CONSTANTS = {
-    "FIRMFIT_H", "FLAG_MISSING", "FLAG_OUT_OF_RANGE", "FLAG_UNKNOWN", "INPUT_COUNT", "INPUT_MISSING",
-    "INTERFACE_ID", "NEGATIVE_NAME", "NO_PROBABILITY", "NO_RESULT", "ONE_FLAGGED", "POSITIVE_NAME",
-    "READ_I16", "READ_I32", "READ_U8", "READ_U16", "READ_U32", "SCORE_BITS", "STEPS_16", "STEPS_32",
+    "CLASS_COUNT", "FIRMFIT_H", "FLAG_MISSING", "FLAG_OUT_OF_RANGE", "FLAG_UNKNOWN", "INPUT_COUNT",
+    "INPUT_MISSING", "INTERFACE_ID", "NEGATIVE_NAME", "NO_PROBABILITY", "NO_RESULT", "NO_VALUE", "ONE_FLAGGED",
+    "POSITIVE_NAME", "READ_I16", "READ_I32", "READ_U8", "READ_U16", "READ_U32", "SCORE_BITS", "STEPS_16",
+    "STEPS_32",
 }  # fmt: skip
 _FIELD_CONSTANTS = ("MIN", "MAX", "MISSING", "INDEX", "UNKNOWN")
 _LONGEST = 48
@@ -60,16 +61,31 @@ def model_prefix(name: str) -> str:
     return _identifier(name, "model", _RESERVED | _HEADERS)
 
 
-def name_inputs(inputs: tuple[Input, ...]) -> list[Names]:
+def name_inputs(inputs: Sequence[Input]) -> list[Names]:
     """Distinct names that do not depend on the inputs' order. One that is already good C comes first."""
-    taken = set(_OWN_CONSTANTS)
+    return _claim_inputs(inputs, set(_OWN_CONSTANTS))
+
+
+def name_classes(inputs: Sequence[Input], classes: Sequence[str]) -> list[str]:
+    """A constant for each class, which is free with _NAME after it too."""
+    taken, constants = set(_OWN_CONSTANTS), []
+    _claim_inputs(inputs, taken)
+    for name in classes:
+        base = f"class_{_words(_spell_signs(name)) or 'unnamed'}".upper()
+        free = next(each for each in _variants(base) if taken.isdisjoint([each, f"{each}_NAME"]))
+        taken.update([free, f"{free}_NAME"])
+        constants.append(free)
+    return constants
+
+
+def _claim_inputs(inputs: Sequence[Input], taken: set[str]) -> list[Names]:
     ordered = sorted(inputs, key=lambda input: (_words(input.name) != input.name, input.name))
     fields = {input.name: _claim_field(input, taken) for input in ordered}
     categories = {input.name: _claim_categories(input, fields[input.name], taken) for input in ordered}
     return [Names(fields[input.name], categories[input.name]) for input in inputs]
 
 
-def _scale_suffix(exponent: int) -> str:
+def scale_suffix(exponent: int) -> str:
     """_x100 for a field in hundredths, and _div100 for one in hundreds."""
     if exponent == 0:
         return ""
@@ -85,7 +101,7 @@ def _claim_field(input: Input, taken: set[str]) -> str:
         return {f"{field}_{constant}".upper() for constant in _FIELD_CONSTANTS}
 
     bases = _variants(_identifier(input.name, "input", _RESERVED))
-    fields = (base + _scale_suffix(input.exponent) for base in bases)
+    fields = (base + scale_suffix(input.exponent) for base in bases)
     free = next(field for field in fields if taken.isdisjoint(constants(field)))
     taken.update(constants(free))
     return free

@@ -44,6 +44,7 @@ class Rom:
     columns: Mapping[str, Column]
     # What the first rows, or all, stand for. A row with a note has a line to itself.
     notes: Sequence[str] = ()
+    is_struct: bool = False  # even with one column
 
     @property
     def symbol(self) -> str:
@@ -55,7 +56,7 @@ class Rom:
         declarator = f"{self.symbol}[] {self.prefix.upper()}_ROM = {{"
         # Widest first, so that no padding lies between members.
         members = sorted(self.columns.items(), key=lambda member: -TYPES.index(member[1].type))
-        if len(members) == 1:
+        if len(members) == 1 and not self.is_struct:
             _, column = members[0]
             return [f"static const {column.type} {declarator}", *indented(self._rows(column.cells)), "};"]
         declarations = [noted(f"{column.type} {name};", column.meaning) for name, column in members]

@@ -3,15 +3,23 @@
 from collections.abc import Callable
 
 from ...trainer.model.model import Model, Optimize
-from ...trainer.scorers import IntegerOwod, IntegerScorer, IntegerSumOfCurves, IntegerSumOfTrees
+from ...trainer.scorers import (
+    IntegerCurvesPerClass,
+    IntegerOwod,
+    IntegerScorer,
+    IntegerSumOfCurves,
+    IntegerSumOfTrees,
+)
 from ..interface import Interface
 from .curves.kernel import curves_kernel
+from .curves.per_class import per_class_kernel
 from .owod.kernel import owod_kernel
 from .protocol import Kernel
 from .trees.kernel import trees_kernel
 
 _KERNELS: dict[type[IntegerScorer], Callable[[Model, Interface, Optimize], Kernel]] = {
     IntegerSumOfCurves: curves_kernel,
+    IntegerCurvesPerClass: per_class_kernel,
     IntegerOwod: owod_kernel,
     IntegerSumOfTrees: trees_kernel,
 }

@@ -6,10 +6,18 @@ from dataclasses import dataclass
 from ..stages.screening.table import Screening
 
 
+@dataclass(frozen=True)
+class OwnTerm:
+    """Of a scorer that explains itself by a term per input, and not by each input's effect."""
+
+    code: str  # C for the term, from `in`, `input` and its position `at`
+    meaning: str  # a sentence for the interface
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kernel:
-    template: str  # defines NAME_predict, which ends by calling the head's NAME_decide
+    # It defines NAME_sums(in, sums), which stores each score modulo 2^32 and returns the tally of the flags.
+    template: str
     screening: Screening
-    term: str  # C for the term that NAME_explain gives, from `in`, `input` and its position `at`
-    term_meaning: str  # a sentence for the interface
+    term: OwnTerm | None = None
     interface_lines: Sequence[str] = ()  # the documented constants that only this shape has

@@ -38,7 +38,7 @@ def _constants(model: Model) -> dict[str, str]:
         "INPUT_COUNT": f"{len(model.inputs)}u",
         "SCORE_BITS": signed(scorer.bits),
     }
-    if scorer.explained_bias is not None:
+    if isinstance(scorer.explained_bias, int):
         constants["BIAS"] = signed(scorer.explained_bias)
     return {f"{interface.prefix.upper()}_{name}": value for name, value in constants.items()}
 
@@ -93,4 +93,5 @@ def subjects_of(model: Model, code: int) -> list[str]:
 
 
 def binding(model: Model) -> bytes:
-    return render_for(model, "packages/firmfit_model.h", checks=_coded_checks(model), all_hold=ALL_HOLD)
+    context = {"head": head_of(model), "checks": _coded_checks(model), "all_hold": ALL_HOLD}
+    return render_for(model, "packages/firmfit_model.h", **context)

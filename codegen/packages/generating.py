@@ -13,6 +13,7 @@ from ...trainer.support.files import PathLike, write_file
 from ..c.identifiers import model_prefix
 from ..header import header
 from ..rendering import render_for
+from ..stages import head_of
 from .binding import binding
 from .platformio import environments
 
@@ -76,7 +77,11 @@ def _library_package(model: Model, header_file: Mapping[str, bytes]) -> Package:
     manifests = {name: render_for(model, f"packages/library/{Path(name).name}") for name in _MANIFESTS}
     return Package(
         _in_src(header_file) | manifests,
-        {"examples/Predict/Predict.ino": render_for(model, "packages/library/Predict.ino")},
+        {
+            "examples/Predict/Predict.ino": render_for(
+                model, "packages/library/Predict.ino", head=head_of(model)
+            )
+        },
     )
 
 

@@ -1,15 +1,17 @@
 """What comes before and after a kernel: the screening of inputs, and a folder for each head."""
 
-from collections.abc import Callable
-
+from ...trainer.heads import LargestHead, ThresholdHead, ValueHead
 from ...trainer.heads.protocol import Head
-from ...trainer.heads.threshold import ThresholdHead
 from ...trainer.model.model import Model
+from .largest.head import LargestStage
 from .protocol import HeadStage
 from .threshold.head import ThresholdStage
+from .value.head import ValueStage
 
-_HEADS: dict[type[Head], Callable[[Model], HeadStage]] = {
+_HEADS: dict[type[Head], type[HeadStage]] = {
     ThresholdHead: ThresholdStage,
+    LargestHead: LargestStage,
+    ValueHead: ValueStage,
 }
 
 

@@ -20,6 +20,14 @@
 #ifndef FIRMFIT_BOARD
 #define FIRMFIT_BOARD custom
 #endif
+#ifndef FIRMFIT_MODEL_THRESHOLD
+#define FIRMFIT_MODEL_THRESHOLD 0
+#endif
+#ifdef FIRMFIT_MODEL_HAS_SCORES
+#define LAST_OPERATION SCORES
+#else
+#define LAST_OPERATION STACK
+#endif
 
 #define QUOTED(word) #word
 #define TEXT(macro) QUOTED(macro)
@@ -28,7 +36,7 @@
 #define TOP_BIT 0x8000u /* of an argument. In an input's index, it stands for the top bit of an unsigned. */
 
 enum { PROTOCOL = 1, REQUEST_HEAD = 4, REPLY_HEAD = 2, CRC_BYTES = 4, ANSWER_BYTES = 6, NAME_BYTES = 16 };
-enum { HELLO = 1, SELF_TEST, PROBABILITY, PREDICT, TERM, TERMS_SUM, COUNT, STACK };
+enum { HELLO = 1, SELF_TEST, PROBABILITY, PREDICT, TERM, TERMS_SUM, COUNT, STACK, SCORES };
 enum { CONTINUES = 0x40, REPLY = 0x80, NOT_GREETED = 0x3E, REFUSED = 0x3F };
 
 typedef MODEL(result_t) (*predictor)(const MODEL(input_t) *);
@@ -125,12 +133,16 @@ static uint8_t *answer(uint8_t *out, uint8_t operation, unsigned argument)
     if (operation == PREDICT) {
         const MODEL(result_t) result = MODEL(predict)(&record.fields);
 
-        value = (uint32_t)result.score;
+        value = (uint32_t)result.FIRMFIT_MODEL_SCORE;
         extra = result.label | (unsigned)result.flags << 8;
     } else if (operation == COUNT) {
         value = ticks(MODEL(predict)) - ticks((predictor)nothing);
     } else if (operation == STACK) {
         value = stack_used(argument);
+#ifdef FIRMFIT_MODEL_HAS_SCORES
+    } else if (operation == SCORES) {
+        value = firmfit_scores(&record.fields, argument, &extra);
+#endif
     } else {
         unsigned input = argument < TOP_BIT ? argument : argument - TOP_BIT + ~(~0u >> 1);
         const unsigned end = operation == TERM ? input + 1u : CONSTANT(INPUT_COUNT);
@@ -180,13 +192,14 @@ static uint8_t *serve(uint8_t *frame, unsigned size)
         greeted = 1u;
         out = put(out, PROTOCOL | (unsigned)FIRMFIT_LINK_BUFFER << 8, 2u);
         out = put(out, CONSTANT(FINGERPRINT), 4u);
-        out = put(out, (uint32_t)CONSTANT(THRESHOLD), 4u);
+        out = put(out, (uint32_t)FIRMFIT_MODEL_THRESHOLD, 4u);
         for (count = 0u; count < NAME_BYTES; count++) { *out++ = *name != '\0' ? (uint8_t)*name++ : 0u; }
     } else if (greeted == 0u) {
         frame[0] = REPLY | NOT_GREETED;
     } else if (operation == SELF_TEST) {
         *out++ = (uint8_t)MODEL(self_test)();
         *out++ = firmfit_first_difference();
+#ifdef FIRMFIT_MODEL_HAS_PROBABILITY
     } else if (operation == PROBABILITY) {
         for (; count >= 5u; count -= 5u, in += 5) {
             MODEL(result_t) result;
@@ -196,7 +209,8 @@ static uint8_t *serve(uint8_t *frame, unsigned size)
             result.flags = (uint8_t)argument;
             out = put(out, (uint16_t)MODEL(probability)(result), 2u);
         }
-    } else if (operation < PREDICT || operation > STACK || (continues != 0u && frame[1] != next_sequence)) {
+#endif
+    } else if (operation < PREDICT || operation > LAST_OPERATION || (continues != 0u && frame[1] != next_sequence)) {
         out = 0;
     } else {
         /* Half a record is kept for the very next frame only, so a repeated frame cannot add to it. */

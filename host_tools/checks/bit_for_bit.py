@@ -109,7 +109,8 @@ def _read(model: Model, table: "Table", found: Verification) -> _Batch:
 
     values = model.read(table)
     of_floats, of_integers = model.results_of(values), model.results_of(values, integer=True)
-    found.rows_labelled_otherwise = int(np.count_nonzero(of_floats.label != of_integers.label))
+    differ = model.head.differ(of_floats, of_integers, model.origin.score_iqr or 0)
+    found.rows_labelled_otherwise = int(np.count_nonzero(differ))
     found.warnings = input_warnings(model, values)
     if model.head.target is not None and table.has(model.head.target):
         task = task_of_head(model.head)
@@ -141,12 +142,10 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
         found.failed_records.append(records[suspects])
         place = span_text(name(suspects[0]), name(suspects[-1]))
         raise type(error)(f"{error} It was working on {place}.") from error
-    unscaled = np.ldexp(wanted.score, -model.integer.scorer.bits)
-    largest = np.abs(unscaled - model.scorer.score(model.decode(records))).max()
     wrong = np.flatnonzero(
         (given.score != wanted.score) | (given.label != wanted.label) | (given.flags != wanted.flags)
     )
-    found.largest_error = max(found.largest_error, float(largest))
+    found.largest_error = max(found.largest_error, model.largest_error(records, wanted))
     found.mismatches += len(wrong)
     if batch.rows is None:
         found.vectors += len(records)

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
+from ..heads import host_head
 from ..link.device import Device
 
 
@@ -26,8 +27,7 @@ def inputs_at_fault(device: Device, record: Ints) -> list[str]:
 
 def _explained_otherwise(device: Device, record: Ints) -> list[int]:
     records = record[np.newaxis]
-    positions, statuses = device.model.locate(records)
-    terms = device.model.integer.scorer.explain(positions)
+    terms, statuses = device.model.terms(records), device.model.locate(records)[1]
     differing = []
     for index in range(len(record)):
         term, status = device.terms(records, index)
@@ -43,7 +43,7 @@ def _moving_the_error(device: Device, record: Ints) -> list[int]:
     for index, input in enumerate(model.inputs):
         changed[index, :, index] = _neutral(model, index), input.high
     records = np.vstack([record, *changed])
-    all_errors = device.predict(records).score - model.reference(records).score
+    all_errors = host_head(model).score_errors(device, records)
     own_error, errors_by_input = all_errors[0], all_errors[1:].reshape(len(record), -1)
 
     statuses = model.locate(record[np.newaxis])[1]

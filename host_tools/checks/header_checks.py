@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...codegen.stages.protocol import checksum
 from ...trainer.inputs.input import Flag
 from ...trainer.support.arrays import Ints
 from ..heads import host_head
@@ -15,13 +16,11 @@ from .verdict import Verification
 
 _EXPLAINING_WORK = 100_000  # a large forest, which is slow to explain, gets a sample of the vectors
 _FEWEST_EXPLANATIONS = 32
-_CHECKSUM_FACTOR = 3  # of the link's sum of terms
 
 
 def header_faults(device: Device, vectors: Ints, found: Verification) -> list[str]:
     """A sentence for each thing that is wrong."""
-    head = host_head(device.model)
-    faults = head.hello_faults(device)
+    faults = []
     if not device.self_test():
         faults.append("Its self-test fails.")
     if name := device.first_difference():
@@ -30,7 +29,7 @@ def header_faults(device: Device, vectors: Ints, found: Verification) -> list[st
         faults += _explain_faults(device, vectors, found)
     if not _explains_only_inputs(device, vectors[:1]):
         faults.append("Its explain function answers for an index that is no input's.")
-    return faults + head.function_faults(device)
+    return host_head(device.model).faults(device, vectors) + faults
 
 
 def _explain_faults(device: Device, vectors: Ints, found: Verification) -> list[str]:
@@ -38,11 +37,8 @@ def _explain_faults(device: Device, vectors: Ints, found: Verification) -> list[
     count = max(_FEWEST_EXPLANATIONS, _EXPLAINING_WORK // model.integer.scorer.explaining_work(model.inputs))
     chosen = np.sort(np.random.default_rng(0).permutation(len(vectors))[:count])
     records = vectors[chosen]
-    positions, statuses = model.locate(records)
-    wanted_terms, wanted_statuses = np.zeros((2, len(records)), dtype=np.int64)
-    for term, status in zip(model.integer.scorer.explain(positions), statuses, strict=True):
-        wanted_terms = (_CHECKSUM_FACTOR * wanted_terms + term) % 2**32
-        wanted_statuses = (_CHECKSUM_FACTOR * wanted_statuses + status) % 2**16
+    wanted_terms = checksum(np.column_stack(model.terms(records)))
+    wanted_statuses = checksum(np.column_stack(model.locate(records)[1]).astype(np.int64), bits=16)
     try:
         given_terms, given_statuses = device.terms_sum(records)
     except (CrashError, LinkError) as error:

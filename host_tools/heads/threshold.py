@@ -1,31 +1,57 @@
 """The head of a two-class model: its threshold, its probability function and its labels."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 import numpy as np
 
 from ...trainer.heads.calibration import IntegerCalibration
 from ...trainer.heads.results import Label, Results
+from ...trainer.heads.threshold import IntegerThresholdHead, ThresholdHead
 from ...trainer.inputs.input import Flag
-from ...trainer.model.model import Model
 from ...trainer.support.arrays import INT32_MAX, Ints
 from ..link.device import Device
+from .protocol import HostHead
 
 _POWERS_OF_TWO = 2 ** np.arange(32)
 _RANDOM_SCORES = 128
 _THINNING = 8  # one label is asked with every score, and the others with one score in so many
 
 
-def hello_faults(device: Device) -> list[str]:
-    given, wanted = device.session.hello.threshold, device.model.integer.head.threshold
-    if given == wanted:
-        return []
-    return [f"Its threshold is {given}, and the model's is {wanted}."]
+class ThresholdHost(HostHead):
+    headline_metrics: ClassVar[Mapping[str, str]] = {
+        "auc": "AUC",
+        "recall": "sensitivity",
+        "specificity": "specificity",
+    }
+
+    def score_errors(self, device: Device, records: Ints) -> Ints:
+        errors: Ints = device.predict(records).score - self.model.reference(records).score
+        return errors
+
+    def faults(self, device: Device, vectors: Ints) -> list[str]:
+        head, given, faults = self.model.head_as(IntegerThresholdHead), device.session.hello.threshold, []
+        if given != head.threshold:
+            faults.append(f"Its threshold is {given}, and the model's is {head.threshold}.")
+        if not _has_same_probabilities(device, head):
+            faults.append("Its probability function differs.")
+        return faults
+
+    @property
+    def label_texts(self) -> Mapping[int, str]:
+        return {Label.NEGATIVE: "negative", Label.POSITIVE: "positive"}
+
+    def outcome(self, score: int, label: int) -> object:
+        negative, positive = self.model.head_as(ThresholdHead).labels.names
+        names: dict[int, object] = {Label.NEGATIVE: negative, Label.POSITIVE: positive}
+        return names.get(label, self.label_text(label))
+
+    def parameters(self) -> dict[str, object]:
+        return {"threshold": self.model.head_as(ThresholdHead).threshold}
 
 
-def function_faults(device: Device) -> list[str]:
+def _has_same_probabilities(device: Device, head: IntegerThresholdHead) -> bool:
     """Each label is asked with other flags, of which the probability takes no notice."""
-    head = device.model.integer.head
     scores = _telling_scores(head.calibration)
     for label, flags, asked in [
         (Label.NEGATIVE, 0, scores),
@@ -34,8 +60,8 @@ def function_faults(device: Device) -> list[str]:
     ]:
         questions = Results(asked, np.full(len(asked), label), np.full(len(asked), flags, dtype=np.uint8))
         if not np.array_equal(device.probabilities(questions, flags), head.device_probability(questions)):
-            return ["Its probability function differs."]
-    return []
+            return False
+    return True
 
 
 def _telling_scores(calibration: IntegerCalibration | None) -> Ints:
@@ -64,26 +90,3 @@ def _last_with_same_probability(calibration: IntegerCalibration, scores: Ints) -
     for step in _POWERS_OF_TWO[::-1]:
         scores = np.where(calibration(scores + step) == probabilities, scores + step, scores)
     return scores
-
-
-def label_text(label: int) -> str:
-    if label not in set(Label):
-        return f"label {label}"
-    return Label(label).name.lower().replace("_", " ")
-
-
-def label_name(model: Model, label: int) -> object:
-    negative, positive = model.head.labels.names
-    names: dict[int, object] = {Label.NEGATIVE: negative, Label.POSITIVE: positive}
-    return names.get(label, label_text(label))
-
-
-def metrics_text(metrics: Mapping[str, float]) -> str:
-    names = {"auc": "AUC", "recall": "sensitivity", "specificity": "specificity"}
-    if metrics.get("no_result"):
-        names["no_result"] = "no result"
-    return ", ".join(f"{text} {metrics[name]:.3f}" for name, text in names.items() if name in metrics)
-
-
-def parameters(model: Model) -> dict[str, object]:
-    return {"threshold": model.head.threshold}

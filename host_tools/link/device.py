@@ -1,5 +1,6 @@
 """A device that runs a model, as Python calls."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,12 +29,21 @@ class Device:
         self._interface = interface_of(model)
 
     def results(self, data: object) -> Results:
-        """The device's score, label and flags for each row of a table."""
-        return self.predict(self.model.encode(self.model.read(data)))
+        """The device's score, label and flags for each row of a table, and of several classes their scores."""
+        records, outputs = self.model.encode(self.model.read(data)), self.model.integer.scorer.outputs
+        results = self.predict(records)
+        if outputs == 1:
+            return results
+        by_class = [self.scores(records, index)[0] for index in range(outputs)]
+        return replace(results, class_scores=np.column_stack(by_class))
 
     def predict(self, records: Ints) -> Results:
         answers = self._each_record(Operation.PREDICT, records)
         return Results(answers["value"].astype(np.int64), answers["low"].astype(np.int64), answers["high"])
+
+    def scores(self, records: Ints, index: int) -> tuple[Ints, Ints]:
+        """One class's score. Past the last, a checksum of all scores and one of the head's other functions."""
+        return self._pairs(self._each_record(Operation.SCORES, records, index))
 
     def terms(self, records: Ints, input: int) -> tuple[Ints, Ints]:
         """One input's term and status for each record."""

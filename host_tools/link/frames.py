@@ -31,6 +31,7 @@ class Operation(IntEnum):
     TERMS_SUM = 6
     COUNT = 7
     STACK = 8
+    SCORES = 9
     NOT_GREETED = 0x3E
     REFUSED = 0x3F
 

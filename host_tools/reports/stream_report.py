@@ -19,8 +19,12 @@ from .terminal import console, table_of
 from .verify_report import flags_text
 
 OnRecord = Callable[[StreamedRecord], None]
-_COLUMNS = ["row", "seconds", "score", "label", "flags", "python", "latency_ms"]
 _LATEST_SHOWN = 12
+
+
+def _columns(model: Model) -> list[str]:
+    head = host_head(model)
+    return ["row", "seconds", head.score_name, head.outcome_name, "flags", "python", "latency_ms"]
 
 
 def _cells(model: Model, record: StreamedRecord) -> list[object]:
@@ -28,7 +32,7 @@ def _cells(model: Model, record: StreamedRecord) -> list[object]:
         record.row,
         f"{record.seconds:.3f}",
         record.answer.score,
-        host_head(model).label_name(model, record.answer.label),
+        host_head(model).outcome(record.answer.score, record.answer.label),
         flags_text(record.answer.flags),
         "agrees" if record.agrees else "DIFFERS",
         f"{record.latency_ms:.2f}",
@@ -41,12 +45,14 @@ def record_display(model: Model, stderr: bool) -> Iterator[OnRecord]:
     out = console(stderr)
 
     def print_line(record: StreamedRecord) -> None:
-        pairs = zip(_COLUMNS, _cells(model, record), strict=True)
+        pairs = zip(_columns(model), _cells(model, record), strict=True)
         print(printable(" ".join(f"{name}={cell}" for name, cell in pairs)), file=out.file, flush=True)
 
     if out.is_terminal:
         latest: deque[list[object]] = deque(maxlen=_LATEST_SHOWN)
-        with Live(console=out, get_renderable=lambda: table_of(Grid(_COLUMNS, list(latest), text_columns=0))):
+        with Live(
+            console=out, get_renderable=lambda: table_of(Grid(_columns(model), list(latest), text_columns=0))
+        ):
             yield lambda record: latest.append(_cells(model, record))
     else:
         yield print_line
@@ -61,7 +67,7 @@ def record_log(model: Model, path: PathLike | None) -> Iterator[OnRecord]:
         nonlocal file
         if path is None:
             return
-        columns = {name: [cell] for name, cell in zip(_COLUMNS, _cells(model, record), strict=True)}
+        columns = {name: [cell] for name, cell in zip(_columns(model), _cells(model, record), strict=True)}
         names, line = csv_text(columns).split("\n", 1)
         try:
             if file is None:

@@ -49,7 +49,7 @@ def _input_rows(training: Training, data: Dataset) -> list[dict[str, object]]:
 
 def model_blocks(model: Model) -> list[Block]:
     """The fitted model in a form that a clinician can read."""
-    description = model.scorer.describe(model.inputs)
+    description = model.scorer.describe(model.inputs, model.head.score_names)
     blocks: list[Block] = [Paragraph(f"{description.summary}\n{model.head.describe(model.scorer)}")]
     if description.inputs:
         rows = [(input.name, text) for input, text in zip(model.inputs, description.inputs, strict=True)]
@@ -133,7 +133,7 @@ def training_object(training: Training, data: Dataset, cost: Cost | None) -> dic
         "intervals": training.intervals,
         "metrics_without_min_recall": training.usual_metrics or None,
         "baseline": training.baseline,
-        **host_head(model).parameters(model),
+        **host_head(model).parameters(),
         "bound": model.certificate.error,
         "score_iqr": model.origin.score_iqr,
         "cost": asdict(cost) if cost else None,

@@ -13,7 +13,7 @@ from .html_page import html_page
 if TYPE_CHECKING:
     from ...trainer.tables import Table
 
-_NO_INPUT = "no single input: a shared constant, the threshold or the no-result rule"
+_NO_INPUT = "no single input: a shared constant, the decision or the no-result rule"
 _FAULTS = {
     "tool": "a tool",
     "link": "the link",
@@ -31,8 +31,8 @@ def flags_text(flags: int) -> str:
 
 def mismatch_lines(model: Model, found: Verification) -> list[str]:
     def text_of(answer: Answer) -> str:
-        label = host_head(model).label_text(answer.label)
-        return f"score {answer.score}, {label}, flags {flags_text(answer.flags)}"
+        head = host_head(model)
+        return f"{head.score_name} {answer.score}, {head.label_text(answer.label)}, flags {flags_text(answer.flags)}"
 
     lines = []
     for example in found.examples:
@@ -58,7 +58,8 @@ def _three_links(model: Model, found: Verification) -> Grid:
         labels.append(f"on these rows {metrics_text(found.data_metrics)}")
     bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
     if found.rows:
-        bound.append(f"their labels differ on {found.rows_labelled_otherwise:,} of {found.rows:,} rows")
+        differing = f"{found.rows_labelled_otherwise:,} of {found.rows:,} rows"
+        bound.append(f"their {host_head(model).outcome_name}s differ on {differing}")
     device = [
         f"{found.records - found.mismatches:,} of {found.planned:,} records equal bit for bit "
         f"({found.rows:,} rows, {found.vectors:,} test vectors)",

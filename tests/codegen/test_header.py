@@ -22,7 +22,7 @@ from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficien
 from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
-from random_models import SHAPES, any_bits, any_model, random_model
+from random_models import SHAPES, any_bits, any_model, assert_same_answers, random_model
 from support import METHODS, ROOT, need, need_board
 
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
@@ -34,9 +34,16 @@ COMPILERS = {
 }
 USES_ALL = """#include "{p}.h"
 int use(const {p}_input_t *in) {{
-    return {p}_probability({p}_predict(in)) + {p}_explain(in, 0).status + {p}_self_test();
+    int total = {p}_predict(in).flags + {p}_explain(in, 0).status + {p}_self_test();
+    {head}
+    return total;
 }}
 """
+USES_HEAD = {
+    "threshold": "total += {p}_probability({p}_predict(in));",
+    "largest": "int32_t s[5]; int16_t p[5]; total += {p}_scores(in, s).label + {p}_probabilities(in, p).label;",
+    "value": "",
+}
 
 
 def _run(*command, cwd):
@@ -47,7 +54,9 @@ def _run(*command, cwd):
 
 def _use(model, folder, optimize=None):
     (path,) = generate(model, folder, optimize=optimize)
-    (folder / "use.c").write_text(USES_ALL.format(p=path.stem))
+    (folder / "use.c").write_text(
+        USES_ALL.format(p=path.stem, head=USES_HEAD[model.head.kind].format(p=path.stem))
+    )
 
 
 def _idle_parts():
@@ -91,7 +100,7 @@ def test_c_equals_the_reference_under_ubsan(shape, optimize):
         assert found.passed, found
         with connect(model, board="native", elf=elf) as device:
             given, wanted = device.predict(records), model.reference(records)
-        np.testing.assert_equal(vars(given), vars(wanted))
+        assert_same_answers(given, wanted)
 
     check()
 
@@ -104,7 +113,7 @@ def test_a_16_bit_int_gives_the_same_bits(shape, optimize):
         model = random_model(shape, kinds, 0)
         records = any_bits(model, 300)
         with connect(model, board="uno", optimize=optimize) as device:
-            np.testing.assert_equal(vars(device.predict(records)), vars(model.reference(records)))
+            assert_same_answers(device.predict(records), model.reference(records))
             assert device.self_test()
 
 
@@ -299,4 +308,4 @@ def test_the_m4s_dsp_instructions_give_the_same_bits(tmp_path, cc):
         assert assembly.count("smlad") >= 2
     records = any_bits(model, 3000)
     with connect(model, board="stm32f4", cc=cc) as device:
-        np.testing.assert_equal(vars(device.predict(records)), vars(model.reference(records)))
+        assert_same_answers(device.predict(records), model.reference(records))

@@ -38,11 +38,17 @@ int main(void)
 
     measure(&record);
     healthy = {p}_self_test();
-    if ({p}_probability({p}_predict(&record)) == {P}_NO_PROBABILITY) {{ healthy = 0; }}
+    if ({p}_predict(&record).flags != 0u) {{ healthy = 0; }}
+    {head}
     if ({p}_explain(&record, 0u).status != 0u) {{ healthy = 0; }}
     return healthy;
 }}
 """
+USES_HEAD = {
+    "threshold": "if ({p}_probability({p}_predict(&record)) == {P}_NO_PROBABILITY) {{ healthy = 0; }}",
+    "largest": "int16_t each[{P}_CLASS_COUNT]; if ({p}_probabilities(&record, each).flags != 0u) {{ healthy = 0; }}",
+    "value": "",
+}
 # Kinds of input, as in random_models.py, and a seed.
 # Three field types, both sorts of category, a missing code, a required input and out_of_range = missing.
 MIXED = [1, 5, 6, 10, 3, 9], 2
@@ -59,7 +65,9 @@ def _findings(model, text, target, folder):
     need("cppcheck")
     prefix = interface_of(model).prefix
     # One file, since the addon checks comments and escapes only in the file that it is given.
-    (folder / "unit.c").write_text(text + APPLICATION.format(p=prefix, P=prefix.upper()), "utf-8")
+    names = {"p": prefix, "P": prefix.upper()}
+    application = APPLICATION.format(head=USES_HEAD[model.head.kind].format(**names), **names)
+    (folder / "unit.c").write_text(text + application, "utf-8")
     options = ["--addon=misra", "--enable=style", "--std=c99", "--quiet", "--template={id}\t{line}: {code}"]
     options += TARGETS[target].format(P=prefix.upper()).split()
     done = subprocess.run(["cppcheck", *options, "unit.c"], cwd=folder, capture_output=True, encoding="utf-8")

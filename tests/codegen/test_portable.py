@@ -3,14 +3,13 @@
 import re
 import subprocess
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect
 from firmfit.trainer import from_coefficients
-from random_models import SHAPES, any_bits, random_model
+from random_models import SHAPES, any_bits, assert_same_answers, random_model
 from support import need, need_board
 
 COMPILERS = [
@@ -63,9 +62,9 @@ def test_no_extension_is_left_and_nothing_warns(tmp_path, compiler):
 def test_the_bits_are_the_same(tmp_path, shape, optimize, board):
     need_board(board)
     # OWOD's self-test of a wide input would not fit the Uno's RAM.
-    model = random_model(shape, [0, 10] if (shape, board) == ("spread", "uno") else [1, 5, 6, 10], 2)
+    model = random_model(shape, [0, 10] if (shape, board) == ("owod", "uno") else [1, 5, 6, 10], 2)
     (tmp_path / "random.h").write_text("#define RANDOM_PORTABLE\n" + header(model, optimize))
     records = any_bits(model, 300)
     with connect(model, board=board, header=tmp_path / "random.h") as device:
-        np.testing.assert_equal(vars(device.predict(records)), vars(model.reference(records)))
+        assert_same_answers(device.predict(records), model.reference(records))
         assert device.self_test()

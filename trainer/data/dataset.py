@@ -26,6 +26,8 @@ class Sample:
     features: list[Feature]
     truth: Truth
     task: Task
+    keeps_all: bool = False  # the user named the inputs, so a fit must take them all
+    seed: int = 0
 
     def take(self, rows: Ints) -> Self:
         features = [replace(feature, values=feature.values[rows]) for feature in self.features]
@@ -68,6 +70,11 @@ class Dataset:
         """The columns that a model takes, in its order."""
         by_name = {column.name: values for column, values in zip(self.columns, self.values, strict=True)}
         return [by_name[input.name] for input in inputs]
+
+    @cached_property
+    def outputs(self) -> int:
+        """How many scores its models have."""
+        return self.task.loss(self.truth).outputs
 
     @cached_property
     def strata(self) -> Ints:
@@ -118,7 +125,7 @@ class Dataset:
         features = map_threads(
             lambda pair: learn_feature(*pair, self.fill, data.is_telling), pairs, len(data)
         )
-        sample = Sample(features, data.truth, self.task)
+        sample = Sample(features, data.truth, self.task, self.keeps_all, self.seed)
         if not self.balance:
             return sample
         classes = rows_by_stratum(data.strata)

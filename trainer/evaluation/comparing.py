@@ -120,7 +120,7 @@ def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -
 
 def _run_method(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
     columns = len(fitted.columns)
-    search = Search(fitted, grid(name, columns, columns if fitted.keeps_all else None))
+    search = Search(fitted, grid(name, fitted, columns if fitted.keeps_all else None))
     best, model, by_features = search.best(), None, {}
 
     def margins(setting: Setting, rows: Dataset) -> Floats:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.loading import find_columns
+from ..heads.results import Results
 from ..model.drift import input_warnings
 from ..model.model import Model, as_model
-from ..support.arrays import Floats, Ints, Values
+from ..support.arrays import Values
 from ..support.files import PathLike
 from ..support.options import listed
 from ..tables import as_table
@@ -33,14 +35,9 @@ def predict(
     model, table = as_model(model), as_table(data)
     values = model.read(table)
     results = model.results_of(values, integer=integer)
-    columns: dict[str, Any] = {
-        "label": model.head.spell(results),
-        "score": results.score,
-        "probability": model.probability(results).round(6),
-        "flags": results.flags,
-    }
+    columns: dict[str, Any] = model.columns(results)
     if explain:
-        columns |= _explanation(model, values, integer)
+        columns |= _explanation(model, values, results)
     kept = {
         f"input_{name}" if name in columns else name: table.text(name)
         for name in find_columns(table, listed(keep))
@@ -48,18 +45,20 @@ def predict(
     return Predictions(kept | columns, input_warnings(model, values))
 
 
-def _explanation(model: Model, values: Values, integer: bool) -> dict[str, Any]:
+def _explanation(model: Model, values: Values, results: Results) -> dict[str, Any]:
     usable = model.screen(values)[0]
-    terms: Sequence[Floats | Ints]
-    bias: float | None
-    if integer:
+    terms: Sequence[NDArray[Any]]
+    bias: float | NDArray[Any] | None
+    if results.is_integer:
         positions = model.locate(model.encode(values))[0]
         terms, bias = model.integer.scorer.explain(positions), model.integer.scorer.explained_bias
     else:
         terms, bias = model.scorer.explain(usable), model.scorer.explained_bias
-    columns = {f"term_{input.name}": term for input, term in zip(model.inputs, terms, strict=True)}
+    parts = {f"term_{input.name}": term for input, term in zip(model.inputs, terms, strict=True)}
     if bias is not None:
-        columns["bias"] = np.full(len(values[0]), bias)
+        parts["bias"] = np.full_like(terms[0], bias)
+    columns = model.head.explained_columns(results)
+    columns |= {name: model.head.share(part, results) for name, part in parts.items()}
     for index, weight in model.scorer.weights(usable).items():
         columns[f"weight_{model.inputs[index].name}"] = weight
     for index, input in enumerate(model.inputs):

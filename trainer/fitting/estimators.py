@@ -18,7 +18,6 @@ from sklearn.utils.validation import (
 )
 from threadpoolctl import threadpool_limits
 
-from ..data.columns import Column
 from ..data.dataset import Dataset
 from ..data.loading import declared_inputs, read_columns
 from ..data.schema import ColumnSchema, Schema, as_schema
@@ -72,10 +71,11 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _keeps_all(self) -> bool:
         return False
 
-    def _settings(self, columns: list[Column]) -> list[Setting]:
+    def _settings(self, data: Dataset) -> list[Setting]:
+        columns = data.columns
         fixed = {name: getattr(self, name) for name in self._searched if getattr(self, name) is not None}
         top = len(columns) if self.top is None and self._keeps_all() else self.top
-        settings = grid(self._method, len(columns), top, fixed)
+        settings = grid(self._method, data, top, fixed)
         if self.top is None:  # scikit-learn's own checks fit every estimator to two columns
             check_directions(settings[0].method, columns)
         else:
@@ -125,7 +125,7 @@ class FirmfitClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             seed=self.seed,
         )
         with threadpool_limits(1):
-            search = Search(data, self._settings(columns))
+            search = Search(data, self._settings(data))
             self.setting_ = search.best()
             self.float_model_ = search.fit(self.setting_, self.min_recall)
         self.threshold_ = cast(ThresholdHead, self.float_model_.head).threshold

@@ -15,7 +15,7 @@ from ..model.float_model import FloatModel
 from ..support.arrays import Floats, Ints
 from ..support.threads import map_threads
 from ..tasks.protocol import Truth
-from .settings import Setting, families
+from .settings import Setting
 
 _EQUAL_MERIT = 0.001
 
@@ -50,7 +50,7 @@ class Search:
         merits = {setting: self._trials[setting].merit for setting in among}
         enough = max(merits.values()) - _EQUAL_MERIT
         accurate = [setting for setting in among if merits[setting] >= enough]
-        return min(accurate, key=lambda setting: (setting.cost, -merits[setting]))
+        return min(accurate, key=lambda setting: (setting.flash(self.data.outputs), -merits[setting]))
 
     def fit(self, setting: Setting, min_recall: float | None = None) -> FloatModel:
         if setting not in self._fits:
@@ -108,7 +108,6 @@ def _test_scores(sample: Sample, settings: Sequence[Setting], values: list[Float
 
 
 def _fit_all(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting, Fit]]:
-    """A family's sizes come from one path, each building on the last."""
-    for family in families(settings):
-        path, options = METHODS[family[0].method].path, dict(family[0].options)
-        yield from zip(family, path(sample, [setting.features for setting in family], **options), strict=True)
+    for method in dict.fromkeys(setting.method for setting in settings):
+        own = [setting for setting in settings if setting.method == method]
+        yield from zip(own, METHODS[method].fits(sample, [setting.plan for setting in own]), strict=True)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..data.columns import Column
-from ..data.dataset import Sample
+from ..data.dataset import Dataset, Sample
 from ..errors import InputError
 from ..methods import METHODS
-from ..methods.method import Fit, Options
+from ..methods.method import Fit, Options, Plan
 from ..model.model import MAX_INPUTS
 from ..support.options import check_whole
 
@@ -24,21 +24,26 @@ class Setting:
     options: tuple[tuple[str, int | float | str], ...]
     features: int
 
-    def fit(self, sample: Sample) -> Fit:
-        return next(METHODS[self.method].path(sample, [self.features], **dict(self.options)))
-
     @property
-    def cost(self) -> float:
-        """Roughly the kernel's size: per feature, its checks and its segments."""
-        segments = int(dict(self.options).get("segments", METHODS[self.method].segments))
-        flat_ends = 1 if segments > 1 else 0
-        return self.features * (1 + segments + flat_ends)
+    def plan(self) -> Plan:
+        return Plan(dict(self.options), self.features)
+
+    def fit(self, sample: Sample) -> Fit:
+        (fit,) = METHODS[self.method].fits(sample, [self.plan])
+        return fit
+
+    def flash(self, outputs: int) -> float:
+        return METHODS[self.method].flash(self.plan, outputs)
 
 
 def grid(
-    method: str, columns: int, features: int | None = None, fixed: Options | None = None
+    method: str,
+    data: Dataset,
+    features: int | None = None,
+    fixed: Options | None = None,
 ) -> list[Setting]:
     """Every setting to try. `features` and the `fixed` options are not searched."""
+    columns = len(data.columns)
     if method != AUTO and method not in METHODS:
         raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
     check_whole("--top", features, 1)
@@ -49,9 +54,8 @@ def grid(
     settings = []
     for name in _AUTO_METHODS if method == AUTO else [method]:
         sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)
-        for variant in METHODS[name].variants:
-            options = tuple({**variant, **(fixed or {})}.items())
-            settings += [Setting(name, options, size) for size in sizes]
+        for plan in METHODS[name].plans(sizes, data.outputs, len(data)):
+            settings.append(Setting(name, tuple({**plan.options, **(fixed or {})}.items()), plan.features))
     return list(dict.fromkeys(settings))
 
 

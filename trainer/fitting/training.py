@@ -124,7 +124,7 @@ def _settings(data: Dataset, method: str, top: int | None, cutoff: str | None) -
         if top not in (None, len(data.columns)):
             raise InputError("Give only one of --features, --top and --like.")
         top = len(data.columns)
-    settings = grid(method, len(data.columns), top, {"cutoff": cutoff} if cutoff else None)
+    settings = grid(method, data, top, {"cutoff": cutoff} if cutoff else None)
     check_settings(settings, data.columns)
     return settings
 

@@ -12,6 +12,7 @@ from ..support.frozen import Frozen, Int32, require
 
 CERTAIN = 10_000  # the device's probability of 1
 NO_PROBABILITY = -1
+DECIMALS = 6  # of a probability in a table
 _CELLS = 64
 _LAST_LOGIT = 8.0  # beyond this, a probability is within 0.0004 of its end
 

@@ -1,7 +1,7 @@
 """The head of a two-class model: positive above a threshold. A tie is negative."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,21 +9,26 @@ from numpy.typing import NDArray
 from ..scorers import Scorer
 from ..support.arrays import INT32_MAX, Floats, Ints
 from ..support.frozen import Int32
-from .calibration import CERTAIN, NO_PROBABILITY, Calibration, IntegerCalibration
+from .calibration import CERTAIN, DECIMALS, NO_PROBABILITY, Calibration, IntegerCalibration
 from .labels import Labels
 from .protocol import Decider, Head
 from .results import Label, Results
 
 
 class _Threshold(Decider):
+    kind: Literal["threshold"] = "threshold"
     threshold: float
 
-    def label(self, score: NDArray[Any]) -> Ints:
-        labels: Ints = np.add(score > self.threshold, Label.NEGATIVE, dtype=np.int64)  # POSITIVE is one more
+    def label(self, scores: NDArray[Any]) -> Ints:
+        labels: Ints = np.add(scores > self.threshold, Label.NEGATIVE, dtype=np.int64)  # POSITIVE is one more
         return labels
 
-    def margins(self, score: NDArray[Any]) -> Floats:
-        return np.asarray(score - self.threshold, dtype=np.float64)
+    def margins(self, results: Results) -> Floats:
+        return np.where(results.lacking, np.nan, results.score - self.threshold)
+
+    def probabilities(self, results: Results) -> Floats:
+        positive = self.probability(results)
+        return np.column_stack([1 - positive, positive])
 
 
 class IntegerThresholdHead(_Threshold):
@@ -33,7 +38,7 @@ class IntegerThresholdHead(_Threshold):
     def device_probability(self, results: Results) -> Ints:
         """What the header's probability function gives."""
         known = self.calibration(results.score) if self.calibration else NO_PROBABILITY
-        return np.where(results.label == Label.NO_RESULT, NO_PROBABILITY, known)
+        return np.where(results.lacking, NO_PROBABILITY, known)
 
     def probability(self, results: Results) -> Floats:
         parts = self.device_probability(results)
@@ -58,15 +63,24 @@ class ThresholdHead(_Threshold, Head):
         calibration = self.calibration.quantise(bits, peak) if self.calibration else None
         return IntegerThresholdHead(threshold=math.floor(scaled), calibration=calibration)
 
-    def lead(self, score: Floats) -> Floats:
-        return np.abs(self.margins(score))
+    def least_move(self, wanted: Results, given: Results) -> Floats:
+        distance: Floats = np.abs(wanted.score - self.threshold)
+        return distance
 
     def probability(self, results: Results) -> Floats:
         known = self.calibration(results.score) if self.calibration else np.nan
-        return np.where(results.label == Label.NO_RESULT, np.nan, known)
+        return np.where(results.lacking, np.nan, known)
 
     def spell(self, results: Results) -> NDArray[np.object_]:
         return np.array([None, *self.labels.names], dtype=object)[results.label]
+
+    def columns(self, results: Results, form: Decider) -> dict[str, NDArray[Any]]:
+        return {
+            "label": self.spell(results),
+            "score": results.score,
+            "probability": form.probability(results).round(DECIMALS),
+            "flags": results.flags,
+        }
 
     def describe(self, scorer: Scorer) -> str:
         return scorer.describe_threshold(self.threshold, f'"{self.labels.names[1]}"')

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..errors import CheckError
 from ..heads.results import Label
+from ..heads.threshold import ThresholdHead
 from ..inputs.input import NO_POSITION
 from ..model.model import Model
 from ..support.arrays import Floats
@@ -53,7 +54,8 @@ def _check_rows(
     """The float model gives the source's scores and labels on the rows given."""
     results = model.results_of([prober.columns[index].values for index in used])
     turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
-    wrong = (np.abs(results.score - wanted) > noise) | (turned & (model.head.lead(wanted) > noise))
+    is_clear = np.abs(wanted - model.head_as(ThresholdHead).threshold) > noise
+    wrong = (np.abs(results.score - wanted) > noise) | (turned & is_clear)
     if wrong.any():
         raise CheckError(
             f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, first on row "

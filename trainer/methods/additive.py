@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Truth
 from .bases import Basis, category_basis
-from .method import Fit, round_off
+from .method import Fit, Method, along, curves_flash, every_size, round_off
 from .stepwise import stepwise
 
 # `prior` is the expected standard deviation of a feature's effect, in logits: the lower, the more shrinkage.
@@ -61,3 +61,10 @@ def path(sample: Sample, sizes: Sequence[int], segments: int, prior: float) -> I
         return _basis(feature, segments, prior)
 
     return stepwise(sample, sizes, basis)
+
+
+METHOD = Method(
+    along(path),
+    every_size(VARIANTS),
+    lambda plan, outputs: curves_flash(plan.features, int(plan.options["segments"])),
+)

@@ -1,16 +1,18 @@
 """What every method takes and gives."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.dataset import Sample
 from ..data.features import Feature
 from ..scorers import Scorer
 from ..support.arrays import Floats
 
 Options = Mapping[str, int | float | str]
+_BYTES_PER_SEGMENT = 30
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,52 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Method:
-    """`path(sample, sizes, **variant)` yields a fit for each number of features, which rise."""
+class Plan:
+    """One fit that a method is asked for."""
 
-    path: Callable[..., Iterator[Fit]]
-    variants: Sequence[Options] = ({},)
+    options: Options
+    features: int  # the most that it may take. If the sample `keeps_all`, it takes them all, in any order.
+
+
+@dataclass(frozen=True)
+class Method:
+    # A fit for each plan, in their order. It gets them all at once, so that they can share their work.
+    fits: Callable[[Sample, Sequence[Plan]], Iterable[Fit]]
+    # What is worth trying, given the numbers of features on offer, the scorer's outputs and the table's rows.
+    plans: Callable[[Sequence[int], int, int], list[Plan]]
+    # Roughly the bytes of its unrolled kernel on a Cortex-M0, given the scorer's outputs.
+    flash: Callable[[Plan, int], float]
     fewest_features: int = 1
     keeps_directions: bool = True
-    segments: int = 1  # per feature, unless a variant says otherwise
+    two_classes_only: bool = False
+    gives_curves: bool = True  # a curve per input, which a clinician can read
+
+
+def every_size(variants: Sequence[Options] = ({},)) -> Callable[[Sequence[int], int, int], list[Plan]]:
+    """The `plans` of a method that tries each variant with each number of features."""
+    return lambda sizes, outputs, rows: [Plan(variant, size) for variant in variants for size in sizes]
+
+
+def along(path: Callable[..., Iterator[Fit]]) -> Callable[[Sample, Sequence[Plan]], list[Fit]]:
+    """The `fits` of a method whose `path(sample, sizes, **options)` yields a fit for each rising size."""
+
+    def fits(sample: Sample, plans: Sequence[Plan]) -> list[Fit]:
+        found: dict[int, Fit] = {}
+        for first, plan in enumerate(plans):
+            if first not in found:
+                alike = [index for index, other in enumerate(plans) if other.options == plan.options]
+                alike.sort(key=lambda index: plans[index].features)
+                sizes = [plans[index].features for index in alike]
+                found |= zip(alike, path(sample, sizes, **plan.options), strict=True)
+        return [found[index] for index in range(len(plans))]
+
+    return fits
+
+
+def curves_flash(features: int, segments: int) -> float:
+    """Each feature has its checks, its segments and, if it bends, its flat ends."""
+    flat_ends = 1 if segments > 1 else 0
+    return _BYTES_PER_SEGMENT * features * (1 + segments + flat_ends)
 
 
 def round_off(feature: Feature, values: Floats, scale: float) -> Floats:

@@ -12,7 +12,7 @@ from ..scorers.lookup import Lookup
 from ..scorers.owod.term import Distance, entropy
 from ..support.arrays import Bools, Floats
 from ..support.options import check_choice, check_whole
-from .method import Fit, round_off
+from .method import Fit, Method, along, curves_flash, every_size, round_off
 from .ranking import Ranked, best_border, best_ranked
 
 VARIANTS = [{"bins": bins, "k": k} for bins in (5, 10, 20) for k in (1, 2, 3)]
@@ -83,3 +83,13 @@ def path(sample: Sample, sizes: Sequence[int], bins: int, k: float, cutoff: str 
         kept = {index: lookup for index, lookup in entropies.items() if index < size}
         scorer = Owod(terms=terms[:size], cutoff=min(level, 1), entropies=kept)
         yield Fit([entry.index for entry in ranked[:size]], scorer, 0.0)
+
+
+METHOD = Method(
+    along(path),
+    every_size(VARIANTS),
+    lambda plan, outputs: curves_flash(plan.features, 1),
+    fewest_features=3,
+    keeps_directions=False,
+    two_classes_only=True,
+)

@@ -8,7 +8,7 @@ from ..data.dataset import Sample
 from ..data.features import Feature
 from ..support.arrays import Bools
 from .bases import Basis, category_basis
-from .method import Fit, round_off
+from .method import Fit, Method, along, curves_flash, every_size, round_off
 from .owod import positives_in_best_bin
 from .stepwise import stepwise
 
@@ -39,3 +39,8 @@ def _basis(feature: Feature, positive: Bools) -> Basis:
 
 def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:
     return stepwise(sample, sizes, _basis)
+
+
+METHOD = Method(
+    along(path), every_size(), lambda plan, outputs: curves_flash(plan.features, 2), two_classes_only=True
+)

@@ -11,7 +11,7 @@ from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..support.arrays import Floats
 from ..support.threads import map_blocks
-from .method import Fit
+from .method import Fit, Method, along, curves_flash, every_size
 from .ranking import Ranked, best_border, best_ranked
 
 
@@ -41,3 +41,8 @@ def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:
         # The midpoint, so that no training row sits on the threshold.
         threshold = best_border(np.concatenate(blocks), sample.truth).midpoint
         yield Fit([entry.index for entry in ranked[:size]], scorer, threshold)
+
+
+METHOD = Method(
+    along(path), every_size(), lambda plan, outputs: curves_flash(plan.features, 1), two_classes_only=True
+)

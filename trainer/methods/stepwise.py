@@ -32,7 +32,7 @@ class _Problem:
     """The design matrix: row 0 for the bias, then each basis's rows. Features with many levels stand beside it."""
 
     def __init__(self, bases: list[Basis], sample: Sample) -> None:
-        self.bases, self.sample, self.loss = bases, sample, sample.task.loss
+        self.bases, self.sample, self.loss = bases, sample, sample.task.loss(sample.truth)
         self.levels = {index: Levels(basis) for index, basis in enumerate(bases) if has_many_levels(basis)}
         inside = {index: basis for index, basis in enumerate(bases) if index not in self.levels}
         self.design = np.concatenate(

@@ -1,4 +1,4 @@
-"""The last check of a new model: that the device would label the training rows as the float form does."""
+"""The last check of a new model: that the device would answer the training rows as the float form does."""
 
 from collections.abc import Collection
 
@@ -14,16 +14,16 @@ _MOST_TRIED = 1_000  # rows on which the input at fault is sought
 
 
 def check_agreement(model: Model, values: Values, fixed_grids: Collection[str]) -> None:
-    """Labels agree on 99.9% of the rows, or wherever the float score's lead is larger than the bound.
+    """Results agree on 99.9% of the rows, or else differ only as far as the bound allows.
 
     The bound is E, and what rounding can add where the user chose an input's step and that is proven small.
     """
     wanted, given = model.results_of(values), model.results_of(values, integer=True)
-    differing = np.flatnonzero(wanted.label != given.label)
+    differing = np.flatnonzero(model.head.differ(wanted, given, model.origin.score_iqr or 0))
     if len(differing) <= len(wanted.label) // _ROWS_PER_DISAGREEMENT:
         return
     bound = model.certificate.error + model.scorer.rounding_of(model.inputs, fixed_grids)
-    if (model.head.lead(wanted.score[differing]) <= bound).all():
+    if (model.head.least_move(wanted, given)[differing] <= bound).all():
         return
     input = _most_harmed(model, [column[differing[:_MOST_TRIED]] for column in values])
     if input.name in fixed_grids:
@@ -34,7 +34,7 @@ def check_agreement(model: Model, values: Values, fixed_grids: Collection[str]) 
             "or subtract a large offset."
         )
     raise InputError(
-        f"The device would label {len(differing):,} of the {len(wanted.label):,} rows differently, because "
+        f"The device would answer {len(differing):,} of the {len(wanted.label):,} rows differently, because "
         f'"{input.name}" is rounded to steps of {input.spell(1)}. {remedy}'
     )
 

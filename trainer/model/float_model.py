@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..heads.protocol import Head
+from ..heads.protocol import Decider, Head
+from ..heads.results import Results
 from ..inputs.input import Input
 from ..inputs.screening import lacks_result, screen_all
 from ..scorers import Scorer
@@ -23,8 +26,25 @@ class FloatModel:
     def score(self, values: Values) -> Floats:
         return self.scorer.score(screen_all(self.inputs, values)[0])
 
+    def results(self, values: Values) -> Results:
+        usable, statuses = screen_all(self.inputs, values)
+        return decide(self.head, self.scorer.score(usable), self.inputs, statuses)
+
     def margins(self, values: Values) -> Floats:
         """What the task's metrics take: NaN where the device would give no result."""
-        usable, statuses = screen_all(self.inputs, values)
-        margins = self.head.margins(self.scorer.score(usable))
-        return np.where(lacks_result(self.inputs, statuses), np.nan, margins)
+        return self.head.margins(self.results(values))
+
+
+def decide(
+    head: Decider, scores: NDArray[Any], inputs: Sequence[Input], statuses: Sequence[NDArray[np.uint8]]
+) -> Results:
+    """The head's results, but none for a record with too many flags."""
+    flags = np.bitwise_or.reduce(statuses)
+    flagged = np.flatnonzero(flags)
+    lacking = lacks_result(inputs, [status[flagged] for status in statuses])
+    return head.decide(scores, flags, flagged[lacking])
+
+
+def in_points(scorer: Scorer, head: Head) -> Scorer:
+    """The float scorer of which the integer one is a rounding."""
+    return scorer if head.points_per_unit == 1 else scorer.scaled(head.points_per_unit)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +15,18 @@ from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError
 from ..heads import AnyHead, AnyIntegerHead
-from ..heads.protocol import Decider
-from ..heads.results import Label, Results
+from ..heads.protocol import Decider, Head
+from ..heads.results import Results
 from ..inputs.input import Input
-from ..inputs.screening import lacks_result, screen_all
-from ..scorers import AnyIntegerScorer, AnyScorer
+from ..inputs.screening import screen_all
+from ..scorers import AnyIntegerScorer, AnyScorer, Scorer
 from ..scorers.scale import require_rounded
 from ..support.arrays import INT32_MAX, Floats, Ints, Values
 from ..support.files import PathLike
 from ..support.frozen import Frozen, digest32, first_problem, require
 from ..support.threads import map_blocks
-from .file import flattened, read_content, write_content
+from .file import read_content, write_content
+from .float_model import decide, in_points
 from .origin import Origin
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
 
 Optimize = Literal["speed", "size"]
 Statuses = Sequence[NDArray[np.uint8]]  # per input, each record's flag
+
+AnyForm = TypeVar("AnyForm", bound=Decider)
 
 MAX_INPUTS = 1024
 _FLOAT_ROUNDING = 1e-12  # of the largest score: what the float score's own arithmetic can be off by
@@ -67,29 +70,45 @@ class Model(Frozen):
         integer = self.integer
         require(len({input.name for input in self.inputs}) == len(self.inputs), "input names must differ")
         require(self.scorer.shape == integer.scorer.shape, "the float and integer scorers differ in shape")
+        require(self.head.kind == integer.head.kind, "the float and integer heads differ in kind")
+        require(
+            self.scorer.outputs == integer.scorer.outputs == len(self.head.score_names),
+            "the scorer and the head differ in their number of scores",
+        )
         with np.errstate(over="raise", invalid="raise"):
             certificate = self.certificate
             require(certificate.peak < INT32_MAX, "the score could overflow 32 bits")
             require(math.isfinite(certificate.error + certificate.rounding), "a number is too large")
-            self.scorer.check_rounding(self.inputs, integer.scorer)
+            self._in_points.check_rounding(self.inputs, integer.scorer)
             wanted = self.head.quantise(integer.scorer.bits, certificate.peak)
         for name, part in wanted:
             require_rounded(getattr(integer.head, name) == part, name)
         return self
 
     @cached_property
+    def _in_points(self) -> Scorer:
+        return in_points(self.scorer, self.head)
+
+    @cached_property
     def certificate(self) -> Certificate:
         """Computed from the parameters each time that a model is made or loaded, never stored."""
         integer = self.integer.scorer
         peak = integer.peak(self.inputs)
-        error = self.scorer.error(self.inputs, integer) + peak * _FLOAT_ROUNDING
-        return Certificate(peak, math.ldexp(error, -integer.bits), self.scorer.rounding(self.inputs))
+        error = self._in_points.error(self.inputs, integer) + peak * _FLOAT_ROUNDING
+        bound = error * self.score_step + self.head.own_error
+        return Certificate(peak, bound, self.scorer.rounding(self.inputs))
+
+    @property
+    def score_step(self) -> float:
+        """What 1 of an integer score stands for, on the float score's scale."""
+        return math.ldexp(1 / self.head.points_per_unit, -self.integer.scorer.bits)
 
     @property
     def fingerprint(self) -> int:
-        """32 bits over everything that decides the device's answers."""
+        """32 bits over everything that decides the device's answers. Devices hold it, so its recipe is fixed."""
         content = self.model_dump(mode="json", include={"inputs", "integer"}, exclude_defaults=True)
-        return digest32(flattened(content))
+        content["integer"] |= content["integer"].pop("head")
+        return digest32(content)
 
     # The documented ways in and out. Their imports wait, so that loading and generating start quickly.
 
@@ -134,13 +153,21 @@ class Model(Frozen):
         """The score, label and flags of each row, from the float model or as the device computes them."""
         return self.results_of(self.read(data), integer=integer)
 
-    def predict(self, data: object, *, integer: bool = False) -> NDArray[np.object_]:
-        """The user's own label for each row, or None where there is no result."""
+    def predict(self, data: object, *, integer: bool = False) -> NDArray[Any]:
+        """The user's own label for each row, or its value. Without a result, they are None and NaN."""
         return self.head.spell(self.results(data, integer=integer))
 
     def probability(self, results: Results) -> Floats:
-        """The probability of the positive label: NaN without a result, or without a calibration."""
+        """Of the positive label, or of several classes the given one. NaN without a result or a calibration."""
         return self._head_of(results).probability(results)
+
+    def probabilities(self, results: Results) -> Floats:
+        """The same with a column for each class, in the order of their labels."""
+        return self._head_of(results).probabilities(results)
+
+    def columns(self, results: Results) -> dict[str, NDArray[Any]]:
+        """Results as `predict` writes them."""
+        return self.head.columns(results, self._head_of(results))
 
     # Values are physical, records are what the device is given, and positions are what its kernel takes.
 
@@ -170,44 +197,46 @@ class Model(Frozen):
             if integer:
                 return self._integer_results(map(Input.encode, self.inputs, columns))
             usable, statuses = self.screen(columns)
-            return self._decide(self.head, self.scorer.score(usable), statuses)
+            return decide(self.head, self.scorer.score(usable), self.inputs, statuses)
 
         return _in_blocks(score, len(values[0]))
 
     def margins(self, results: Results) -> Floats:
         """What the task's metrics take: NaN where there is no result."""
-        return np.where(
-            results.label == Label.NO_RESULT, np.nan, self._head_of(results).margins(results.score)
-        )
+        return self._head_of(results).margins(results)
+
+    def largest_error(self, records: Ints, reference: Results) -> float:
+        """How far the `reference` results of these records are from the float model's scores. At most E."""
+        errors = self.head.unscaled(reference, self.score_step) - self.scorer.score(self.decode(records))
+        return float(np.nanmax(np.abs(errors), initial=0))
+
+    def terms(self, records: Ints) -> list[Ints]:
+        """Per input, what the header's explain function gives for these records."""
+        results, terms = self.reference(records), self.integer.scorer.explain(self.locate(records)[0])
+        return [self.head.share(term, results) for term in terms]
+
+    def head_as(self, kind: type[AnyForm]) -> AnyForm:
+        """For the code that belongs to one head: the model's, in the form whose class is given."""
+        form = self.head if issubclass(kind, Head) else self.integer.head
+        assert isinstance(form, kind)
+        return form
 
     def _head_of(self, results: Results) -> Decider:
         return self.integer.head if results.is_integer else self.head
 
     def _integer_results(self, fields: Iterable[Ints]) -> Results:
         positions, statuses = zip(*map(Input.locate, self.inputs, fields), strict=True)
-        return self._decide(self.integer.head, self.integer.scorer.score(positions), statuses)
-
-    def _decide(self, head: Decider, score: NDArray[Any], statuses: Statuses) -> Results:
-        label, flags = head.label(score), np.bitwise_or.reduce(statuses)
-        flagged = np.flatnonzero(flags)
-        lacking = lacks_result(self.inputs, [status[flagged] for status in statuses])
-        label[flagged[lacking]] = Label.NO_RESULT
-        return Results(score, label, flags)
+        return decide(self.integer.head, self.integer.scorer.score(positions), self.inputs, statuses)
 
 
 def _reason(error: Exception) -> str:
     if isinstance(error, ValidationError):
-        return first_problem(error).replace("head.", "", 1)  # the file has no such key
+        return first_problem(error)
     return "a number is too large" if isinstance(error, ArithmeticError) else str(error)
 
 
 def _in_blocks(score: Callable[[slice], Results], records: int) -> Results:
-    parts = map_blocks(score, records)
-    return Results(
-        np.concatenate([part.score for part in parts]),
-        np.concatenate([part.label for part in parts]),
-        np.concatenate([part.flags for part in parts]),
-    )
+    return Results.joined(map_blocks(score, records))
 
 
 def as_model(model: Model | PathLike) -> Model:

@@ -16,7 +16,7 @@ from ..support.arrays import Floats, Values
 from ..support.frozen import first_problem
 from .agreement import check_agreement
 from .drift import flag_warnings, quantiles_of
-from .float_model import FloatModel
+from .float_model import FloatModel, in_points
 from .model import MAX_INPUTS, IntegerModel, Model
 from .origin import Origin
 
@@ -35,7 +35,7 @@ def quantise(
     rows = np.sort(np.random.default_rng(0).permutation(len(values[0]))[:_ROWS])
     sample = [column[rows] for column in values]
     scores = fitted.score(sample)
-    iqr = float(np.subtract(*np.percentile(scores, [75, 25])))
+    iqr = _interquartile_range(scores)
     tolerance = (1 - _HELD_BACK) * TOLERANCE * (iqr or float(np.ptp(scores)) or 1)
     inputs = _choose_grids(fitted, sample, scores, tolerance)
     try:
@@ -62,6 +62,13 @@ def quantise(
         raise InputError(f"This model cannot be certified for 32-bit integers: {reason}.") from problem
     check_agreement(model, values, fitted.fixed_grids)
     return model
+
+
+def _interquartile_range(scores: Floats) -> float:
+    """Of several scores, only the differences count, so each is taken from its record's mean."""
+    if scores.ndim > 1:
+        scores = scores - scores.mean(axis=1, keepdims=True)
+    return float(np.subtract(*np.percentile(scores, [75, 25])))
 
 
 def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance: float) -> list[Input]:
@@ -97,14 +104,18 @@ def _cheapest_integer_form(
     on_grid = [input.decode(position) for input, position in zip(inputs, positions, strict=True)]
     wanted = fitted.head.label(fitted.scorer.score(on_grid))
     best, fewest = None, math.inf
-    for scorer in fitted.scorer.quantise(inputs, tolerance, fitted.score_bits):
+    exact, allowed = in_points(fitted.scorer, fitted.head), tolerance * fitted.head.points_per_unit
+    for scorer in exact.quantise(inputs, allowed, fitted.score_bits):
+        if not fitted.head.takes(scorer.bits):
+            continue
         head = fitted.head.quantise(scorer.bits, scorer.peak(inputs))
         turned = int(np.count_nonzero(head.label(scorer.score(positions)) != wanted))
         if turned < fewest:
             best, fewest = IntegerModel(scorer=scorer, head=head), turned
         if turned <= len(wanted) // _ROWS_PER_DISAGREEMENT:
             break
-    assert best is not None
+    if best is None:
+        raise ValueError("its scores are too large, or too small, for the steps of its result")
     return best
 
 
@@ -113,7 +124,8 @@ def _loose_bound(
 ) -> list[str]:
     if not iqr or not fitted.scorer.can_meet_any_tolerance:
         return []
-    share = math.ldexp(fitted.scorer.error(inputs, integer), -integer.bits) / iqr
+    points = math.ldexp(in_points(fitted.scorer, fitted.head).error(inputs, integer), -integer.bits)
+    share = points / fitted.head.points_per_unit / iqr
     if share <= TOLERANCE:
         return []
     remedy = "Narrower valid ranges" if fitted.score_bits is None else "Training without --like"

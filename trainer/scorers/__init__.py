@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from .curves.scorer import IntegerSumOfCurves, SumOfCurves
 from .owod.scorer import IntegerOwod, Owod
 from .protocol import IntegerScorer, Scorer
@@ -12,6 +13,8 @@ from .trees.scorer import IntegerSumOfTrees, SumOfTrees
 __all__ = [
     "AnyIntegerScorer",
     "AnyScorer",
+    "CurvesPerClass",
+    "IntegerCurvesPerClass",
     "IntegerOwod",
     "IntegerScorer",
     "IntegerSumOfCurves",
@@ -23,7 +26,7 @@ __all__ = [
 ]
 
 # What a model file may hold. Its "shape" says which.
-AnyScorer = Annotated[SumOfCurves | Owod | SumOfTrees, Field(discriminator="shape")]
+AnyScorer = Annotated[SumOfCurves | CurvesPerClass | Owod | SumOfTrees, Field(discriminator="shape")]
 AnyIntegerScorer = Annotated[
-    IntegerSumOfCurves | IntegerOwod | IntegerSumOfTrees, Field(discriminator="shape")
+    IntegerSumOfCurves | IntegerCurvesPerClass | IntegerOwod | IntegerSumOfTrees, Field(discriminator="shape")
 ]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -47,6 +47,10 @@ class Lookup(Frozen):
 
     def __call__(self, values: Floats) -> Floats:
         return np.array(self.entries)[np.where(np.isnan(values), -1, values).astype(np.int64)]
+
+    def scaled(self, factor: float) -> Self:
+        *values, unknown, missing = (entry * factor for entry in self.entries)
+        return type(self)(values=values, unknown=unknown, missing=missing)
 
     def peak(self, _: Input) -> float:
         return max(map(abs, self.entries))

@@ -1,7 +1,8 @@
 """What every shape of scorer offers. Code outside this folder asks these, and never which shape it has.
 
-A scorer turns a model's inputs into a score. It has a float form, which is fitted or imported, an integer form,
-which the device computes, and a proven bound between the two.
+A scorer turns a model's inputs into scores. It has a float form, which is fitted or imported, an integer form,
+which the device computes, and a proven bound between the two. With one output, an array of scores or terms has
+an entry per record. With several, it has a row per record and a column per output, and a bound holds for each.
 """
 
 from __future__ import annotations
@@ -9,11 +10,13 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
-from ..inputs.input import Input
+from ..inputs.input import NO_POSITION, Input
 from ..support.arrays import INT32_MAX, Floats, Ints, Positions, Values
 from ..support.frozen import Frozen
 
@@ -40,21 +43,36 @@ class SelfTest:
     coverage: str  # a sentence for the header
 
 
+def _effects(
+    score: Callable[[Any], NDArray[Any]], columns: Sequence[NDArray[Any]], missing: float
+) -> list[NDArray[Any]]:
+    """Per input, the score less the score that the record would have without that input."""
+    whole = score(columns)
+    return [
+        whole - score([*columns[:index], np.full_like(column, missing), *columns[index + 1 :]])
+        for index, column in enumerate(columns)
+    ]
+
+
 class IntegerScorer(Frozen):
     """Its score stands for the float score times 2^bits. It takes positions, which are always within range."""
 
     shape: str
     bits: int = Field(ge=-900, le=900)
 
+    @property
+    def outputs(self) -> int:
+        return 1
+
     @abstractmethod
     def score(self, positions: Positions) -> Ints: ...
 
-    @abstractmethod
     def explain(self, positions: Positions) -> list[Ints]:
-        """A term per input, as the header's explain function gives it."""
+        """A term per input, as the header's explain function gives it. By default, its effect on the score."""
+        return _effects(self.score, positions, NO_POSITION)
 
     @property
-    def explained_bias(self) -> int | None:
+    def explained_bias(self) -> int | Ints | None:
         """What the terms lack to add up to the score, or None if they do not add up."""
         return None
 
@@ -95,8 +113,16 @@ class Scorer(Frozen):
     # The most steps of one input that its certificate can cover.
     most_steps: ClassVar[int] = INT32_MAX
 
+    @property
+    def outputs(self) -> int:
+        return 1
+
     @abstractmethod
     def score(self, values: Values) -> Floats: ...
+
+    def scaled(self, factor: float, shift: float = 0.0) -> Self:
+        """The scorer whose one score is this one's times a positive `factor`, plus `shift`."""
+        raise ValueError(f'a scorer of the shape "{self.shape}" cannot estimate a value')
 
     def rescore(self, scores: Floats, values: Values, index: int, column: Floats) -> Floats:
         """What the `scores` of `values` become when `column` replaces the values of one input."""
@@ -135,12 +161,12 @@ class Scorer(Frozen):
 
     # Explanations
 
-    @abstractmethod
     def explain(self, values: Values) -> list[Floats]:
-        """A term per input."""
+        """A term per input. By default, its effect on the score."""
+        return _effects(self.score, values, np.nan)
 
     @property
-    def explained_bias(self) -> float | None:
+    def explained_bias(self) -> float | Floats | None:
         """What the terms lack to add up to the score, or None if they do not add up."""
         return None
 
@@ -153,7 +179,7 @@ class Scorer(Frozen):
         return None
 
     @abstractmethod
-    def describe(self, inputs: Sequence[Input]) -> Description: ...
+    def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description: ...
 
     def describe_threshold(self, threshold: float, outcome: str) -> str:
         return f"A total above {threshold:.3g} means {outcome}."

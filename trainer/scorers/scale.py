@@ -8,9 +8,14 @@ _USABLE = 0.99 * 2**31  # of a signed 32-bit number; the rest is room for roundi
 _NEGLIGIBLE = 1e-200
 
 
-def finest_bits(peak: float, kept: int | None = None) -> int:
+def headroom(outputs: int) -> int:
+    """How many times the peak must fit 32 bits. Of several classes, an explanation subtracts two leads."""
+    return 1 if outputs == 1 else 4
+
+
+def finest_bits(peak: float, kept: int | None = None, outputs: int = 1) -> int:
     """The largest scale at which `peak` fits 32 bits, or an earlier model's scale that is to be `kept`."""
-    finest = math.floor(math.log2(_USABLE / peak)) if peak > _NEGLIGIBLE else 0
+    finest = math.floor(math.log2(_USABLE / headroom(outputs) / peak)) if peak > _NEGLIGIBLE else 0
     if kept is None:
         return finest
     require(

@@ -1,7 +1,7 @@
 """Fitting a penalised linear model to a task's loss, by Newton's method."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,18 +9,11 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
 from ..support.arrays import Floats
+from .loss import Loss
 
 # Some of the rows: a design matrix with a row per coefficient, a fixed part of each score, and the truth.
 Block = tuple[Floats, Floats | float, NDArray[Any]]
 _MOST_STEPS = 60
-
-
-class Loss(Protocol):
-    def start(self, truth: NDArray[Any]) -> float:
-        """The best score that is the same for every row."""
-
-    def at(self, scores: Floats, truth: NDArray[Any]) -> tuple[float, Floats, Floats]:
-        """The total loss. Then per row, how fast the loss falls as its score rises, and the curvature."""
 
 
 def newton(

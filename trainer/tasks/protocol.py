@@ -17,13 +17,13 @@ from ..heads.protocol import Head
 from ..support.arrays import Bools, Floats, Ints
 from ..tables import Table
 from .intervals import Estimate
-from .newton import Loss
+from .loss import Loss
 
 Truth = NDArray[Any]
 
 
 class Task(ABC):
-    loss: ClassVar[Loss]
+    name: ClassVar[str]  # as --task spells it
     metric_names: ClassVar[Mapping[str, str]]  # in the order of a report
     merit_name: ClassVar[str]  # the metric by which settings are chosen; higher is better
 
@@ -51,7 +51,11 @@ class Task(ABC):
     def can_fit(self, truth: Truth) -> bool:
         """Whether these rows are varied enough to fit a model to, or to score one on."""
 
-    # The head
+    # Fitting
+
+    @abstractmethod
+    def loss(self, truth: Truth) -> Loss:
+        """What a method minimises on these rows."""
 
     @abstractmethod
     def fit_head(

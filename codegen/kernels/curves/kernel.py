@@ -16,7 +16,7 @@ from ...c.rom import Column, Rom, array
 from ...interface import Field, Interface
 from ...stages.screening.table import screening
 from ...units import points, value_at
-from ..protocol import Kernel
+from ..protocol import Kernel, OwnTerm
 from ..segments import FRACTION_BITS
 from .terms import Term, as_curve
 from .unrolled import Lane, Unrolled, pairs, unroll
@@ -57,8 +57,7 @@ def curves_kernel(model: Model, interface: Interface, optimize: Optimize) -> Cur
     return CurvesKernel(
         template=f"kernels/curves/{optimize}.h.j2",
         screening=screening(interface, columns, [term.flagged_note for term in terms]),
-        term=f"{prefix}_term(input, at)",
-        term_meaning=f"The terms and {bias} add up to the score.",
+        term=OwnTerm(f"{prefix}_term(input, at)", f"The terms and {bias} add up to the score."),
         interface_lines=[noted(f"#define {bias} {signed(scorer.bias)}", points(scorer.bias, scorer.bits))],
         start=start,
         start_points=points(start, scorer.bits),

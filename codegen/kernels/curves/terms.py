@@ -1,5 +1,6 @@
 """One input's term as both kernels see it: a curve, and what its parts mean in the user's units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -48,6 +49,43 @@ class Term:
         if input.out_of_range == "missing":
             return f"missing or outside {missing}"
         return f"missing {missing}, below {lowest}, above {highest}"
+
+
+@dataclass(frozen=True)
+class ClassTerms:
+    """One input's terms in several classes. Their curves have the same knots."""
+
+    by_class: dict[int, Term]
+    names: Sequence[str]  # of all classes
+
+    @property
+    def first(self) -> Term:
+        return next(iter(self.by_class.values()))
+
+    @property
+    def field(self) -> Field:
+        return self.first.field
+
+    def title(self, place: int) -> str:
+        return f'"{self.names[place]}"'
+
+    def is_level(self, segment: int) -> bool:
+        return not any(term.curve.segments[segment].exact_slope for term in self.by_class.values())
+
+    @property
+    def walked(self) -> int:
+        """How many segments there are before the level ones at the end, which add nothing."""
+        count = len(self.first.curve.segments)
+        while count and self.is_level(count - 1):
+            count -= 1
+        return count
+
+    def stretch(self, segment: int) -> str:
+        """The values that a segment covers. For categories, the one that it leads to."""
+        input, knots = self.field.input, self.first.curve.knots
+        if input.categories:
+            return f"{input.name} {value_at(input, segment + 1)}"
+        return stretch(input, knots[segment], knots[segment + 1])
 
 
 def as_curve(term: IntegerCurve | IntegerLookup) -> IntegerCurve:

@@ -16,7 +16,7 @@ from ...interface import Field, Interface
 from ...stages.screening.quick import QuickCheck, quick_check
 from ...stages.screening.table import describe_range, screening
 from ...units import category_points, number, points
-from ..protocol import Kernel
+from ..protocol import Kernel, OwnTerm
 from ..segments import plus_fraction
 
 # Of a numeric input's distance, in the order in which NAME_distance takes them.
@@ -81,7 +81,7 @@ def owod_kernel(model: Model, interface: Interface, optimize: Optimize) -> OwodK
             columns[name] = Column([getattr(term, name, 0) for term in terms], meaning)
         curve = array(prefix, "curve", scorer.table)
 
-    descriptions = model.scorer.describe(model.inputs).inputs
+    descriptions = model.scorer.describe(model.inputs, model.head.score_names).inputs
     notes = [_note(field, scorer, descriptions[field.index]) for field in fields]
 
     def unroll(field: Field) -> Unrolled:
@@ -98,8 +98,9 @@ def owod_kernel(model: Model, interface: Interface, optimize: Optimize) -> OwodK
     return OwodKernel(
         template=f"kernels/owod/{optimize}.h.j2",
         screening=screening(interface, columns, notes),
-        term=f"{prefix}_term(&{prefix}_inputs[input], at)",
-        term_meaning="The term is the input's weighted distance.",
+        term=OwnTerm(
+            f"{prefix}_term(&{prefix}_inputs[input], at)", "The term is the input's weighted distance."
+        ),
         curve=curve,
         category_terms=category_terms,
         grid=Grid(),

@@ -50,8 +50,6 @@ def trees_kernel(model: Model, interface: Interface, optimize: Optimize) -> Tree
     shared = TreesKernel(
         template=f"kernels/trees/{optimize}.h.j2",
         screening=screened,
-        term=f"{prefix}_effect(in, input)",
-        term_meaning="The term is the score less the score without that input.",
         start=scorer.bias,
         start_points=points(scorer.bias, scorer.bits),
         sets=array(prefix, "sets", [member for members in sets for member in members]) if sets else None,

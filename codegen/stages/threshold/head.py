@@ -1,6 +1,5 @@
 """The threshold head in C: the labels, the decision and the probability."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,13 +7,14 @@ import numpy as np
 from ....trainer.heads.calibration import CERTAIN, NO_PROBABILITY, IntegerCalibration
 from ....trainer.heads.labels import Labels
 from ....trainer.heads.results import Label
+from ....trainer.heads.threshold import IntegerThresholdHead, ThresholdHead
 from ....trainer.model.model import Model
 from ....trainer.support.arrays import INT32_MAX, Ints
 from ...c.identifiers import model_prefix
 from ...c.literals import signed, string_literal
 from ...c.rom import Rom, array
 from ...units import any_of, points
-from ..protocol import Draw
+from ..protocol import Draw, HeadStage
 from .records import KEPT_PER_SIDE, at_threshold, near_threshold
 
 
@@ -30,42 +30,43 @@ class Probability:
     within_bits: int  # of the place within a cell
 
 
-class ThresholdStage:
-    interface_template = "stages/threshold/interface.h.j2"
-    body_template = "stages/threshold/body.h.j2"
+class ThresholdStage(HeadStage):
+    folder = "threshold"
+    asks_for_sums_once = True
 
     def __init__(self, model: Model) -> None:
-        self._model = model
-        integer, bits, prefix = model.integer.head, model.integer.scorer.bits, model_prefix(model.name)
-        negative, positive = model.head.labels.names
-        self.purpose = _purpose(model.head.labels, prefix.upper())
-        self.agreement = (
-            "So both give the same label whenever the float score is further than E from the threshold, "
-            f"{model.head.threshold:.9g}."
-        )
-        self.numbers: Mapping[str, str] = {
+        super().__init__(model)
+        integer, labels = model.head_as(IntegerThresholdHead), model.head_as(ThresholdHead).labels
+        bits, prefix = model.integer.scorer.bits, model_prefix(model.name)
+        negative, positive = labels.names
+        self.purpose = _purpose(labels, prefix.upper())
+        self.numbers = {
             **{label.name: signed(label.value) for label in Label},
             "THRESHOLD": signed(integer.threshold),
             "CERTAIN": signed(CERTAIN),
             "NO_PROBABILITY": signed(NO_PROBABILITY),
         }
-        self.texts: Mapping[str, str] = {
-            "NEGATIVE_NAME": string_literal(negative),
-            "POSITIVE_NAME": string_literal(positive),
-        }
-        self.result_members: Mapping[str, str] = {"score": "int32_t", "label": "uint8_t", "flags": "uint8_t"}
-        self.functions: Mapping[str, str] = {"probability": "int16_t"}
+        self.texts = {"NEGATIVE_NAME": string_literal(negative), "POSITIVE_NAME": string_literal(positive)}
+        self.functions = {"probability": "int16_t"}
         self.threshold_points = points(integer.threshold, bits)
         self.margins_fit = model.certificate.peak + abs(integer.threshold) < INT32_MAX
         self.probability = _probability(prefix, integer.calibration, bits) if integer.calibration else None
 
+    def claims(self, error: str) -> list[str]:
+        return [
+            f"score / 2^{self.model.integer.scorer.bits} is within E = {error} of the float model's score "
+            f"({self.integer_error} in integer units).",
+            "So both give the same label whenever the float score is further than E from the threshold, "
+            f"{self.model.head_as(ThresholdHead).threshold:.9g}.",
+        ]
+
     def test_records(self, seeds: Ints, draw: Draw) -> Ints:
-        closest = near_threshold(self._model, seeds, draw)
-        return np.concatenate([closest, at_threshold(self._model, closest[0], draw)])
+        closest = near_threshold(self.model, seeds, draw)
+        return np.concatenate([closest, at_threshold(self.model, closest[0], draw)])
 
     def stored_records(self, seeds: Ints, draw: Draw) -> Ints:
         """The closest on each side."""
-        return near_threshold(self._model, seeds, draw)[::KEPT_PER_SIDE]
+        return near_threshold(self.model, seeds, draw)[::KEPT_PER_SIDE]
 
 
 def _purpose(labels: Labels, prefix: str) -> str:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ....trainer.heads.threshold import IntegerThresholdHead
 from ....trainer.model.model import Model
 from ....trainer.support.arrays import Ints
 from ..protocol import Draw
@@ -14,12 +15,16 @@ _MOST_RECORDS = 2**14
 _MOST_VALUES = 2**18
 
 
+def _threshold(model: Model) -> int:
+    return model.head_as(IntegerThresholdHead).threshold
+
+
 def near_threshold(model: Model, seeds: Ints, draw: Draw) -> Ints:
     """The closest records above it and then below it, found by mixing those of the two sides."""
     random = np.random.default_rng(0)
     records = np.concatenate([draw(_RECORDS_PER_ROUND), seeds[:_RECORDS_PER_ROUND]])
     is_category = [bool(input.categories) for input in model.inputs]
-    border = model.integer.head.threshold + 0.5  # between the highest negative score and the lowest positive
+    border = _threshold(model) + 0.5  # between the highest negative score and the lowest positive
     for _ in range(_ROUNDS):
         margin = model.reference(records).score - border
         closest_first = np.argsort(np.abs(margin), kind="stable")
@@ -48,7 +53,7 @@ def at_threshold(model: Model, near: Ints, draw: Draw) -> Ints:
     start = model.reference(near[np.newaxis]).score[0]
     by_first = model.reference(np.where(in_first, varied, near)).score - start
     by_second = model.reference(np.where(in_first, near, varied)).score - start
-    threshold, found = model.integer.head.threshold, []
+    threshold, found = _threshold(model), []
     for score in threshold, threshold + 1:
         _, of_first, of_second = np.intersect1d(by_first, score - start - by_second, return_indices=True)
         paired = np.concatenate([[near], np.where(in_first, varied[of_first], varied[of_second])])

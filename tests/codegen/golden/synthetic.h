@@ -310,57 +310,9 @@ SYNTHETIC_FUNCTION unsigned synthetic_locate(const synthetic_input_t *in, unsign
     return synthetic_check(row, &bytes[input * sizeof(in->age)], at);
 }
 
-/* ---- The head: from a score to a result ---- */
+/* ---- The scorer: from positions to scores ---- */
 
-SYNTHETIC_INLINE synthetic_result_t synthetic_decide(uint32_t sum, unsigned tally)
-{
-    synthetic_result_t result;
-
-    result.score = (int32_t)sum;
-    result.flags = (uint8_t)(tally & SYNTHETIC_FLAGS);
-    if (tally >= SYNTHETIC_REFUSED) {
-        result.label = (uint8_t)SYNTHETIC_NO_RESULT;
-    } else {
-        /* The threshold less any score fits 32 bits, so its sign bit says whether the score is higher. */
-        const uint32_t is_higher = (synthetic_modular(SYNTHETIC_THRESHOLD) - sum) >> 31;
-
-        result.label = (uint8_t)((uint32_t)SYNTHETIC_NEGATIVE + is_higher);
-    }
-    return result;
-}
-
-/* The probability at a score of -7.09 points, and after each further +0.25 points. */
-static const uint16_t synthetic_probabilities[] SYNTHETIC_ROM = {
-    12u, 15u, 19u, 25u, 31u, 39u, 50u, 63u, 79u, 100u, 126u, 159u, 201u, 253u, 318u, 399u, 499u, 623u,
-    776u, 962u, 1187u, 1455u, 1773u, 2142u, 2565u, 3038u, 3558u, 4113u, 4692u, 5279u, 5859u, 6416u,
-    6937u, 7413u, 7838u, 8210u, 8530u, 8801u, 9028u, 9216u, 9370u, 9495u, 9597u, 9679u, 9744u, 9797u,
-    9839u, 9872u, 9899u, 9920u, 9936u, 9950u, 9960u, 9969u, 9975u, 9980u, 9984u, 9988u,
-};
-
-/* Along a straight line between two entries, and level beyond the table. */
-SYNTHETIC_FUNCTION int16_t synthetic_probability(synthetic_result_t result)
-{
-    const int32_t origin = (-116125); /* the score of the first entry */
-    const uint32_t last = 233471u; /* the highest offset that the table covers */
-    uint32_t offset = 0u;
-    uint32_t cell;
-    uint32_t within;
-    uint32_t before;
-    uint32_t after;
-    uint32_t between;
-
-    if (result.label == (uint8_t)SYNTHETIC_NO_RESULT) { return SYNTHETIC_NO_PROBABILITY; }
-    if (result.score > origin) { offset = SYNTHETIC_STEPS_32(origin, result.score); }
-    if (offset > last) { offset = last; }
-    cell = offset >> 12;
-    within = offset & 4095u;
-    before = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities[cell]);
-    after = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities[cell + 1u]);
-    between = before + (((after - before) * within) >> 12);
-    return (int16_t)between;
-}
-
-/* ---- The scorer: from positions to a score ---- */
+#define SYNTHETIC_SUMS SYNTHETIC_INLINE
 
 /*
  * The score is SYNTHETIC_BIAS plus a term per input. A term starts at position 0, and rises along straight
@@ -525,7 +477,7 @@ SYNTHETIC_INLINE unsigned synthetic_finish(const synthetic_input_t *in, uint32_t
     return tally;
 }
 
-SYNTHETIC_FUNCTION synthetic_result_t synthetic_predict(const synthetic_input_t *in)
+SYNTHETIC_SUMS unsigned synthetic_sums(const synthetic_input_t *in, uint32_t *sums)
 {
     uint32_t sum = SYNTHETIC_START;
     unsigned tally = 0u; /* at first, only whether any input is flagged */
@@ -536,8 +488,63 @@ SYNTHETIC_FUNCTION synthetic_result_t synthetic_predict(const synthetic_input_t 
     if (synthetic_add_ward(in, &sum) == 0) { tally = 1u; }
     if (synthetic_add_smoker(in, &sum) == 0) { tally = 1u; }
     if (tally != 0u) { tally = synthetic_finish(in, &sum); }
-    return synthetic_decide(sum, tally);
+    sums[0] = sum;
+    return tally;
 }
+
+/* ---- The head: from scores to a result ---- */
+
+SYNTHETIC_FUNCTION synthetic_result_t synthetic_predict(const synthetic_input_t *in)
+{
+    uint32_t sum;
+    const unsigned tally = synthetic_sums(in, &sum);
+    synthetic_result_t result;
+
+    result.score = (int32_t)sum;
+    result.flags = (uint8_t)(tally & SYNTHETIC_FLAGS);
+    if (tally >= SYNTHETIC_REFUSED) {
+        result.label = (uint8_t)SYNTHETIC_NO_RESULT;
+    } else {
+        /* The threshold less any score fits 32 bits, so its sign bit says whether the score is higher. */
+        const uint32_t is_higher = (synthetic_modular(SYNTHETIC_THRESHOLD) - sum) >> 31;
+
+        result.label = (uint8_t)((uint32_t)SYNTHETIC_NEGATIVE + is_higher);
+    }
+    return result;
+}
+
+/* The probability at a score of -7.09 points, and after each further +0.25 points. */
+static const uint16_t synthetic_probabilities[] SYNTHETIC_ROM = {
+    12u, 15u, 19u, 25u, 31u, 39u, 50u, 63u, 79u, 100u, 126u, 159u, 201u, 253u, 318u, 399u, 499u, 623u,
+    776u, 962u, 1187u, 1455u, 1773u, 2142u, 2565u, 3038u, 3558u, 4113u, 4692u, 5279u, 5859u, 6416u,
+    6937u, 7413u, 7838u, 8210u, 8530u, 8801u, 9028u, 9216u, 9370u, 9495u, 9597u, 9679u, 9744u, 9797u,
+    9839u, 9872u, 9899u, 9920u, 9936u, 9950u, 9960u, 9969u, 9975u, 9980u, 9984u, 9988u,
+};
+
+/* Along a straight line between two entries, and level beyond the table. */
+SYNTHETIC_FUNCTION int16_t synthetic_probability(synthetic_result_t result)
+{
+    const int32_t origin = (-116125); /* the score of the first entry */
+    const uint32_t last = 233471u; /* the highest offset that the table covers */
+    uint32_t offset = 0u;
+    uint32_t cell;
+    uint32_t within;
+    uint32_t before;
+    uint32_t after;
+    uint32_t between;
+
+    if (result.label == (uint8_t)SYNTHETIC_NO_RESULT) { return SYNTHETIC_NO_PROBABILITY; }
+    if (result.score > origin) { offset = SYNTHETIC_STEPS_32(origin, result.score); }
+    if (offset > last) { offset = last; }
+    cell = offset >> 12;
+    within = offset & 4095u;
+    before = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities[cell]);
+    after = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities[cell + 1u]);
+    between = before + (((after - before) * within) >> 12);
+    return (int16_t)between;
+}
+
+/* ---- Explanations ---- */
 
 SYNTHETIC_FUNCTION synthetic_term_t synthetic_explain(const synthetic_input_t *in, unsigned input)
 {

@@ -49,7 +49,7 @@ def test_no_record_of_a_random_model_exceeds_the_bound(board, cc, shape, optimiz
     assert [code.bound_within(cells) for cells in alone] == costs[:10].tolist()
 
 
-@pytest.mark.parametrize(("shape", "slack"), [("curves", 0), ("spread", 0.05), ("trees", 0.1)])
+@pytest.mark.parametrize(("shape", "slack"), [("curves", 0), ("owod", 0.05), ("trees", 0.1)])
 @pytest.mark.parametrize(
     ("board", "optimize"), [("microbit", "speed"), ("stm32f4", "size"), ("hifive1", "speed")]
 )

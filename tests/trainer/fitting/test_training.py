@@ -189,7 +189,7 @@ def test_like_refuses_to_change_what_positive_means(models):
 @pytest.mark.parametrize("name", TABLES)
 def test_integer_and_float_labels_agree_on_the_public_tables(name, method):
     data = public_dataset(name)
-    search = Search(data, grid(method, len(data.columns), min(8, len(data.columns)))[-1:])
+    search = Search(data, grid(method, data, min(8, len(data.columns)))[-1:])
     model = make_model(data, search.best(), search.fit(search.best()), name)
     values = data.values_of(model.inputs)
     floats, integers = model.results_of(values), model.results_of(values, integer=True)

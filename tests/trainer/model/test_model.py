@@ -32,10 +32,7 @@ from firmfit.trainer.inputs.input import Input
 from random_models import SHAPES, any_bits, any_model, random_model
 from support import ROOT, clinic
 
-
-def _errors(model, records):
-    integer = np.ldexp(model.reference(records).score, -model.integer.scorer.bits)
-    return np.abs(integer - model.scorer.score(model.decode(records)))
+SAVED_SHAPES = ["curves", "spread", "trees"]  # as format 1 calls them
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -44,21 +41,26 @@ def test_the_certificate_holds(shape):
     @given(any_model(shape))
     def check(model):
         records = np.concatenate([any_bits(model, 2000), vectors(model)])
-        assert _errors(model, records).max() <= model.certificate.error
-        assert np.abs(model.reference(records).score).max() <= model.certificate.peak < 2**31
+        assert model.largest_error(records, model.reference(records)) <= model.certificate.error
+        scores = model.integer.scorer.score(model.locate(records)[0])
+        assert np.abs(scores).max() <= model.certificate.peak < 2**31
         assert Model.model_validate_json(model.model_dump_json()).fingerprint == model.fingerprint
 
     check()
 
 
-@pytest.mark.parametrize(("shape", "share"), [("curves", 0.7), ("trees", 0.3), ("spread", 0.05)])
+@pytest.mark.parametrize(
+    ("shape", "share"),
+    [("curves", 0.7), ("trees", 0.3), ("owod", 0.05), ("curves-classes", 0.6), ("curves-value", 0.7)],
+)
 @pytest.mark.parametrize("seed", range(4))
 def test_the_bound_is_not_vacuous(shape, share, seed):
     model = random_model(shape, [1, 3, 5], seed)
-    assert _errors(model, any_bits(model, 50_000)).max() >= share * model.certificate.error
+    records = any_bits(model, 50_000)
+    assert model.largest_error(records, model.reference(records)) >= share * model.certificate.error
 
 
-@pytest.mark.parametrize("shape", ["curves", "spread"])
+@pytest.mark.parametrize("shape", ["curves", "owod"])
 def test_what_rounding_adds_is_bounded(shape):
     model, random = random_model(shape, [0, 1, 2], 1), np.random.default_rng(0)
     values = [random.uniform(*input.bounds, 5000) for input in model.inputs]
@@ -175,10 +177,13 @@ def test_the_devices_probability_follows_the_logistic_curve():
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda m: m.update(format_version=2), "format_version is 2"),
+        (lambda m: m.update(format_version=3), "format_version is 3"),
         (lambda m: m.pop("inputs"), "inputs: Field required"),
         (lambda m: m["inputs"].pop(), "one term per input"),
-        (lambda m: m.update(threshold=m["threshold"] + 1), "integer threshold does not follow"),
+        (
+            lambda m: m["head"].update(threshold=m["head"]["threshold"] + 1),
+            "integer threshold does not follow",
+        ),
         (lambda m: m["integer"]["scorer"].update(bias=2**31 - 9), "overflow"),
         (lambda m: m["inputs"][0].update(high=2**20), "do not fit int16"),
         (lambda m: m["scorer"]["terms"].reverse(), "does not match"),
@@ -214,7 +219,7 @@ def _sample(places, count):
     return [places[index] for index in np.random.default_rng(0).permutation(len(places))[:count]]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SAVED_SHAPES)
 def test_any_change_to_the_integer_part_is_refused(shape, tmp_path):
     content = json.loads((ROOT / f"tests/saved/{shape}.json").read_text())
     places = list(_numbers(content["integer"], ("integer",)))
@@ -230,7 +235,7 @@ def test_any_change_to_the_integer_part_is_refused(shape, tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SAVED_SHAPES)
 def test_a_huge_number_anywhere_is_refused_or_harmless(shape, tmp_path):
     content = json.loads((ROOT / f"tests/saved/{shape}.json").read_text())
     wanted = Model.load(ROOT / f"tests/saved/{shape}.json").results(clinic(20)).label
@@ -288,7 +293,7 @@ def test_loading_generating_and_verifying_import_no_scikit_learn(folder):
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SAVED_SHAPES)
 def test_saved_files_keep_their_bits(shape):
     """Every later release must open these files, and give the answers that a device gave for them."""
     saved = json.loads((ROOT / "tests/saved/answers.json").read_text())[shape]
@@ -315,7 +320,7 @@ def _reordered(content, order):
 
 
 @pytest.mark.parametrize("order", [sorted, reversed])
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", SAVED_SHAPES)
 def test_a_file_with_its_keys_in_another_order_opens(shape, order, tmp_path):
     path = ROOT / f"tests/saved/{shape}.json"
     (tmp_path / "m.json").write_text(json.dumps(_reordered(json.loads(path.read_text()), order)))
@@ -338,8 +343,8 @@ def test_a_bare_array_gives_what_the_data_frame_does_or_is_refused():
         reordered.predict(inputs)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
-def test_a_saved_file_is_written_back_with_all_that_it_held(shape, tmp_path):
+@pytest.mark.parametrize("shape", SAVED_SHAPES)
+def test_a_file_of_format_1_is_written_back_with_all_that_it_held(shape, tmp_path):
     def holds(whole, part):
         if isinstance(part, dict):
             return all(key in whole and holds(whole[key], part[key]) for key in part)
@@ -349,4 +354,10 @@ def test_a_saved_file_is_written_back_with_all_that_it_held(shape, tmp_path):
 
     path = ROOT / f"tests/saved/{shape}.json"
     Model.load(path).save(tmp_path / "m.json")
-    assert holds(json.loads((tmp_path / "m.json").read_text()), json.loads(path.read_text()))
+    new, old = json.loads((tmp_path / "m.json").read_text()), json.loads(path.read_text())
+    assert (old.pop("format_version"), new["format_version"]) == (1, 2)
+    for form in new, new["integer"]:
+        form |= form["head"]
+        form["scorer"]["shape"] = form["scorer"]["shape"].replace("owod", "spread")
+    assert holds(new, old)
+    assert Model.load(tmp_path / "m.json") == Model.load(path)

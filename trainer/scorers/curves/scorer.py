@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -12,8 +12,8 @@ from ...support.arrays import Floats, Ints, Positions, Values
 from ...support.frozen import Int32
 from ..lookup import IntegerLookup, Lookup, check_terms
 from ..protocol import Description, IntegerScorer, Picture, Scorer, SelfTest
-from ..scale import finest_bits, require_rounded
 from ..sweeps import sweep, unflagged
+from .rounding import check_together, round_together
 from .term import Curve, IntegerCurve
 
 
@@ -66,6 +66,9 @@ class SumOfCurves(Scorer):
             score += term(column)
         return score
 
+    def scaled(self, factor: float, shift: float = 0.0) -> Self:
+        return type(self)(bias=self.bias * factor + shift, terms=[term.scaled(factor) for term in self.terms])
+
     def rescore(self, scores: Floats, values: Values, index: int, column: Floats) -> Floats:
         return scores + (self.terms[index](column) - self.terms[index](values[index]))
 
@@ -85,7 +88,7 @@ class SumOfCurves(Scorer):
     def picture(self, index: int) -> Picture:
         return self.terms[index].picture
 
-    def describe(self, inputs: Sequence[Input]) -> Description:
+    def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
         summary = (
             f"Start from {self.bias:.3g} and add each input's points. They run straight between listed values, "
             "and stay level beyond those or the valid range."
@@ -105,44 +108,16 @@ class SumOfCurves(Scorer):
         """The largest difference between the two scores, in integer units. Inputs vary independently."""
         assert isinstance(integer, IntegerSumOfCurves)
         check_terms(inputs, self.terms)
-        return self._total(self._errors(inputs, integer), integer)
+        terms = zip(self.terms, inputs, integer.terms, strict=True)
+        errors = np.array([term.error(input, twin, integer.bits) for term, input, twin in terms])
+        return float(np.abs(errors.sum(axis=0) + integer.bias - math.ldexp(self.bias, integer.bits)).max())
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
     ) -> Iterator[IntegerSumOfCurves]:
-        """A small scale keeps constants short, so the scale grows first.
-
-        A fraction costs instructions. It goes to the worst curves only, once the scale can grow no more.
-        """
-        pairs = list(zip(self.terms, inputs, strict=True))
-        finest = finest_bits(abs(self.bias) + sum(term.peak(input) for term, input in pairs), bits)
-        coarsest = min(finest, math.floor(-math.log2(tolerance))) if bits is None else bits
-        for scale in range(coarsest, finest + 1):
-            bias = round(math.ldexp(self.bias, scale))
-            terms = [term.quantise(input, scale) for term, input in pairs]
-            integer = IntegerSumOfCurves(bits=scale, bias=bias, terms=terms)
-            errors, allowed = self._errors(inputs, integer), math.ldexp(tolerance, scale)
-            if self._total(errors, integer) <= allowed:
-                yield integer
-        for worst in np.argsort(-np.ptp(errors, axis=1)):
-            term, input = pairs[worst]
-            terms[worst] = term.quantise(input, finest, fine=True)
-            errors[worst] = term.error(input, terms[worst], finest)
-            if self._total(errors, integer) <= allowed:
-                yield integer.model_copy(update={"terms": tuple(terms)})
-        yield integer.model_copy(update={"terms": tuple(terms)})
+        for (rounded,) in round_together([self], inputs, tolerance, bits):
+            yield IntegerSumOfCurves(**vars(rounded))
 
     def check_rounding(self, inputs: Sequence[Input], integer: IntegerScorer) -> None:
         assert isinstance(integer, IntegerSumOfCurves)
-        require_rounded(integer.bias == round(math.ldexp(self.bias, integer.bits)), "bias")
-        for term, input, twin in zip(self.terms, inputs, integer.terms, strict=True):
-            forms = (term.quantise(input, integer.bits, fine) for fine in (False, True))
-            require_rounded(twin in forms, f'term of "{input.name}"')
-
-    def _total(self, errors: Floats, integer: IntegerSumOfCurves) -> float:
-        ends = errors.sum(axis=0) + integer.bias - math.ldexp(self.bias, integer.bits)
-        return float(np.abs(ends).max())
-
-    def _errors(self, inputs: Sequence[Input], integer: IntegerSumOfCurves) -> Floats:
-        terms = zip(self.terms, inputs, integer.terms, strict=True)
-        return np.array([term.error(input, twin, integer.bits) for term, input, twin in terms])
+        check_together([self], inputs, [integer])

@@ -102,6 +102,10 @@ class Curve(Frozen):
         term[np.isnan(values)] = self.missing
         return term
 
+    def scaled(self, factor: float) -> Self:
+        values = tuple(value * factor for value in self.values)
+        return self.model_copy(update={"values": values, "missing": self.missing * factor})
+
     def peak(self, _: Input) -> float:
         return max(map(abs, [*self.values, self.missing]))
 
@@ -109,15 +113,20 @@ class Curve(Frozen):
         """The most that half a step of the input can move the term."""
         return max(map(abs, self.slopes), default=0) * 10.0**input.exponent / 2
 
-    def _corners(self, input: Input) -> Ints:
+    def corners(self, input: Input) -> Ints:
         """The positions between which the curve is straight on the input's grid."""
         below = np.array([input.position_below(knot) for knot in self.knots])
         above = below + (input.value_at(below) != self.knots)
         return np.unique(np.concatenate([[0, input.span], below, above]).clip(0, input.span))
 
-    def quantise(self, input: Input, bits: int, fine: bool = False) -> IntegerCurve:
-        """Whole slopes, or with `fine` 16-bit fractions too. Each one makes up for the error before it."""
-        corners = self._corners(input)
+    def quantise(
+        self, input: Input, bits: int, fine: bool = False, shared: Ints | None = None
+    ) -> IntegerCurve:
+        """Whole slopes, or with `fine` 16-bit fractions too. Each one makes up for the error before it.
+
+        Given corners that are `shared` with other curves, it has a segment between each two of them.
+        """
+        corners = self.corners(input) if shared is None else shared
         wanted = np.ldexp(self(input.value_at(corners)), bits).tolist()
         segments: list[Segment] = []
         height = start = round(wanted[0])
@@ -127,7 +136,8 @@ class Curve(Frozen):
                 slope = 0  # making up for an error must not turn the curve round
             segment = Segment.fine(length, slope if fine else round(slope))
             height += segment.rise(length)
-            if segments and not segment.fraction and segments[-1].exact_slope == segment.slope:
+            goes_on = segments and not segment.fraction and segments[-1].exact_slope == segment.slope
+            if goes_on and shared is None:
                 segment = Segment(length=segments.pop().length + length, slope=segment.slope)
             segments.append(segment)
         missing = round(math.ldexp(self.missing, bits))
@@ -140,7 +150,7 @@ class Curve(Frozen):
         Both curves are straight between the corners of either, so the extremes lie on corners.
         """
         assert isinstance(integer, IntegerCurve)
-        corners = np.union1d(self._corners(input), integer.knots)
+        corners = np.union1d(self.corners(input), integer.knots)
         wanted = np.ldexp(self(input.value_at(corners)), bits)
         errors = [integer.missing - math.ldexp(self.missing, bits), integer.start - wanted[0]]
         for knot, height, segment in zip(integer.knots, integer.heights, integer.segments, strict=False):

@@ -21,7 +21,7 @@ MAX_SPAN = 2**24  # the certificate tries every position of every input
 
 
 class IntegerOwod(IntegerScorer):
-    shape: Literal["spread"] = "spread"
+    shape: Literal["owod"] = "owod"
     terms: tuple[Annotated[IntegerDistance | IntegerLookup, Field(discriminator="kind")], ...]
     cutoff: Segment  # multiplies max - min by cut-off * n; its length is the largest term
     table: tuple[Annotated[int, Field(ge=0, lt=2**16)], ...]
@@ -80,7 +80,7 @@ def _largest(term: IntegerDistance | IntegerLookup, input: Input, table: Sequenc
 
 
 class Owod(Scorer):
-    shape: Literal["spread"] = "spread"
+    shape: Literal["owod"] = "owod"
     can_meet_any_tolerance: ClassVar[bool] = False  # the table of g sets its error
     most_steps: ClassVar[int] = MAX_SPAN
     terms: tuple[Annotated[Distance | Lookup, Field(discriminator="kind")], ...]
@@ -120,7 +120,7 @@ class Owod(Scorer):
     def picture(self, index: int) -> Picture:
         return self.terms[index].picture
 
-    def describe(self, inputs: Sequence[Input]) -> Description:
+    def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
         summary = "Each input's weighted distance from its target gives the OWOD."
         return Description(
             summary, [term.describe(input) for term, input in zip(self.terms, inputs, strict=True)]

@@ -1,11 +1,10 @@
 """A sum of trees, in float and in integer form."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, Literal
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from ...inputs.input import NO_POSITION, Input
@@ -21,17 +20,6 @@ from .witnesses import Witnesses
 _DECIMALS = 11  # of the float score
 
 
-def _effects(
-    score: Callable[[Any], NDArray[Any]], columns: Sequence[NDArray[Any]], missing: float
-) -> list[NDArray[Any]]:
-    """Per input, the score less the score that the record would have without that input."""
-    whole = score(columns)
-    return [
-        whole - score([*columns[:index], np.full_like(column, missing), *columns[index + 1 :]])
-        for index, column in enumerate(columns)
-    ]
-
-
 class IntegerSumOfTrees(IntegerScorer):
     """Thresholds are positions, and each tree's lowest leaf is 0."""
 
@@ -45,9 +33,6 @@ class IntegerSumOfTrees(IntegerScorer):
         for tree in self.trees:
             score += np.array(tree.leaves)[tree.descend(values)]
         return score
-
-    def explain(self, positions: Positions) -> list[Ints]:
-        return _effects(self.score, positions, NO_POSITION)
 
     def peak(self, inputs: Sequence[Input]) -> int:
         """No partial sum, and no difference between two scores, is larger in size than this."""
@@ -103,10 +88,14 @@ class SumOfTrees(Scorer):
         # Votes such as 0.2 + 0.4 + 0.9 must tie with 1.5 whatever their order.
         return score.round(_DECIMALS)
 
-    def explain(self, values: Values) -> list[Floats]:
-        return _effects(self.score, values, np.nan)
+    def scaled(self, factor: float, shift: float = 0.0) -> Self:
+        trees = [
+            tree.model_copy(update={"leaves": tuple(leaf * factor for leaf in tree.leaves)})
+            for tree in self.trees
+        ]
+        return type(self)(bias=self.bias * factor + shift, trees=trees)
 
-    def describe(self, inputs: Sequence[Input]) -> Description:
+    def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
         return Description(f"{len(self.trees):,} trees.", [])
 
     def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:

@@ -4,11 +4,12 @@ import numpy as np
 from scipy.special import expit
 
 from ...support.arrays import Bools, Floats
+from ..loss import Loss
 
 _LEAST_CHANCE = 1e-300  # keeps the logarithm finite
 
 
-class LogLoss:
+class LogLoss(Loss):
     """Scores are logits."""
 
     def start(self, truth: Bools) -> float:

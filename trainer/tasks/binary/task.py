@@ -12,7 +12,7 @@ from ...heads.threshold import ThresholdHead
 from ...support.arrays import Bools, Floats, Ints
 from ...tables import Table
 from ..intervals import Estimate
-from ..newton import Loss
+from ..loss import Loss
 from ..protocol import Task
 from .head_fitting import balanced_threshold, calibrate, recall_threshold
 from .intervals import estimates
@@ -29,7 +29,7 @@ _NEAR_CHANCE = 0.6  # AUC
 class BinaryTask(Task):
     labels: Labels
 
-    loss: ClassVar[Loss] = LogLoss()
+    name: ClassVar[str] = "binary"
     metric_names: ClassVar[Mapping[str, str]] = {
         "accuracy": "accuracy",
         "precision": "precision",
@@ -64,6 +64,9 @@ class BinaryTask(Task):
 
     def can_fit(self, truth: Bools) -> bool:
         return has_both_classes(truth)
+
+    def loss(self, truth: Bools) -> Loss:
+        return LogLoss()
 
     def fit_head(
         self, scores: Floats, truth: Bools, threshold: float | None, min_recall: float | None

@@ -1,0 +1,56 @@
+"""The head of several classes in C: their labels, the winner and its lead, and the probabilities."""
+
+from ....trainer.heads import softmax
+from ....trainer.heads.calibration import CERTAIN, NO_PROBABILITY
+from ....trainer.heads.largest import FIRST_CLASS, IntegerLargestHead, LargestHead
+from ....trainer.heads.results import Label
+from ....trainer.model.model import Model
+from ....trainer.support.arrays import Ints
+from ...c.identifiers import model_prefix, name_classes
+from ...c.literals import signed, string_literal
+from ...c.rom import array
+from ...units import any_of
+from ..protocol import Draw, HeadStage
+from .records import near_ties, one_per_class
+
+
+class LargestStage(HeadStage):
+    folder = "largest"
+    effect_meaning = "The term is what that input adds to the lead, beside a missing one."
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        head, prefix = model.head_as(LargestHead), model_prefix(model.name)
+        names = head.score_names
+        subject = f'"{head.target}"' if head.target else "the label"
+        quoted = [f'"{name}"' for name in names]
+        self.purpose = f"Classifies: records by whether {subject} is {any_of(quoted)}."
+        self.constants = name_classes(model.inputs, names)
+        self.numbers = {
+            "NO_RESULT": signed(Label.NO_RESULT.value),
+            **{constant: signed(label) for label, constant in enumerate(self.constants, FIRST_CLASS)},
+            "CLASS_COUNT": f"{len(names)}u",
+            "CERTAIN": signed(CERTAIN),
+            "NO_PROBABILITY": signed(NO_PROBABILITY),
+        }
+        self.texts = {
+            f"{constant}_NAME": string_literal(name)
+            for constant, name in zip(self.constants, names, strict=True)
+        }
+        self.softmax, self.calibration = softmax, model.head_as(IntegerLargestHead).calibration
+        self.offsets = array(prefix, "class_costs", self.calibration.offsets, quoted)
+        self.weights = array(prefix, "class_weights", softmax.WEIGHTS)
+        self.quotient_bits = CERTAIN.bit_length()
+
+    def claims(self, error: str) -> list[str]:
+        return [
+            f"Each class's score / 2^{self.model.integer.scorer.bits} is within E = {error} of the float model's "
+            f"({self.integer_error} in integer units).",
+            "So both give the same label whenever the float model's winner leads by more than 2E.",
+        ]
+
+    def test_records(self, seeds: Ints, draw: Draw) -> Ints:
+        return near_ties(self.model, one_per_class(self.model, seeds, draw))
+
+    def stored_records(self, seeds: Ints, draw: Draw) -> Ints:
+        return one_per_class(self.model, seeds, draw)

@@ -1,0 +1,1 @@
+"""The task of three or more classes."""
