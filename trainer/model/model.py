@@ -17,10 +17,11 @@ from ..errors import InputError
 from ..heads import AnyHead, AnyIntegerHead
 from ..heads.protocol import Decider, Head
 from ..heads.results import Results
-from ..inputs.input import Input
+from ..inputs.input import Flag, Input
 from ..inputs.screening import screen_all
 from ..scorers import AnyIntegerScorer, AnyScorer, Scorer
 from ..scorers.scale import require_rounded
+from ..signals.front_end import FrontEnd, Windows
 from ..support.arrays import INT32_MAX, Floats, Ints, Values
 from ..support.files import PathLike
 from ..support.frozen import Frozen, digest32, first_problem, require
@@ -61,6 +62,7 @@ class Model(Frozen):
     source_columns: tuple[str, ...]  # the training table's columns in order, which name an array's
     optimize: Optimize = "speed"
     origin: Origin
+    front_end: FrontEnd | None = None  # makes the inputs of raw samples
     scorer: AnyScorer
     head: AnyHead
     integer: IntegerModel
@@ -75,6 +77,8 @@ class Model(Frozen):
             self.scorer.outputs == integer.scorer.outputs == len(self.head.score_names),
             "the scorer and the head differ in their number of scores",
         )
+        if self.front_end:
+            self.front_end.check_inputs(self.inputs)
         with np.errstate(over="raise", invalid="raise"):
             certificate = self.certificate
             require(certificate.peak < INT32_MAX, "the score could overflow 32 bits")
@@ -106,7 +110,8 @@ class Model(Frozen):
     @property
     def fingerprint(self) -> int:
         """32 bits over everything that decides the device's answers. Devices hold it, so its recipe is fixed."""
-        content = self.model_dump(mode="json", include={"inputs", "integer"}, exclude_defaults=True)
+        deciding = {"front_end", "inputs", "integer"}
+        content = self.model_dump(mode="json", include=deciding, exclude_defaults=True)
         content["integer"] |= content["integer"].pop("head")
         return digest32(content)
 
@@ -200,6 +205,13 @@ class Model(Frozen):
             return decide(self.head, self.scorer.score(usable), self.inputs, statuses)
 
         return _in_blocks(score, len(values[0]))
+
+    def window_results(self, windows: Windows, *, integer: bool = False) -> Results:
+        """The results of what the front end has made of some samples."""
+        records = windows.features.astype(np.int64)
+        results = self.reference(records) if integer else self.results_of(self.decode(records))
+        results.flags[windows.clipped] |= Flag.OUT_OF_RANGE.value
+        return results
 
     def margins(self, results: Results) -> Floats:
         """What the task's metrics take: NaN where there is no result."""

@@ -1,0 +1,1 @@
+"""From raw samples to the scorer's inputs."""

@@ -1,0 +1,1 @@
+"""Recordings of raw samples in, and labelled windows out."""
