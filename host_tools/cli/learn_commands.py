@@ -70,7 +70,8 @@ def train(
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
     method: Annotated[
-        Literal["auto", "rank", "owod", "owod-fitted", "additive"], Option(help="See docs/methods.md.")
+        Literal["auto", "rank", "owod", "owod-fitted", "additive", "trees", "network"],
+        Option(help="See docs/methods.md."),
     ] = "auto",
     features: Features = None,
     top: Annotated[

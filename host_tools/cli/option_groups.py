@@ -73,7 +73,11 @@ class TableGroup:
 class DatasetGroup:
     """The keywords of `load_dataset`."""
 
-    target: Annotated[str, Option(metavar="COL", help="The column of labels.")]
+    target: Annotated[str, Option(metavar="COL", help="The column to predict.")]
+    task: Annotated[
+        Literal["binary", "multiclass", "regression"] | None,
+        Option(help="Default: as the target column suggests."),
+    ] = None
     positive: Positive = None
     negative: Negative = None
     drop: Annotated[

@@ -119,7 +119,7 @@ class Dataset:
         data = self if within.all() else self.take(np.flatnonzero(within))
         if not self.task.can_fit(data.truth):
             raise InputError(
-                "The rows inside the schema's ranges do not hold both classes. Check the ranges."
+                "The rows inside the schema's ranges do not differ in their target. Check the ranges."
             )
         pairs = list(zip(data.columns, data.values, strict=True))
         features = map_threads(

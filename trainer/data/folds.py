@@ -15,19 +15,27 @@ FOLDS = 5
 _FEWEST_FOLDS = 3
 _HOLD_OUT_PARTS = 20
 _ROWS = 10_000  # enough to tell settings apart, and to place a threshold
-_MINORITY_ROWS = 500
+_MINORITY_ROWS, _RARE_CLASS_ROWS = 500, 100
 
 
 def limit_rows(strata: Ints, seed: int, rows: int = _ROWS) -> Ints:
-    """All rows of a small table. Of a large one, a sample with its prevalence and enough of the rarest class."""
-    classes = rows_by_stratum(strata)
-    share = max(rows / len(strata), _MINORITY_ROWS / min(map(len, classes)))
+    """All rows of a small table. Of a large one, a sample with its prevalence and enough of the rarest class.
+
+    Of two classes, the whole sample grows for the rare one's sake. Of more, only the rare ones get more
+    than their share, and that adds at most half.
+    """
+    classes, share, fewest = rows_by_stratum(strata), rows / len(strata), 0
+    if len(classes) == 2:
+        share = max(share, _MINORITY_ROWS / min(map(len, classes)))
+    else:
+        fewest = min(_RARE_CLASS_ROWS, rows // (2 * len(classes)))
     if share >= 1:
         return np.arange(len(strata))
-    random = np.random.default_rng(seed)
-    return np.sort(
-        np.concatenate([random.choice(own, round(share * len(own)), replace=False) for own in classes])
-    )
+    random, chosen = np.random.default_rng(seed), []
+    for own in classes:
+        size = max(round(share * len(own)), min(fewest, len(own)))
+        chosen.append(random.choice(own, size, replace=False))
+    return np.sort(np.concatenate(chosen))
 
 
 def limited(data: Dataset, rows: int = _ROWS) -> Dataset:

@@ -14,6 +14,7 @@ from ..support.options import check_choice, check_whole, listed
 from ..support.threads import map_threads
 from ..tables import Table, as_table
 from ..tasks.registry import task_of_table
+from ..tasks.request import Request
 from .columns import Column, usable_column
 from .dataset import Dataset
 from .features import Fill
@@ -26,6 +27,7 @@ def load_dataset(
     data: object,
     target: str,
     *,
+    task: str | None = None,
     positive: Sequence[Name] | Name | None = None,
     negative: Sequence[Name] | Name | None = None,
     drop: Sequence[str] | None = None,
@@ -38,7 +40,10 @@ def load_dataset(
     balance: bool = False,
     seed: int = 0,
 ) -> Dataset:
-    """Take the labels and the usable columns out of a file, a `Table` or a DataFrame."""
+    """Take the target and the usable columns out of a file, a `Table` or a DataFrame.
+
+    `task` is "binary", "multiclass" or "regression". By default the target column decides.
+    """
     check_choice("--fill", fill, get_args(Fill))
     check_whole("--seed", seed, 0)
     features = listed(features)
@@ -47,14 +52,17 @@ def load_dataset(
     old = None if like is None else as_model(like)
     table, notes = as_table(data), []
 
-    task = task_of_table(table, target, listed(positive), listed(negative), old.head if old else None)
     target, digest = table.find(target), table.digest
-    labelled, truth = task.read(table, target)
+    rules = as_schema(schema).rules_for(table)
+    request = _request(task, listed(positive), listed(negative), rules.get(target, ColumnSchema()))
+    chosen = task_of_table(table, target, request, old.head if old else None)
+    if balance and not chosen.has_classes:
+        raise InputError(f"--balance is for classes, and this task is {chosen.name}.")
+    labelled, truth = chosen.read(table, target)
     if unlabelled := np.count_nonzero(~labelled):
-        notes.append(f"Rows left out because their label is blank, or on neither side: {unlabelled:,}.")
+        notes.append(f"Rows left out because {chosen.why_unread}: {unlabelled:,}.")
         table = table.take(labelled)
 
-    rules = as_schema(schema).rules_for(table)
     unused = {target, *find_columns(table, listed(drop))}
     named = find_columns(table, [input.name for input in old.inputs] if old else features)
     if clash := next((name for name in named if name in unused), None):
@@ -80,7 +88,7 @@ def load_dataset(
         [column for column, _ in read],
         [values for _, values in read],
         truth,
-        task,
+        chosen,
         source_columns=[name for name in table.names if name != target],
         subjects=subjects.codes if subjects else None,
         group=subjects.column if subjects else None,
@@ -97,6 +105,18 @@ def load_dataset(
     )
     notes += _notes_on_values(dataset)
     return dataset
+
+
+def _request(task: str | None, positive: list[Name], negative: list[Name], rules: ColumnSchema) -> Request:
+    return Request(
+        task=task,
+        positive=positive,
+        negative=negative,
+        kind="number" if rules.is_numeric else rules.kind,
+        missing=tuple(map(str, rules.missing)),
+        unit=rules.unit,
+        exponent=rules.exponent,
+    )
 
 
 def _notes_on_values(data: Dataset) -> list[str]:

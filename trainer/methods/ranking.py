@@ -136,6 +136,7 @@ class ColumnRank:
 
 def rank(data: Dataset) -> list[ColumnRank]:
     """The columns by how well each one separates the classes, best first."""
+    data.task.require_two_classes("rank")
     ranks = []
     for entry in rank_features(data.clean()):
         name, border = entry.feature.column.name, entry.border

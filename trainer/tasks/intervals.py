@@ -1,10 +1,10 @@
-"""95% confidence intervals of shares. One subject's rows are alike, so they count as one draw."""
+"""95% confidence intervals of shares and of means. One subject's rows are alike, so they count as one draw."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
 from ..support.arrays import Bools, Floats, Ints
 
@@ -39,24 +39,54 @@ def wilson(share: float, trials: int) -> Estimate:
     return Estimate(share, share, share).covering(float(interval.low), float(interval.high))
 
 
+def _numbered(subjects: Ints) -> Ints:
+    """From 0. A row whose subject is -1 is a subject of its own."""
+    own = np.where(subjects < 0, -1 - np.arange(len(subjects)), subjects)
+    return np.unique(own, return_inverse=True)[1]
+
+
+def _standard_errors(values: Floats, subjects: Ints | None) -> list[tuple[float, int]]:
+    """Of the mean of `values`, with its degrees of freedom: over the rows, and over any subjects."""
+    parts = [(values - values.mean()) / len(values)]
+    if subjects is not None:
+        parts.append(np.bincount(_numbered(subjects), parts[0]))
+    return [(math.sqrt(own @ own * len(own) / max(len(own) - 1, 1)), len(own) - 1) for own in parts]
+
+
+def half_width(values: Floats, subjects: Ints | None) -> float:
+    """Of Student's interval around their mean. One subject says nothing of the next, so then it is infinite."""
+    errors = _standard_errors(values, subjects)
+    return max(float(stdtrit(freedom, UPPER)) * error if freedom else math.inf for error, freedom in errors)
+
+
+def p_of_zero_mean(values: Floats, subjects: Ints | None) -> float:
+    """Student's two-sided p-value. With subjects, it is never below that of the rows."""
+    mean, found = abs(float(values.mean())), 0.0
+    for error, freedom in _standard_errors(values, subjects):
+        if not (mean and freedom):
+            return 1.0
+        if error:
+            found = max(found, 2 * float(stdtr(freedom, -mean / error)))
+    return found
+
+
 class Resampling:
     """Subjects drawn with replacement, many times over. A row whose subject is -1 is a subject of its own."""
 
     def __init__(self, subjects: Ints) -> None:
-        own = np.where(subjects < 0, -1 - np.arange(len(subjects)), subjects)
-        self._subjects = np.unique(own, return_inverse=True)[1] % _MOST_SUBJECTS
-        self._count = count = int(self._subjects.max()) + 1
-        self._draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+        self._subjects = _numbered(subjects) % _MOST_SUBJECTS
+        self.count = count = int(self._subjects.max()) + 1
+        draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
+        self._draws = draws.astype(np.float64)
 
     def per_subject(self, rows: Bools | Floats) -> Floats:
-        return np.bincount(self._subjects, rows.astype(np.float64), self._count).astype(np.float64)
+        return np.bincount(self._subjects, rows.astype(np.float64), self.count).astype(np.float64)
 
     def ratio(self, numerators: Floats, denominators: Floats) -> tuple[Floats, int]:
         """Given each subject's sums: their ratio in every draw, and how many subjects it rests on."""
         with np.errstate(invalid="ignore"):  # a draw may lack a class
-            return (self._draws @ numerators) / (self._draws @ denominators), int(
-                np.count_nonzero(denominators)
-            )
+            ratios = (self._draws @ numerators) / (self._draws @ denominators)
+        return ratios, int(np.count_nonzero(denominators))
 
 
 def over_subjects(of_rows: Estimate, resampled: Floats, subjects: int) -> Estimate:

@@ -7,27 +7,51 @@ with NaN for no result.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..heads.labels import Name
 from ..heads.protocol import Head
 from ..support.arrays import Bools, Floats, Ints
 from ..tables import Table
 from .intervals import Estimate
 from .loss import Loss
+from .request import Request
 
 Truth = NDArray[Any]
+FEW_ROWS = 20  # of a class: figures that rest on fewer get a caution
+
+
+def only_for_two_classes(what: str, task: str) -> InputError:
+    return InputError(f"{what} is for two classes, and this task is {task}.")
 
 
 class Task(ABC):
     name: ClassVar[str]  # as --task spells it
     metric_names: ClassVar[Mapping[str, str]]  # in the order of a report
     merit_name: ClassVar[str]  # the metric by which settings are chosen; higher is better
+    has_two_classes: ClassVar[bool] = False  # a positive and a negative one, with a threshold between them
+    has_classes: ClassVar[bool] = True
+    why_unread: ClassVar[str]  # ends the sentence "Rows left out because"
+
+    def require_two_classes(self, what: str) -> None:
+        """Refuse an option, a method or a command that needs them."""
+        if not self.has_two_classes:
+            raise only_for_two_classes(what, self.name)
 
     # The target
+
+    @classmethod
+    @abstractmethod
+    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+        """For training. A target that it cannot learn is refused."""
+
+    @abstractmethod
+    def again(self, table: Table, target: str, request: Request) -> Self:
+        """The same for a model whose results must go on meaning what this task's do."""
 
     @abstractmethod
     def read(self, table: Table, target: str) -> tuple[Bools, Truth]:

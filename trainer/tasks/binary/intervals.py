@@ -19,7 +19,7 @@ def estimates(
     counts = fractions(astuple(Confusion.of(truth, margins)))
     found = {name: wilson(metrics[name], rows) for name, (_, rows) in counts.items() if name in metrics}
     if "f1" in found:
-        found["f1"] = _f1_interval(*counts["f1"])
+        found["f1"] = f1_interval(*counts["f1"])
     if "auc" in metrics:
         found["auc"] = delong(metrics["auc"], truth, margins)
     if subjects is None:
@@ -29,7 +29,7 @@ def estimates(
     return found
 
 
-def _f1_interval(twice_found: int, denominator: int) -> Estimate:
+def f1_interval(twice_found: int, denominator: int) -> Estimate:
     """F1 is 2J / (1 + J), where J is a true proportion: TP out of TP + FP + FN."""
     trials = denominator - twice_found // 2
     jaccard = wilson(twice_found / 2 / trials, trials)

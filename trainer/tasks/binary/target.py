@@ -1,6 +1,5 @@
 """Sorting the labels of the target column into a negative and a positive side."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,85 +7,35 @@ import numpy as np
 from ...errors import InputError
 from ...heads.labels import Labels, Name
 from ...heads.results import Label
-from ...inputs.reading import FLAG_SPELLINGS
 from ...support.arrays import Ints
-from ...support.privacy import count_categories, rare_texts
+from ...support.privacy import rare_texts
 from ...tables import Table, category_key
-
-_OBVIOUS = [*FLAG_SPELLINGS, ("negative", "positive")]
-_PYTHON_TRUTHS = {"False": False, "True": True}  # as pandas writes and reads them
-_MOST_LISTED = 12
+from ..target import TargetColumn, check_same_target
 
 
-class TargetColumn:
-    """The labels that a table holds, by their `category_key`."""
-
-    def __init__(self, table: Table, name: str) -> None:
-        self.source, self.name = table.source, table.find(name)
-        codes, names = table.categories(self.name)
-        keys = [category_key(name) for name in names]
-        if len(set(keys)) < len(keys):
-            raise InputError(
-                f'{self.source}, column "{self.name}" has labels that differ only by case, as in BB and Bb. '
-                "Spell them apart by more than case."
-            )
-        self.counts = count_categories(codes, keys)
-        self.spellings = dict(zip(keys, _as_the_user_has_them(table, self.name, codes, names), strict=True))
-        self.obvious_positive = next((yes for no, yes in _OBVIOUS if {no, yes} == set(keys)), None)
-        self.rare = set() if self.obvious_positive else set(map(category_key, rare_texts(codes, names)))
-
-    def listing(self, keys: Sequence[str]) -> str:
-        """These labels with their counts. The rare ones are only counted."""
-        common = [key for key in keys if key not in self.rare]
-        parts = [f'"{self.spellings[key]}" ({self.counts[key]:,})' for key in common[:_MOST_LISTED]]
-        if len(common) > _MOST_LISTED:
-            parts.append("...")
-        if len(common) < len(keys):
-            parts.append(f"{len(keys) - len(common):,} too rare to be named")
-        return ", ".join(parts) or "no labels"
-
-    def refusal(self, cause: str) -> InputError:
-        held = self.listing(list(self.counts))
-        return InputError(f'{self.source}, column "{self.name}" holds {held}. {cause}')
-
-    def pick(self, wanted: Sequence[Name]) -> list[str]:
-        """The keys of labels that the user names. A name that is no label is a list with commas."""
-        picked = []
-        for name in wanted:
-            parts = [name] if category_key(name) in self.counts else str(name).split(",")
-            for part in parts:
-                if category_key(part) not in self.counts:
-                    raise self.refusal(f'There is no label "{part}".')
-                picked.append(category_key(part))
-        return list(dict.fromkeys(picked))
-
-    def among(self, names: Sequence[Name]) -> list[Name]:
-        """Those of a model's labels that this table holds."""
-        return [name for name in names if category_key(name) in self.counts]
-
-    def sides(self, positive: Sequence[Name], negative: Sequence[Name]) -> Labels:
-        """Without a `negative`, every label that is not positive is negative."""
-        positives, negatives = self.pick(positive), self.pick(negative)
-        if set(negatives) & set(positives):
-            raise self.refusal("A label cannot be on both sides: check --positive and --negative.")
-        hides_some = False
-        if not negatives:
-            others = [key for key in self.counts if key not in positives]
-            negatives = [key for key in others if key not in self.rare]
-            hides_some = len(negatives) < len(others)
-        negative_names = [self.spellings[key] for key in negatives]
-        positive_names = [self.spellings[key] for key in positives]
-        return Labels(
-            target=self.name,
-            negatives=negative_names,
-            positives=positive_names,
-            excludes_others=bool(negative),
-            rare_are_negative=hides_some,
-            result_names=(
-                _result_name([] if hides_some else negative_names, "negative", positives),
-                _result_name(positive_names, "positive", negatives),
-            ),
-        )
+def _sides(column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]) -> Labels:
+    """Without a `negative`, every label that is not positive is negative."""
+    positives, negatives = column.pick(positive), column.pick(negative)
+    if set(negatives) & set(positives):
+        raise column.refusal("A label cannot be on both sides: check --positive and --negative.")
+    hides_some = False
+    if not negatives:
+        others = [key for key in column.counts if key not in positives]
+        negatives = [key for key in others if key not in column.rare]
+        hides_some = len(negatives) < len(others)
+    negative_names = [column.spellings[key] for key in negatives]
+    positive_names = [column.spellings[key] for key in positives]
+    return Labels(
+        target=column.name,
+        negatives=negative_names,
+        positives=positive_names,
+        excludes_others=bool(negative),
+        rare_are_negative=hides_some,
+        result_names=(
+            _result_name([] if hides_some else negative_names, "negative", positives),
+            _result_name(positive_names, "positive", negatives),
+        ),
+    )
 
 
 def training_labels(column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]) -> Labels:
@@ -97,7 +46,7 @@ def training_labels(column: TargetColumn, positive: Sequence[Name], negative: Se
         if negative or not column.obvious_positive:
             raise column.refusal("Name the positive one with --positive, which takes several.")
         positive = [column.obvious_positive]
-    labels = column.sides(positive, negative)
+    labels = _sides(column, positive, negative)
     if not (labels.negatives or labels.rare_are_negative):
         raise column.refusal("Each side needs a label of its own: check --positive and --negative.")
     return labels
@@ -107,8 +56,7 @@ def labels_like(
     old: Labels, table: Table, column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]
 ) -> Labels:
     """POSITIVE must go on meaning the same. A column may be renamed, and labels spelt in another way."""
-    if old.target is not None and table.has(old.target) and table.find(old.target) != column.name:
-        raise InputError(f'The old model predicts "{old.target}", not "{column.name}". Train without --like.')
+    check_same_target(old.target, table, column.name)
     if not positive:
         if column.among(old.positives) and not negative:
             # This refuses a label that the old model does not know.
@@ -145,11 +93,11 @@ def new_data_labels(
     """A model's `labels`, or those that the user names instead. Every label of the table must have its place."""
     column = TargetColumn(table, target)
     if positive:
-        labels = column.sides(positive, negative)
+        labels = _sides(column, positive, negative)
     elif negative:
         if not (own := column.among(labels.positives)):
             raise column.refusal("None is the model's positive label. Name that with --positive.")
-        labels = column.sides(own, negative)
+        labels = _sides(column, own, negative)
     if not (positive or negative or column.among(labels.positives)):
         # With no positive row in sight, rare labels are more likely the positive ones in other words.
         labels = labels.model_copy(update={"rare_are_negative": False})
@@ -169,18 +117,3 @@ def _result_name(side: Sequence[Name], word: str, other_side: Sequence[str]) -> 
     if len(side) == 1:
         return side[0]
     return "other" if list(other_side) == [word] else word
-
-
-def _as_the_user_has_them(table: Table, target: str, codes: Ints, names: list[str]) -> Sequence[Name]:
-    """Numbers as numbers, and truth values as they are spelt, so that predictions compare equal to the column."""
-    present = np.flatnonzero(codes >= 0)
-    firsts = table.take(present[np.unique(codes[present], return_index=True)[1]])
-    return [_own_form(name, cell) for name, cell in zip(names, firsts.cells(target), strict=True)]
-
-
-def _own_form(name: str, cell: object) -> Name:
-    if isinstance(cell, str) and name in ("false", "true"):
-        return _PYTHON_TRUTHS.get(cell.strip(), cell.strip())
-    if not (isinstance(cell, int | float) and category_key(cell) == name and math.isfinite(cell)):
-        return name
-    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,15 +13,16 @@ from ...support.arrays import Bools, Floats, Ints
 from ...tables import Table
 from ..intervals import Estimate
 from ..loss import Loss
-from ..protocol import Task
+from ..protocol import FEW_ROWS, Task
+from ..request import Request
+from ..target import TargetColumn
 from .head_fitting import balanced_threshold, calibrate, recall_threshold
 from .intervals import estimates
-from .leaks import column_leaks, differ, own_auc, too_good
+from .leaks import AUC, column_leaks, differ, own_auc
 from .loss import LogLoss
 from .metrics import fold_auc, has_both_classes, metrics_of
-from .target import new_data_labels, read_labels
+from .target import labels_like, new_data_labels, read_labels, training_labels
 
-_FEW_ROWS = 20
 _NEAR_CHANCE = 0.6  # AUC
 
 
@@ -40,6 +41,17 @@ class BinaryTask(Task):
         "no_result": "no result",
     }
     merit_name: ClassVar[str] = "auc"
+    has_two_classes: ClassVar[bool] = True
+    why_unread: ClassVar[str] = "their label is blank, or on neither side"
+
+    @classmethod
+    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+        column = TargetColumn(table, target, request.missing)
+        return cls(training_labels(column, request.positive, request.negative))
+
+    def again(self, table: Table, target: str, request: Request) -> Self:
+        column = TargetColumn(table, target)
+        return type(self)(labels_like(self.labels, table, column, request.positive, request.negative))
 
     def read(self, table: Table, target: str) -> tuple[Bools, Bools]:
         labels = read_labels(self.labels, table, target)
@@ -105,11 +117,11 @@ class BinaryTask(Task):
         return column_leaks(name, values, categories, merit, truth, tests)
 
     def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
-        return too_good(metrics["auc"], own_merits)
+        return AUC.together(metrics["auc"], own_merits)
 
     def cautions(self, truth: Bools, metrics: Mapping[str, float], tested: Sequence[Bools]) -> list[str]:
         cautions = []
-        if (fewest := min(truth.sum(), (~truth).sum())) < _FEW_ROWS:
+        if (fewest := min(truth.sum(), (~truth).sum())) < FEW_ROWS:
             cautions.append(
                 f"The smaller class has only {fewest} rows, so every figure here is very uncertain."
             )

@@ -1,0 +1,77 @@
+"""The numbers of the target column, and the step in which the device gives them."""
+
+import math
+from collections.abc import Collection
+
+import numpy as np
+
+from ...errors import InputError
+from ...heads.value import Quantity
+from ...inputs.input import to_steps
+from ...support.arrays import Floats
+from ...tables import Table
+from ..request import Request
+
+_STEPS_PER_SPREAD = 1_000
+_MOST_STEPS = 2**24  # from zero, which leaves a 32-bit score room for fraction bits and for extrapolation
+_MOST_DECLARED_STEPS = 2**28
+_LARGEST, _SMALLEST_SPREAD = 1e100, 1e-100  # their squares must fit a double
+_MOST_ROUNDING = 0.1  # of the spread: the step that an old model may impose on new data
+
+
+def read_values(table: Table, target: str, missing: Collection[str]) -> Floats:
+    """With NaN for a gap."""
+    values = table.numbers(target, missing)
+    if (huge := np.abs(values) > _LARGEST).any():
+        raise InputError(
+            f'{table.source}, row {table.rows[huge.argmax()]}, column "{table.find(target)}": '
+            f"{values[huge][0]:g} cannot be a target. Correct it, or leave the cell blank."
+        )
+    return values
+
+
+def check_varied(values: Floats, where: str) -> None:
+    if not len(values):
+        raise InputError(f"{where} holds no numbers, so there is nothing to estimate.")
+    if np.ptp(values) < _SMALLEST_SPREAD:
+        raise InputError(f"{where} is the same in every row, so there is nothing to estimate.")
+
+
+def quantity_of(values: Floats, target: str | None, request: Request) -> Quantity:
+    """The step is the power of ten nearest a thousandth of the spread, and at most 1 if 32 bits allow."""
+    if request.exponent is None:
+        wanted = min(0, round(math.log10(_spread(values) / _STEPS_PER_SPREAD)))
+        exponent = max(wanted, _finest_exponent(values, _MOST_STEPS))
+    elif (exponent := request.exponent) < (finest := _finest_exponent(values, _MOST_DECLARED_STEPS)):
+        raise InputError(
+            f'The schema\'s resolution for "{target}" is too fine for 32 bits. '
+            f"Make it {to_steps(1.0, -finest):g} or coarser."
+        )
+    return Quantity(target=target, unit=request.unit, exponent=exponent)
+
+
+def quantity_like(old: Quantity, values: Floats, target: str, request: Request) -> Quantity:
+    """The firmware's value must go on having the same unit and step."""
+    if request.unit not in ("", old.unit):
+        cause = f'its unit is "{request.unit}", not "{old.unit}"'
+    elif request.exponent not in (None, old.exponent):
+        cause = f"its resolution is not {old.step:g}"
+    elif old.exponent < _finest_exponent(values, _MOST_DECLARED_STEPS):
+        cause = f"its values are too large for steps of {old.step:g}"
+    elif request.exponent is None and old.step > _MOST_ROUNDING * _spread(values):
+        cause = f"its values need finer steps than {old.step:g}"
+    else:
+        return old.model_copy(update={"target": target, "kept_meaning": old.meaning})
+    raise InputError(
+        f'Column "{target}" no longer fits the old interface: {cause}. '
+        "Correct the data, or train without --like and update the firmware."
+    )
+
+
+def _spread(values: Floats) -> float:
+    """The interquartile range, unless most values are the same."""
+    return float(np.ptp(np.percentile(values, [25, 75])) or values.std())
+
+
+def _finest_exponent(values: Floats, steps: int) -> int:
+    return math.ceil(math.log10(np.abs(values).max() / steps))

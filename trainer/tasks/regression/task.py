@@ -1,0 +1,159 @@
+"""The task of estimating a number. Its truth is that number, in the target's own unit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ...heads.labels import Name
+from ...heads.value import Quantity, ValueHead
+from ...support.arrays import Bools, Floats, Ints
+from ...tables import Table
+from ..intervals import Estimate
+from ..loss import Loss
+from ..protocol import FEW_ROWS, Task
+from ..request import Request
+from ..target import check_same_target
+from .leaks import R2, column_leaks, differ, own_r2
+from .loss import SquaredLoss
+from .metrics import estimates, metrics_of
+from .target import check_varied, quantity_like, quantity_of, read_values
+
+_STRATA = 5
+_STRATUM_ROWS = 10  # enough for each fold to get some
+_NEAR_CHANCE = 0.05  # R²
+
+
+@dataclass(frozen=True)
+class RegressionTask(Task):
+    quantity: Quantity
+    missing: tuple[str, ...] = ()  # what the schema says stands for a gap in the target
+
+    name: ClassVar[str] = "regression"
+    metric_names: ClassVar[Mapping[str, str]] = {
+        "mae": "MAE",
+        "rmse": "RMSE",
+        "r2": "R²",
+        "bias": "bias",
+        "no_result": "no result",
+    }
+    merit_name: ClassVar[str] = "r2"
+    has_classes: ClassVar[bool] = False
+    why_unread: ClassVar[str] = "their target is missing"
+
+    @classmethod
+    def of_array(cls, y: NDArray[Any], target: object = None) -> tuple[Self, Floats]:
+        """With its truth."""
+        truth = np.asarray(y, dtype=np.float64)
+        if not np.isfinite(truth).all():
+            raise InputError("y has rows with NaN or infinity. Leave them out.")
+        check_varied(truth, "y (of one sample)" if len(truth) == 1 else "y")
+        return cls(quantity_of(truth, target if isinstance(target, str) else None, Request())), truth
+
+    @classmethod
+    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+        return cls(quantity_of(_training_values(table, target, request), target, request), request.missing)
+
+    def again(self, table: Table, target: str, request: Request) -> Self:
+        check_same_target(self.quantity.target, table, target)
+        values = _training_values(table, target, request)
+        return type(self)(quantity_like(self.quantity, values, target, request), request.missing)
+
+    def read(self, table: Table, target: str) -> tuple[Bools, Floats]:
+        values = read_values(table, target, self.missing)
+        present = ~np.isnan(values)
+        return present, values[present]
+
+    def read_all(
+        self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
+    ) -> tuple[Bools, Floats]:
+        if positive or negative:
+            self.require_two_classes("--positive" if positive else "--negative")
+        present, truth = self.read(table, target)
+        if not len(truth):
+            raise InputError(
+                f'{table.source}, column "{target}" holds no numbers. Name another with --target.'
+            )
+        return present, truth
+
+    def summary(self, truth: Floats) -> str:
+        subject = f'"{self.quantity.target}"' if self.quantity.target else "the target"
+        mean = f"{truth.mean():.5g}{self.quantity.unit_suffix}"
+        return f"{subject} has a mean of {mean} and a standard deviation of {truth.std():.4g}"
+
+    def strata(self, truth: Floats) -> Ints:
+        """Up to five bands of the target. Equal values share a band, and no band is small."""
+        ordered = np.sort(truth)
+        bands = min(_STRATA, len(truth) // _STRATUM_ROWS)
+        fewest, cuts, taken = max(_STRATUM_ROWS, len(truth) // (2 * _STRATA)), [], 0
+        for band in range(1, bands):
+            cut = ordered[band * len(truth) // bands - 1]
+            below = int(ordered.searchsorted(cut, "right"))
+            if min(below - taken, len(truth) - below) >= fewest:
+                cuts.append(cut)
+                taken = below
+        return np.searchsorted(cuts, truth)
+
+    def can_fit(self, truth: Floats) -> bool:
+        return bool(len(truth) and np.ptp(truth))
+
+    def loss(self, truth: Floats) -> Loss:
+        return SquaredLoss(truth)
+
+    def fit_head(
+        self, scores: Floats, truth: Floats, threshold: float | None, min_recall: float | None
+    ) -> ValueHead:
+        if min_recall is not None:
+            self.require_two_classes("--min-recall")
+        return ValueHead(quantity=self.quantity)
+
+    def metrics(self, truth: Floats, margins: Floats) -> dict[str, float]:
+        return metrics_of(truth, margins)
+
+    def merit(self, truths: Sequence[Floats], margins: Sequence[Floats]) -> float:
+        """Pooled, since a fold of a few subjects may have little variance of its own to explain."""
+        return metrics_of(np.concatenate(truths), np.concatenate(margins))[self.merit_name]
+
+    def estimates(
+        self, metrics: Mapping[str, float], truth: Floats, margins: Floats, subjects: Ints | None
+    ) -> dict[str, Estimate]:
+        return estimates(metrics, truth, margins, subjects)
+
+    def baseline(self, truth: Floats) -> dict[str, float]:
+        # These two are zero but for rounding.
+        return metrics_of(truth, np.full(len(truth), truth.mean())) | {"r2": 0.0, "bias": 0.0}
+
+    def own_merit(self, values: Floats, categories: int, truth: Floats) -> float:
+        return own_r2(values, categories, truth)
+
+    def differ(self, first: Floats, second: Floats) -> bool:
+        return differ(first, second)
+
+    def leaks(
+        self, name: str, values: Floats, categories: int, merit: float, truth: Floats, tests: int
+    ) -> list[str]:
+        return column_leaks(name, values, merit, truth, tests)
+
+    def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
+        return R2.together(metrics["r2"], own_merits)
+
+    def cautions(self, truth: Floats, metrics: Mapping[str, float], tested: Sequence[Floats]) -> list[str]:
+        cautions = []
+        if len(truth) < 2 * FEW_ROWS:
+            cautions.append(f"There are only {len(truth)} rows, so every figure here is very uncertain.")
+        if metrics["r2"] < _NEAR_CHANCE:
+            cautions.append(
+                f"Its cross-validated R² of {metrics['r2']:.2f} is close to chance, or worse: "
+                "always giving the mean has 0."
+            )
+        return cautions
+
+
+def _training_values(table: Table, target: str, request: Request) -> Floats:
+    values = read_values(table, target, request.missing)
+    values = values[~np.isnan(values)]
+    check_varied(values, f'{table.source}, column "{target}"')
+    return values
