@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from firmfit.trainer import Model
 from firmfit.trainer.data.dataset import Dataset
 from firmfit.trainer.fitting.search import Search
-from firmfit.trainer.fitting.settings import Setting, families, grid
+from firmfit.trainer.fitting.settings import Setting, grid
 from firmfit.trainer.fitting.training import make_model
 from firmfit.trainer.methods.owod import distances_of
 from firmfit.trainer.methods.ranking import best_ranked
@@ -26,6 +26,7 @@ from .plot import save_plot
 from .tables import accuracy_set, against, dataset, filled, markdown
 
 _FOREST_TARGETS = {(3, 4): (3, 3), (10, 4): (3, 3), (30, 6): (10, 20)}  # instructions and flash
+_NARROWEST = "coimbra"  # its settings suit every table
 
 
 def _fitted(data: Dataset, setting: Setting, optimize: Optimize = "speed") -> Predictor:
@@ -69,12 +70,12 @@ def _emlearn_cost(size: tuple[int, int], board: str) -> Cost | None:
 
 
 def _cheapest(auc: float) -> Setting:
-    """Of each family's smallest setting that is as accurate, the one with the fewest instructions."""
-    narrowest = dataset("coimbra")
-    reaching = [
-        next((s for s in family if setting_auc(s) >= auc), None)
-        for family in families(grid("auto", narrowest))
-    ]
+    """Of the curves that are as accurate with the fewest inputs, those with the fewest instructions."""
+    families: dict[object, list[Setting]] = {}
+    for setting in sorted(grid("auto", dataset(_NARROWEST)), key=lambda setting: setting.features):
+        if setting.gives_curves:
+            families.setdefault((setting.method, setting.options), []).append(setting)
+    reaching = [next((s for s in family if setting_auc(s) >= auc), None) for family in families.values()]
     return min(
         filter(None, reaching), key=lambda setting: getattr(_our_cost(setting, "microbit"), "mean", np.inf)
     )

@@ -9,6 +9,7 @@ from joblib import Parallel, delayed
 
 from ...codegen.header import check_mode, choose_mode
 from ...trainer.errors import InputError
+from ...trainer.fitting.admission import Refusal
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.progress import Progress, silent
 from ..toolchain.boards import find_board
@@ -56,6 +57,10 @@ def measure_cost(
 
 def _exceeds(used: int | None, limit: int | None) -> bool:
     return limit is not None and (used is None or used > limit)
+
+
+def _share(used: int | None, limit: int | None) -> float:
+    return used / limit if used and limit else 0
 
 
 def _mode_to_compare_in(model: Model) -> Optimize:
@@ -108,21 +113,28 @@ class Budget:
                 f"Instructions cannot be counted on {board.name}. Use --max-flash, or another board."
             )
 
-    def admit(self, model: Model) -> Model | str:
-        """The model in a mode that fits, or else what the smallest candidate so far would need."""
+    def admit(self, model: Model) -> Model | Refusal:
+        """The model in a mode that fits, or else how far it is from one."""
         modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
-        counting = self.max_instructions is not None
+        counting, measured = self.max_instructions is not None, []
         for optimize in modes:
             cost = measure_cost(model, self.board, self.cc, optimize, counting, self.max_flash)
             if cost is None:
                 continue
+            measured.append(cost)
             self.costs.setdefault(model.fingerprint, []).append(cost)
             if _exceeds(cost.flash_bytes, self.max_flash):
                 continue
             if _exceeds(cost.instructions_max, self.max_instructions):
                 break  # the table-driven kernel is slower still
             return model.model_copy(update={"optimize": optimize})
-        return self._shortfall()
+        if not measured:
+            return Refusal(self._shortfall(), flash=1)
+        shares = [
+            (_share(cost.flash_bytes, self.max_flash), _share(cost.instructions_max, self.max_instructions))
+            for cost in measured
+        ]
+        return Refusal(self._shortfall(), *min(shares, key=max))
 
     def cost_of(self, model: Model) -> Cost:
         return next(cost for cost in self.costs[model.fingerprint] if cost.optimize == model.optimize)

@@ -1,113 +1,151 @@
 """Choosing a setting by cross-validation, and fitting it with its head."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from ..data.dataset import Dataset, Sample
-from ..data.folds import folds, limited
-from ..inputs.screening import lacks_result, screen_all
-from ..methods import METHODS
-from ..methods.method import Fit
+from ..data.folds import limited
+from ..heads.protocol import Head
+from ..inputs.screening import screen_all
 from ..model.float_model import FloatModel
-from ..support.arrays import Floats, Ints
-from ..support.threads import map_threads
+from ..support.arrays import Floats
 from ..tasks.protocol import Truth
+from .candidates import Candidate, fit_all
+from .criteria import CRITERIA
 from .settings import Setting
+from .standings import Standings
+from .trials import LeftOut, Request, Trials
 
-_EQUAL_MERIT = 0.001
-
-
-@dataclass(frozen=True)
-class _Trial:
-    """A setting's results out of fold."""
-
-    scores: Floats  # less each fold's own threshold, if the method has one; NaN for no result
-    truth: Truth
-    merit: float
+_FEWEST_FOLDS = 2
+# The heats are the first folds, on which every setting is tested: two, or one that has so many rows.
+_HEAT_FOLDS, _HEAT_ROWS = 2, 400
 
 
 class Search:
-    def __init__(self, data: Dataset, settings: Sequence[Setting]) -> None:
+    """One that is `inside` a fold of shared `trials` never sees that fold's rows."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        settings: Sequence[Setting],
+        trials: Trials | None = None,
+        inside: int | None = None,
+    ) -> None:
         self.data, self.settings = data, settings
-        self._fits: dict[Setting, Fit] = {}
+        self.trials = trials or Trials(limited(data))
+        self._hidden: LeftOut = frozenset() if inside is None else frozenset([inside])
+        self._candidates: dict[Setting, Candidate] = {}
+        self._credits: dict[tuple[Setting, int], Floats] = {}
+
+    def inside(self, fold: int) -> "Search":
+        """The same search on the other folds alone."""
+        data = self.trials.data.take(self.trials.fitted_rows(frozenset([fold])))
+        return Search(data, self.settings, self.trials, fold)
 
     @cached_property
     def sample(self) -> Sample:
         return self.data.clean()
 
-    @cached_property
-    def _trials(self) -> dict[Setting, _Trial]:
-        return _cross_validate(limited(self.data), self.settings)
+    # Choosing
 
     def best(self, among: Sequence[Setting] | None = None) -> Setting:
-        """The smallest of the most accurate. Without cross-validation, the simplest with the most features."""
-        among = among or self.settings
-        if not self._trials:
-            return max(among, key=lambda setting: setting.features)
-        merits = {setting: self._trials[setting].merit for setting in among}
-        enough = max(merits.values()) - _EQUAL_MERIT
-        accurate = [setting for setting in among if merits[setting] >= enough]
-        return min(accurate, key=lambda setting: (setting.flash(self.data.outputs), -merits[setting]))
+        """Without cross-validation, the simplest with the most features."""
+        if not self._folds:
+            among = among or self.settings
+            return max(among, key=lambda setting: (setting.gives_curves, setting.features))
+        return self._standings(among or self.contenders, self._folds).winner()
+
+    @cached_property
+    def contenders(self) -> Sequence[Setting]:
+        """The settings that are tested on every fold."""
+        return self._standings(self.settings, self._heats).contenders() if self._heats else self.settings
+
+    def heats(self) -> list[Request]:
+        """The trials that `contenders` needs."""
+        return self._requests(self.settings, self._heats)
+
+    def finals(self, among: Sequence[Setting] | None = None) -> list[Request]:
+        """The trials that `best` needs after those."""
+        return self._requests(among or self.contenders, self._folds)
+
+    @cached_property
+    def _folds(self) -> list[int]:
+        """Empty when there are too few rows."""
+        every = range(len(self.trials.tested))
+        if not self._hidden:
+            return list(every)
+        others = [fold for fold in every if fold not in self._hidden]
+        own = [fold for fold in others if self.trials.can_leave_out(self._hidden | {fold})]
+        return own if len(own) >= _FEWEST_FOLDS and self._can_score(own) else []
+
+    @cached_property
+    def _heats(self) -> list[int]:
+        """None for curves alone, which are quick to fit, or for a single method."""
+        methods = {setting.method for setting in self.settings}
+        if not self._folds or len(methods) == 1 or all(setting.gives_curves for setting in self.settings):
+            return []
+        is_large = len(self.trials.tested[self._folds[0]]) >= _HEAT_ROWS
+        heats = self._folds[: 1 if is_large else _HEAT_FOLDS]
+        return heats if self._can_score(heats) else []
+
+    def _can_score(self, folds: Sequence[int]) -> bool:
+        return self.data.task.can_fit(np.concatenate([self.trials.truth(fold) for fold in folds]))
+
+    def _requests(self, settings: Sequence[Setting], folds: Sequence[int]) -> list[Request]:
+        return [(self._hidden | {fold}, settings) for fold in folds]
+
+    def _standings(self, settings: Sequence[Setting], folds: Sequence[int]) -> Standings:
+        trials = self.trials
+        trials.run(self._requests(settings, folds), "Cross-validating")
+        truths, credits = [trials.truth(fold) for fold in folds], {}
+        for setting in settings:
+            key = setting, len(folds)
+            if key not in self._credits:
+                marks = [trials.get(self._hidden | {fold}, setting).marks[fold] for fold in folds]
+                self._credits[key] = CRITERIA[self.data.task.name].credits(truths, marks)
+            credits[setting] = self._credits[key]
+        rows = np.concatenate([trials.tested[fold] for fold in folds])
+        return Standings(credits, None if trials.draws is None else trials.draws[rows], self.data.outputs)
+
+    # Fitting
 
     def fit(self, setting: Setting, min_recall: float | None = None) -> FloatModel:
-        if setting not in self._fits:
-            self._fits[setting] = setting.fit(self.sample)
-        fit, like = self._fits[setting], self.data.like
-        features = [self.sample.features[column] for column in fit.columns]
+        candidate, like = self._candidate(setting), self.data.like
+        columns = [self.data.columns[column] for column in candidate.fit.columns]
         return FloatModel(
-            inputs=[feature.input for feature in features],
-            scorer=fit.scorer,
-            head=self.data.task.fit_head(*self._scores(setting, fit), fit.threshold, min_recall),
-            fixed_grids={feature.input.name for feature in features if feature.column.has_fixed_grid},
+            inputs=candidate.inputs,
+            scorer=candidate.fit.scorer,
+            head=self._head(setting, min_recall),
+            fixed_grids={column.name for column in columns if column.has_fixed_grid},
             score_bits=like.integer.scorer.bits if like else None,
         )
 
-    def _scores(self, setting: Setting, fit: Fit) -> tuple[Floats, Truth]:
-        """Out of fold, with NaN for no result, and their truth. Failing that, of the fitted rows."""
-        trial = self._trials.get(setting)
-        if trial and self.data.task.can_fit(trial.truth[~np.isnan(trial.scores)]):
-            return trial.scores + (fit.threshold or 0), trial.truth
-        values = [self.sample.features[column].values for column in fit.columns]
-        return fit.scorer.score(values), self.sample.truth
+    def _candidate(self, setting: Setting) -> Candidate:
+        if self._hidden:
+            self.trials.run([(self._hidden, [setting])], "Cross-validating")
+            return self.trials.get(self._hidden, setting).candidate
+        if setting not in self._candidates:
+            self._candidates.update(fit_all(self.sample, [setting]))
+        return self._candidates[setting]
 
+    def _head(self, setting: Setting, min_recall: float | None) -> Head:
+        """From out-of-fold scores, or failing that from those of the fitted rows."""
+        fit, task = self._candidate(setting).fit, self.data.task
+        if self._folds:
+            scores, truth = self._out_of_fold(setting)
+            answered = ~np.isnan(scores).reshape(len(truth), -1).any(axis=1)
+            if answered.any() and task.can_fit(truth[answered]):
+                return task.fit_head(scores + (fit.threshold or 0), truth, fit.threshold, min_recall)
+        scores = fit.scorer.score([self.sample.features[column].values for column in fit.columns])
+        return task.fit_head(scores, self.sample.truth, fit.threshold, min_recall)
 
-def _cross_validate(data: Dataset, settings: Sequence[Setting]) -> dict[Setting, _Trial]:
-    """Empty when there are too few rows. Cleaning, too, is learnt inside each training fold."""
-    splits = folds(data)
-    if not splits:
-        return {}
-
-    def test(split: tuple[Ints, Ints]) -> dict[Setting, Floats]:
-        fitted, tested = split
-        return _test_scores(data.take(fitted).clean(), settings, [values[tested] for values in data.values])
-
-    results = map_threads(test, splits, len(data) * len(data.columns))
-    truths = [data.truth[tested] for _, tested in splits]
-    truth, trials = np.concatenate(truths), {}
-    for setting in settings:
-        scores = [fold[setting] for fold in results]
-        trials[setting] = _Trial(np.concatenate(scores), truth, data.task.merit(truths, scores))
-    return trials
-
-
-def _test_scores(sample: Sample, settings: Sequence[Setting], values: list[Floats]) -> dict[Setting, Floats]:
-    """Each column is screened once, for all the settings that use it."""
-    inputs = [feature.input for feature in sample.features]
-    usable, statuses = screen_all(inputs, values)
-    found = {}
-    for setting, fit in _fit_all(sample, settings):
-        scores = fit.scorer.score([usable[column] for column in fit.columns]) - (fit.threshold or 0)
-        own_statuses = [statuses[column] for column in fit.columns]
-        if np.any(own_statuses):
-            scores[lacks_result([inputs[column] for column in fit.columns], own_statuses)] = np.nan
-        found[setting] = scores
-    return found
-
-
-def _fit_all(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting, Fit]]:
-    for method in dict.fromkeys(setting.method for setting in settings):
-        own = [setting for setting in settings if setting.method == method]
-        yield from zip(own, METHODS[method].fits(sample, [setting.plan for setting in own]), strict=True)
+    def _out_of_fold(self, setting: Setting) -> tuple[Floats, Truth]:
+        trials, scores = self.trials, []
+        trials.run(self._requests([setting], self._folds), "Cross-validating")
+        for fold in self._folds:
+            candidate = trials.get(self._hidden | {fold}, setting).candidate
+            values = trials.values(fold, candidate.fit.columns)
+            scores.append(candidate.scores(*screen_all(candidate.inputs, values)))
+        return np.concatenate(scores), np.concatenate([trials.truth(fold) for fold in self._folds])

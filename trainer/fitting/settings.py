@@ -15,7 +15,8 @@ AUTO = "auto"
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)
 _ALL_UP_TO = 150  # features; beyond this, keeping them all is not tried unless asked for
 # The published OWOD trails the others by 0.15 AUC on public data, so `auto` spends no time on it.
-_AUTO_METHODS = ("additive", "owod-fitted", "rank")
+_SKIPPED_BY_AUTO = ("owod",)
+AUTO_FLASH = 16 * 1024  # estimated bytes, which `auto` keeps within unless it has a budget
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,10 @@ class Setting:
     def plan(self) -> Plan:
         return Plan(dict(self.options), self.features)
 
+    @property
+    def gives_curves(self) -> bool:
+        return METHODS[self.method].gives_curves
+
     def fit(self, sample: Sample) -> Fit:
         (fit,) = METHODS[self.method].fits(sample, [self.plan])
         return fit
@@ -35,14 +40,20 @@ class Setting:
     def flash(self, outputs: int) -> float:
         return METHODS[self.method].flash(self.plan, outputs)
 
+    def instructions(self, outputs: int) -> float:
+        """In proportion to those of the same method's other settings."""
+        method = METHODS[self.method]
+        return (method.instructions or method.flash)(self.plan, outputs)
+
 
 def grid(
     method: str,
     data: Dataset,
     features: int | None = None,
     fixed: Options | None = None,
+    most_flash: float = AUTO_FLASH,
 ) -> list[Setting]:
-    """Every setting to try. `features` and the `fixed` options are not searched."""
+    """Every setting to try. `features` and the `fixed` options are not searched. `most_flash` holds for `auto`."""
     columns = len(data.columns)
     if method != AUTO and method not in METHODS:
         raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
@@ -51,12 +62,36 @@ def grid(
         raise InputError(f"--top is {features}, and the table has only {columns} usable inputs.")
     if features is not None and features > MAX_INPUTS:
         raise InputError(f"A model has 1 to {MAX_INPUTS:,} features, not {features:,}.")
+    if method != AUTO and METHODS[method].two_classes_only and not has_two_classes(data):
+        others = ", ".join([AUTO, *(name for name, other in METHODS.items() if not other.two_classes_only)])
+        raise InputError(
+            f"The method {method} is for two classes, and this task is {data.task.name}. Use one of {others}."
+        )
     settings = []
-    for name in _AUTO_METHODS if method == AUTO else [method]:
+    for name in _auto_methods(data) if method == AUTO else [method]:
         sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)
         for plan in METHODS[name].plans(sizes, data.outputs, len(data)):
             settings.append(Setting(name, tuple({**plan.options, **(fixed or {})}.items()), plan.features))
+    if method == AUTO:
+        # If the inputs that were asked for leave nothing so small, the smallest stays.
+        most_flash = max(most_flash, min(setting.flash(data.outputs) for setting in settings))
+        settings = [setting for setting in settings if setting.flash(data.outputs) <= most_flash]
     return list(dict.fromkeys(settings))
+
+
+def has_two_classes(data: Dataset) -> bool:
+    return data.task.name == "binary"
+
+
+def _auto_methods(data: Dataset) -> list[str]:
+    is_directed = any(column.rules.direction for column in data.columns)
+    return [
+        name
+        for name, method in METHODS.items()
+        if name not in _SKIPPED_BY_AUTO
+        and (has_two_classes(data) or not method.two_classes_only)
+        and (method.keeps_directions or not is_directed)
+    ]
 
 
 def _sizes(fewest: int, columns: int) -> list[int]:
@@ -81,9 +116,9 @@ def check_directions(method: str, columns: Sequence[Column]) -> None:
         )
 
 
-def families(settings: Sequence[Setting]) -> list[list[Setting]]:
-    """Settings that differ in size alone, smallest first."""
-    groups: dict[object, list[Setting]] = {}
-    for setting in sorted(settings, key=lambda setting: setting.features):
-        groups.setdefault((setting.method, setting.options), []).append(setting)
-    return list(groups.values())
+def check_recall_applies(min_recall: float | None, data: Dataset) -> None:
+    if min_recall is not None and not has_two_classes(data):
+        raise InputError(
+            f"--min-recall sets the threshold between two classes, and this task is {data.task.name}. "
+            "Leave it out, or make two classes with --positive."
+        )

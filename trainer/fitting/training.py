@@ -1,7 +1,7 @@
 """From a dataset to a model, with figures that its own selection does not flatter."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -9,10 +9,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
-from ..data.folds import draws, folds, limited
+from ..data.folds import limited
 from ..data.leaks import find_leaks, own_merits
 from ..data.suggestions import suggest_schema
-from ..errors import CheckError, InputError
+from ..errors import InputError
 from ..model.drift import moved_columns
 from ..model.float_model import FloatModel
 from ..model.model import Model, Optimize
@@ -20,11 +20,10 @@ from ..model.origin import Origin
 from ..model.quantising import quantise
 from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress, silent
+from .admission import Admission, Admit
 from .search import Search
-from .settings import AUTO, Setting, check_settings, families, grid
-
-# Given a candidate: the same model in an optimize mode that meets the budget, or else why none has so far.
-Admit = Callable[[Model], Model | str]
+from .settings import AUTO, AUTO_FLASH, Setting, check_recall_applies, check_settings, grid, has_two_classes
+from .trials import Trials
 
 
 @dataclass(frozen=True)
@@ -71,26 +70,34 @@ def train(
     check_min_recall(min_recall)
     if optimize is not None:
         check_choice("--optimize", optimize, get_args(Optimize))
-    settings = _settings(data, method, top, cutoff)
+    check_recall_applies(min_recall, data)
+    settings = _settings(data, method, top, cutoff, math.inf if admit else AUTO_FLASH)
     model_name = name or (data.like.name if data.like else "model")
-    search = Search(data, settings)
+    search = Search(data, settings, Trials(limited(data), progress, may_spawn=True))
+    inner = [search.inside(fold) for fold in range(len(search.trials.tested))]
 
     def build(setting: Setting) -> Model:
         return make_model(data, setting, search.fit(setting, min_recall), model_name)
 
+    admission = Admission(build, admit, data.outputs, progress)
     with threadpool_limits(1):  # the matrices are small, and BLAS's threads only wait for each other
-        progress("Choosing the model", 0, 1)
-        if admit:
-            model, settings = _best_admitted(search, lambda setting: admit(build(setting)), progress)
-        else:
-            model = build(search.best())
-        nested = _cross_validate(data, settings, min_recall, progress)
+        _run_trials([search, *inner], every_setting=admit is not None)
+        progress("Fitting the model", 0, 1)
+        model = admission.models[admission.choose(search)]
+        # Without a budget, the folds' choices are not built: that would take long, and seldom fail.
+        chosen = [admission.choose(own) if admit else admission.favourite(own) for own in inner]
+        nested = _cross_validate(search, list(zip(inner, chosen, strict=True)), min_recall)
     merits = own_merits(search.sample, [input.name for input in model.inputs])
     warnings = moved_columns(data.like.origin.quantiles, data.like.inputs, data.values) if data.like else []
     warnings += find_leaks(data)
     if nested.metrics:
         warnings += data.task.too_good(nested.metrics, merits)
     warnings += [*model.origin.warnings, *nested.cautions]
+    if admission.failures:
+        failed, problem = next(iter(admission.failures.items()))
+        warnings.append(
+            f"A model of the method {failed.method} was passed over, and may be better. {problem}"
+        )
     origin = model.origin.model_copy(update={"metrics": nested.metrics, "warnings": tuple(warnings)})
     return Training(
         model=model.model_copy(update={"origin": origin, "optimize": optimize or model.optimize}),
@@ -106,7 +113,7 @@ def train(
 
 def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -> Model:
     choices: dict[str, bool | int | float | str] = dict(setting.options)
-    choices |= {"features": setting.features, "seed": data.seed, "fill": data.fill, "balance": data.balance}
+    choices |= {"features": len(fitted.inputs), "seed": data.seed, "fill": data.fill, "balance": data.balance}
     if data.group is not None:
         choices["group"] = data.group
     if data.ordered:
@@ -117,65 +124,51 @@ def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -
     )
 
 
-def _settings(data: Dataset, method: str, top: int | None, cutoff: str | None) -> list[Setting]:
+def _settings(
+    data: Dataset, method: str, top: int | None, cutoff: str | None, most_flash: float
+) -> list[Setting]:
+    if cutoff is not None and not has_two_classes(data):
+        raise InputError(f"--cutoff is for two classes, and this task is {data.task.name}. Leave it out.")
     if cutoff is not None and method != "owod":
         raise InputError("--cutoff belongs to --method owod.")
     if data.keeps_all:
         if top not in (None, len(data.columns)):
             raise InputError("Give only one of --features, --top and --like.")
         top = len(data.columns)
-    settings = grid(method, data, top, {"cutoff": cutoff} if cutoff else None)
+    settings = grid(method, data, top, {"cutoff": cutoff} if cutoff else None, most_flash)
     check_settings(settings, data.columns)
     return settings
 
 
-def _best_admitted(
-    search: Search, try_setting: Callable[[Setting], Model | str], progress: Progress
-) -> tuple[Model, list[Setting]]:
-    """The most accurate model within the budget, and the settings that are not known to break it."""
-    verdicts: dict[Setting, Model | str] = {}
-
-    def verdict(setting: Setting) -> Model | str:
-        if setting not in verdicts:
-            verdicts[setting] = try_setting(setting)
-        return verdicts[setting]
-
-    # Cost grows with the features, so each family is searched by halving.
-    admitted, groups = [], families(search.settings)
-    for done, family in enumerate(groups):
-        progress("Measuring candidates", done, len(groups))
-        admitted += family[: bisect_left(family, True, key=lambda setting: isinstance(verdict(setting), str))]
-    while admitted:
-        best = search.best(admitted)
-        if isinstance(model := verdict(best), Model):
-            return model, admitted
-        admitted.remove(best)
-    refusals = [refusal for refusal in verdicts.values() if isinstance(refusal, str)]
-    raise CheckError(refusals[-1])
+def _run_trials(searches: Sequence[Search], every_setting: bool) -> None:
+    """All searches' at once, so that each fit is made once. A budget may rule out whatever leads in the heats."""
+    trials = searches[0].trials
+    if not every_setting:
+        trials.run([request for search in searches for request in search.heats()], "Trying the methods")
+    finals = [search.finals(search.settings if every_setting else None) for search in searches]
+    trials.run([request for requests in finals for request in requests], "Cross-validating")
 
 
 def _cross_validate(
-    whole: Dataset, settings: Sequence[Setting], min_recall: float | None, progress: Progress
+    whole: Search, choices: Sequence[tuple[Search, Setting]], min_recall: float | None
 ) -> _Nested:
-    data, task = limited(whole), whole.task
-    splits = folds(data)
-    if not splits:
+    """Given the search inside each fold, and what it chose."""
+    if not choices:
         return _Nested(["There are too few rows or groups to cross-validate, so its accuracy is unknown."])
+    trials, task = whole.trials, whole.data.task
     truths, margins, usual_margins = [], [], []
-    for done, (fitted, tested) in enumerate(splits):
-        progress("Cross-validating", done, len(splits))
-        search, test = Search(data.take(fitted), settings), data.take(tested)
-        model = search.fit(search.best(), min_recall)
+    for (search, setting), tested in zip(choices, trials.tested, strict=True):
+        model, test = search.fit(setting, min_recall), trials.data.take(tested)
         truths.append(test.truth)
         margins.append(model.margins(test.values_of(model.inputs)))
         if min_recall is not None:
-            usual_margins.append(search.fit(search.best()).margins(test.values_of(model.inputs)))
-    metrics, subjects = task.metrics_of_folds(truths, margins), draws(data)
-    rows = np.concatenate([tested for _, tested in splits])
+            usual_margins.append(search.fit(setting).margins(test.values_of(model.inputs)))
+    metrics, subjects = task.metrics_of_folds(truths, margins), trials.draws
+    rows = np.concatenate(trials.tested)
     estimates = task.estimates(
-        metrics, data.truth[rows], np.concatenate(margins), None if subjects is None else subjects[rows]
+        metrics, np.concatenate(truths), np.concatenate(margins), None if subjects is None else subjects[rows]
     )
-    cautions = task.cautions(whole.truth, metrics, truths)
+    cautions = task.cautions(whole.data.truth, metrics, truths)
     if min_recall is not None and metrics["recall"] < min_recall:
         cautions.append(
             f"Its cross-validated recall of {metrics['recall']:.3f} is below the {min_recall:g} asked for."

@@ -2,9 +2,10 @@
 
 from . import additive, owod, owod_fitted, rank
 
+# Of settings that are equally good and equally small, the earlier method's wins.
 METHODS = {
+    "additive": additive.METHOD,
+    "owod-fitted": owod_fitted.METHOD,
     "rank": rank.METHOD,
     "owod": owod.METHOD,
-    "owod-fitted": owod_fitted.METHOD,
-    "additive": additive.METHOD,
 }

@@ -38,6 +38,8 @@ class Method:
     plans: Callable[[Sequence[int], int, int], list[Plan]]
     # Roughly the bytes of its unrolled kernel on a Cortex-M0, given the scorer's outputs.
     flash: Callable[[Plan, int], float]
+    # Anything in proportion to a prediction's instructions, if its flash is not.
+    instructions: Callable[[Plan, int], float] | None = None
     fewest_features: int = 1
     keeps_directions: bool = True
     two_classes_only: bool = False

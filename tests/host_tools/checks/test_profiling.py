@@ -39,7 +39,7 @@ def test_profile_and_a_budget_draw_the_same_line_without_system_tools(models, mo
     bound = profile(model).instructions_max
     assert profile(model, max_instructions=bound).over_budget == []
     assert isinstance(Budget(max_instructions=bound).admit(model), Model)
-    assert "No model fits the budget" in Budget(max_instructions=bound - 1).admit(model)
+    assert "No model fits the budget" in Budget(max_instructions=bound - 1).admit(model).reason
 
 
 def test_python_and_the_command_give_the_same(folder):

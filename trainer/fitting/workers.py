@@ -1,0 +1,44 @@
+"""Running a search's jobs on several cores, where that pays."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+
+from ..support.threads import map_threads
+
+Result = TypeVar("Result")
+_WORTH_SPAWNING = 4.0  # seconds of work; a new process takes over a second to import what it needs
+_TIMED_JOBS = 2  # the first may spend its time on imports
+_MOST_PROCESSES = 8
+
+
+class Workers:
+    """Threads gain only on large arrays. Processes gain on any job that is slow, and a few timed jobs show that."""
+
+    def __init__(self, cells: int, may_spawn: bool) -> None:
+        self._cells, self._processes = cells, min(cpu_count(), _MOST_PROCESSES)
+        self._may_spawn, self._has_spawned = may_spawn and self._processes > 1, False
+
+    def map(self, work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
+        """In the order of `jobs`, each of which holds the arguments of a call."""
+        if not self._may_spawn:
+            yield from map_threads(lambda job: work(*job), jobs, self._cells)
+            return
+        for done, job in enumerate(jobs):
+            if self._has_spawned and len(jobs) - done > 1:
+                parallel = Parallel(self._processes, return_as="generator", max_nbytes=None, batch_size=1)
+                yield from parallel(delayed(_alone)(work, job) for job in jobs[done:])
+                return
+            started = time.process_time()
+            result = work(*job)
+            remaining = (time.process_time() - started) * (len(jobs) - done - 1)
+            self._has_spawned |= done + 1 >= _TIMED_JOBS and remaining > _WORTH_SPAWNING
+            yield result
+
+
+def _alone(work: Callable[..., Result], job: tuple[Any, ...]) -> Result:
+    with threadpool_limits(1):
+        return work(*job)
