@@ -11,14 +11,20 @@ if TYPE_CHECKING:
     from .evaluation.comparing import compare as compare
     from .evaluation.evaluating import evaluate as evaluate
     from .evaluation.predictions import predict as predict
-    from .fitting.estimators import (
+    from .fitting.classifiers import (
         AdditiveClassifier as AdditiveClassifier,
         AutoClassifier as AutoClassifier,
+    )
+    from .fitting.regressors import (
+        AdditiveRegressor as AdditiveRegressor,
+        AutoRegressor as AutoRegressor,
+    )
+    from .fitting.training import train as train
+    from .fitting.two_classes import (
         FittedOWODClassifier as FittedOWODClassifier,
         OWODClassifier as OWODClassifier,
         RankLinearClassifier as RankLinearClassifier,
     )
-    from .fitting.training import train as train
     from .heads.results import Label as Label
     from .importing.parameters import (
         from_coefficients as from_coefficients,
@@ -45,11 +51,13 @@ _MODULES = {
     "predict": "evaluation.predictions",
     "rank": "methods.ranking",
     "draft_schema": "data.drafting",
-    "AdditiveClassifier": "fitting.estimators",
-    "AutoClassifier": "fitting.estimators",
-    "FittedOWODClassifier": "fitting.estimators",
-    "OWODClassifier": "fitting.estimators",
-    "RankLinearClassifier": "fitting.estimators",
+    "AdditiveClassifier": "fitting.classifiers",
+    "AutoClassifier": "fitting.classifiers",
+    "AdditiveRegressor": "fitting.regressors",
+    "AutoRegressor": "fitting.regressors",
+    "FittedOWODClassifier": "fitting.two_classes",
+    "OWODClassifier": "fitting.two_classes",
+    "RankLinearClassifier": "fitting.two_classes",
     "from_coefficients": "importing.parameters",
     "from_owod": "importing.parameters",
     "from_owod_weights": "importing.parameters",

@@ -62,11 +62,8 @@ def grid(
         raise InputError(f"--top is {features}, and the table has only {columns} usable inputs.")
     if features is not None and features > MAX_INPUTS:
         raise InputError(f"A model has 1 to {MAX_INPUTS:,} features, not {features:,}.")
-    if method != AUTO and METHODS[method].two_classes_only and not has_two_classes(data):
-        others = ", ".join([AUTO, *(name for name, other in METHODS.items() if not other.two_classes_only)])
-        raise InputError(
-            f"The method {method} is for two classes, and this task is {data.task.name}. Use one of {others}."
-        )
+    if method != AUTO and METHODS[method].two_classes_only:
+        data.task.require_two_classes(f"The method {method}")
     settings = []
     for name in _auto_methods(data) if method == AUTO else [method]:
         sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)
@@ -79,17 +76,13 @@ def grid(
     return list(dict.fromkeys(settings))
 
 
-def has_two_classes(data: Dataset) -> bool:
-    return data.task.name == "binary"
-
-
 def _auto_methods(data: Dataset) -> list[str]:
     is_directed = any(column.rules.direction for column in data.columns)
     return [
         name
         for name, method in METHODS.items()
         if name not in _SKIPPED_BY_AUTO
-        and (has_two_classes(data) or not method.two_classes_only)
+        and (data.task.has_two_classes or not method.two_classes_only)
         and (method.keeps_directions or not is_directed)
     ]
 
@@ -113,12 +106,4 @@ def check_directions(method: str, columns: Sequence[Column]) -> None:
     if directed is not None and not METHODS[method].keeps_directions:
         raise InputError(
             f'The method {method} cannot keep the direction of "{directed}". Choose another method.'
-        )
-
-
-def check_recall_applies(min_recall: float | None, data: Dataset) -> None:
-    if min_recall is not None and not has_two_classes(data):
-        raise InputError(
-            f"--min-recall sets the threshold between two classes, and this task is {data.task.name}. "
-            "Leave it out, or make two classes with --positive."
         )

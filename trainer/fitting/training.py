@@ -22,7 +22,7 @@ from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress, silent
 from .admission import Admission, Admit
 from .search import Search
-from .settings import AUTO, AUTO_FLASH, Setting, check_recall_applies, check_settings, grid, has_two_classes
+from .settings import AUTO, AUTO_FLASH, Setting, check_settings, grid
 from .trials import Trials
 
 
@@ -70,7 +70,8 @@ def train(
     check_min_recall(min_recall)
     if optimize is not None:
         check_choice("--optimize", optimize, get_args(Optimize))
-    check_recall_applies(min_recall, data)
+    if min_recall is not None:
+        data.task.require_two_classes("--min-recall")
     settings = _settings(data, method, top, cutoff, math.inf if admit else AUTO_FLASH)
     model_name = name or (data.like.name if data.like else "model")
     search = Search(data, settings, Trials(limited(data), progress, may_spawn=True))
@@ -111,9 +112,13 @@ def train(
     )
 
 
+def choices_of(setting: Setting, fitted: FloatModel) -> dict[str, bool | int | float | str]:
+    """For the model's origin. A fit may use fewer features than its setting allows."""
+    return {**dict(setting.options), "features": len(fitted.inputs)}
+
+
 def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -> Model:
-    choices: dict[str, bool | int | float | str] = dict(setting.options)
-    choices |= {"features": len(fitted.inputs), "seed": data.seed, "fill": data.fill, "balance": data.balance}
+    choices = choices_of(setting, fitted) | {"seed": data.seed, "fill": data.fill, "balance": data.balance}
     if data.group is not None:
         choices["group"] = data.group
     if data.ordered:
@@ -127,8 +132,8 @@ def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -
 def _settings(
     data: Dataset, method: str, top: int | None, cutoff: str | None, most_flash: float
 ) -> list[Setting]:
-    if cutoff is not None and not has_two_classes(data):
-        raise InputError(f"--cutoff is for two classes, and this task is {data.task.name}. Leave it out.")
+    if cutoff is not None:
+        data.task.require_two_classes("--cutoff")
     if cutoff is not None and method != "owod":
         raise InputError("--cutoff belongs to --method owod.")
     if data.keeps_all:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.base import is_regressor
 
 from ..data.ranges import impossible_columns
 from ..data.schema import Schema, as_schema
 from ..errors import InputError
-from ..fitting.estimators import FirmfitClassifier
+from ..fitting.estimator import FirmfitEstimator
+from ..fitting.training import choices_of
 from ..heads.calibration import Calibration
 from ..heads.labels import labels_of_classes
 from ..heads.threshold import ThresholdHead
@@ -54,7 +56,7 @@ def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike
     X = X if isinstance(X, pd.DataFrame | np.ndarray) else np.array(X)
     if not len(X):
         raise InputError("X has no rows. Give the rows that the estimator was fitted on, or rows like them.")
-    if isinstance(source.classifier, FirmfitClassifier):
+    if isinstance(source.classifier, FirmfitEstimator):
         return _from_ours(source, X, name, schema)
     _check_supported(source)
     if isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
@@ -108,7 +110,7 @@ def _from_ours(source: Source, X: Any, name: str, schema: Schema | PathLike | No
     if source.cut:
         threshold = ours.threshold_ + _threshold(source, None)
         fitted = replace(fitted, head=fitted.head.model_copy(update={"threshold": threshold}))
-    origin = Origin(method=ours.setting_.method, settings=dict(ours.setting_.options))
+    origin = Origin(method=ours.setting_.method, settings=choices_of(ours.setting_, fitted))
     values = read_inputs(fitted.inputs, ours.source_columns_, X)
     return quantise(fitted, values, name=name, columns=ours.source_columns_, origin=origin)
 
@@ -116,13 +118,18 @@ def _from_ours(source: Source, X: Any, name: str, schema: Schema | PathLike | No
 def _check_supported(source: Source) -> None:
     classifier = source.classifier
     step = f'The step "{source.name}" ({type(classifier).__name__})'
+    if is_regressor(classifier):
+        raise InputError(
+            f"{step} is a regressor, and scikit-learn's cannot be exported. Fit firmfit's AutoRegressor."
+        )
     if not (linear.is_linear(classifier) or ensembles.is_ensemble(classifier)):
         raise InputError(
             f"{step} is not supported. The supported classifiers are {linear.SUPPORTED}, {ensembles.SUPPORTED}."
         )
     if getattr(classifier, "n_outputs_", 1) != 1 or len(classifier.classes_) != 2:
         raise InputError(
-            f"{step} has {len(classifier.classes_)} classes or outputs. Only two classes are supported."
+            f"{step} has {len(classifier.classes_)} classes or outputs, and scikit-learn's models "
+            "can be exported only with two classes. For more, fit firmfit's AutoClassifier."
         )
 
 

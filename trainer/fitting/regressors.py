@@ -1,0 +1,60 @@
+"""The scikit-learn regressors."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+from sklearn.base import RegressorMixin
+
+from ..data.schema import ColumnSchema, Schema
+from ..errors import InputError
+from ..support.arrays import Floats
+from ..support.files import PathLike
+from ..tasks.protocol import Task, Truth
+from ..tasks.regression.target import quantity_of
+from ..tasks.regression.task import RegressionTask
+from ..tasks.request import Request
+from .estimator import FirmfitEstimator
+from .settings import AUTO
+
+
+class FirmfitRegressor(RegressorMixin, FirmfitEstimator):  # type: ignore[misc]
+    """Under the name of y, the schema may give the value's unit and resolution."""
+
+    def _task(self, y: NDArray[Any], target: str | None, rules: ColumnSchema) -> tuple[Task, Truth]:
+        try:
+            numbers = y.astype(float)
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                "y has text or gaps, and a regressor takes numbers. Correct those rows."
+            ) from error
+        _, truth = RegressionTask.of_array(numbers)
+        return RegressionTask(
+            quantity_of(truth, target, Request(unit=rules.unit, exponent=rules.exponent))
+        ), truth
+
+    def predict(self, X: Any) -> Floats:
+        return self._scores(X)
+
+
+class AutoRegressor(FirmfitRegressor):
+    """Chooses the method and the features by cross-validation. At equal accuracy, it takes the smallest curves."""
+
+    _method = AUTO
+
+
+class AdditiveRegressor(FirmfitRegressor):
+    """One fitted curve per feature. Cross-validation picks `top` and `segments` unless they are given."""
+
+    _method = "additive"
+    _searched = ("segments",)
+
+    def __init__(
+        self,
+        top: int | None = None,
+        *,
+        segments: int | None = None,
+        schema: Schema | PathLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(top, schema=schema, seed=seed)
+        self.segments = segments
