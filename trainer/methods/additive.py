@@ -1,5 +1,6 @@
 """One fitted curve per feature."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +11,8 @@ from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Truth
 from .bases import Basis, category_basis
-from .method import Fit, Method, along, curves_flash, every_size, round_off
+from .method import Fit, Method, Options, Plan, along, curves_flash, every_size, round_off
+from .per_class.path import per_class
 from .stepwise import stepwise
 
 # `prior` is the expected standard deviation of a feature's effect, in logits: the lower, the more shrinkage.
@@ -20,29 +22,50 @@ VARIANTS = [
     {"segments": 3, "prior": 1.0},
     {"segments": 5, "prior": 0.5},
 ]
+# With several classes the fit learns each feature's own prior, starting from this one.
+# Each variant comes with the most features at which it is worth its time.
+_CLASS_VARIANTS: list[tuple[Options, float]] = [
+    ({"segments": 1, "prior": 2.0}, math.inf),
+    ({"segments": 2, "prior": 1.0}, 6),
+    ({"segments": 3, "prior": 0.7}, math.inf),
+    ({"segments": 6, "prior": 0.5}, 13),
+]
+_MOST_COEFFICIENTS = 2500  # of a plan for several classes; more would fit no small device
+_FEWEST_CURVES = 3  # per feature, in a pruned plan
+_MOST_PRUNED = 20  # features
 _MOST_SEGMENTS = 64
 _TAIL = 0.02  # the share of rows beyond each outer knot
+_VALUE_TAIL = 0.005  # the same for a value, which goes on changing where a class is already certain
+_VALUE_PRIOR = 0.2  # what a logit of prior stands for, in standard deviations of a value
 _BEND = 1.3  # the prior size of a segment's departure from the line, relative to the line
 _CATEGORY = 1.5  # the prior of a category, relative to that of a number
 _CONSTANT = 1e-14  # a line that varies less than this over the rows cannot be fitted
 _HELD_STILL = 1e6  # the penalty that keeps such a line level
 
 
-def _knots(feature: Feature, segments: int) -> Floats:
+def _quantiles(values: Floats, shares: Floats, weights: Floats | None) -> Floats:
+    if weights is None:
+        return np.sort(values)[np.rint(shares * (len(values) - 1)).astype(np.int64)].astype(np.float64)
+    return np.quantile(values, shares, weights=weights, method="inverted_cdf")
+
+
+def _knots(feature: Feature, segments: int, tail: float, weights: Floats | None) -> Floats:
     """Rounded quantiles. One segment spans the valid range, so that the device needs no compare."""
     if segments > 1:
-        shares = _TAIL + (1 - 2 * _TAIL) / segments * np.arange(segments + 1)
-        quantiles = np.sort(feature.values)[np.rint(shares * (len(feature.values) - 1)).astype(int)]
+        shares = tail + (1 - 2 * tail) / segments * np.arange(segments + 1)
+        quantiles = _quantiles(feature.values, shares, weights)
         gaps = np.diff(np.unique(quantiles))
         if len(gaps) and len(knots := np.unique(round_off(feature, quantiles, float(gaps.min())))) > 1:
             return knots
     return np.array(feature.input.bounds)
 
 
-def _basis(feature: Feature, segments: int, prior: float) -> Basis:
+def _basis(
+    feature: Feature, segments: int, prior: float, tail: float, weights: Floats | None = None
+) -> Basis:
     if feature.categories:
         return category_basis(feature, prior * _CATEGORY)
-    knots = _knots(feature, segments)
+    knots = _knots(feature, segments, tail, weights)
     ramps = Basis(feature, np.eye(len(knots) - 1), knots).design(feature.values)
     # The prior favours two straight lines: one in the feature's values, and one in their ranks.
     covariance = np.eye(len(ramps)) * (_BEND**2 if len(ramps) > 1 else 0)
@@ -53,18 +76,48 @@ def _basis(feature: Feature, segments: int, prior: float) -> Basis:
     return Basis(feature, np.linalg.inv(covariance * prior**2).astype(np.float64), knots, signs)
 
 
-def path(sample: Sample, sizes: Sequence[int], segments: int, prior: float) -> Iterator[Fit]:
+def path(
+    sample: Sample, sizes: Sequence[int], segments: int, prior: float, curves: int | None = None
+) -> Iterator[Fit]:
+    """Of several classes, `curves` is how many keep a curve of each feature, on average."""
     if segments not in range(1, _MOST_SEGMENTS + 1):
         raise InputError(f"A curve has 1 to {_MOST_SEGMENTS} segments, not {segments!r}.")
 
-    def basis(feature: Feature, _: Truth) -> Basis:
-        return _basis(feature, segments, prior)
+    def class_basis(feature: Feature, truth: Truth) -> Basis:
+        """Classes weigh the same in the quantiles too, so that a rare one has knots where it lies."""
+        return _basis(feature, segments, prior, _TAIL, weights=1 / np.bincount(truth)[truth])
 
-    return stepwise(sample, sizes, basis)
+    loss = sample.task.loss(sample.truth)
+    if loss.outputs > 1:
+        return per_class(sample, sizes, class_basis, curves)
+    if loss.noise is not None:
+        return stepwise(
+            sample, sizes, lambda feature, _: _basis(feature, segments, prior * _VALUE_PRIOR, _VALUE_TAIL)
+        )
+    return stepwise(sample, sizes, lambda feature, _: _basis(feature, segments, prior, _TAIL))
 
 
-METHOD = Method(
-    along(path),
-    every_size(VARIANTS),
-    lambda plan, outputs: curves_flash(plan.features, int(plan.options["segments"])),
-)
+def _plans(sizes: Sequence[int], outputs: int, rows: int) -> list[Plan]:
+    if outputs == 1:
+        return every_size(VARIANTS)(sizes, outputs, rows)
+    variants = list(_CLASS_VARIANTS)
+    if outputs >= 2 * _FEWEST_CURVES:
+        pruned = {"segments": 1, "prior": 2.0, "curves": max(_FEWEST_CURVES, outputs // 4)}
+        variants.append((pruned, _MOST_PRUNED))
+    plans = []
+    for options, most_features in variants:
+        affordable = _MOST_COEFFICIENTS / outputs / int(options["segments"])
+        most = max(min(sizes), min(most_features, affordable))
+        plans += [Plan(options, size) for size in sizes if size <= most]
+    return plans
+
+
+def _flash(plan: Plan, outputs: int) -> float:
+    segments = int(plan.options["segments"])
+    if outputs == 1:
+        return curves_flash(plan.features, segments)
+    curves = int(plan.options.get("curves", outputs - 1))
+    return plan.features * (40 + 12 * segments + curves * (12 + 8 * segments))
+
+
+METHOD = Method(along(path), _plans, _flash)

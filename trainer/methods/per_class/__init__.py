@@ -1,0 +1,1 @@
+"""Fitting a sum of curves per class."""
