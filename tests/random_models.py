@@ -17,12 +17,13 @@ from firmfit.trainer.scorers import CurvesPerClass, Owod, SumOfCurves
 from firmfit.trainer.scorers.curves.term import Curve
 from firmfit.trainer.scorers.lookup import Lookup
 from firmfit.trainer.scorers.owod.term import Distance
+from random_networks import random_network
 from random_trees import random_trees
 
 RANGES = [(0, 9), (1, 300), (70, 190), (-500, 2000), (-32000, 32000), (1, 60000), (0, 900_000), (-70_000, -3)]
 CODES = [[0, 1], [1, 2, 3, 4], [3, 6, 7], [-1, 1], [5, 100_000], [0]]
 # A shape of scorer, and its head unless that is the threshold.
-SHAPES = ["curves", "owod", "trees", "curves-classes", "curves-value"]
+SHAPES = ["curves", "owod", "trees", "curves-classes", "curves-value", "network", "network-classes"]
 
 
 def _input(random, name, kind):
@@ -98,7 +99,7 @@ def _value_head(random, scores):
     return ValueHead(quantity=Quantity(target="level", unit="mg", exponent=int(random.integers(-3, 0))))
 
 
-SCORERS = {"curves": _curves, "owod": _owod, "trees": random_trees}
+SCORERS = {"curves": _curves, "owod": _owod, "trees": random_trees, "network": random_network}
 HEADS = {"": _threshold_head, "classes": _largest_head, "value": _value_head}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ...trainer.model.model import Model, Optimize
 from ...trainer.scorers import (
     IntegerCurvesPerClass,
+    IntegerNetwork,
     IntegerOwod,
     IntegerScorer,
     IntegerSumOfCurves,
@@ -13,6 +14,7 @@ from ...trainer.scorers import (
 from ..interface import Interface
 from .curves.kernel import curves_kernel
 from .curves.per_class import per_class_kernel
+from .network.kernel import network_kernel
 from .owod.kernel import owod_kernel
 from .protocol import Kernel
 from .trees.kernel import trees_kernel
@@ -22,6 +24,7 @@ _KERNELS: dict[type[IntegerScorer], Callable[[Model, Interface, Optimize], Kerne
     IntegerCurvesPerClass: per_class_kernel,
     IntegerOwod: owod_kernel,
     IntegerSumOfTrees: trees_kernel,
+    IntegerNetwork: network_kernel,
 }
 
 

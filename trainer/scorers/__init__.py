@@ -6,6 +6,7 @@ from pydantic import Field
 
 from .curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from .curves.scorer import IntegerSumOfCurves, SumOfCurves
+from .network.scorer import IntegerNetwork, Network
 from .owod.scorer import IntegerOwod, Owod
 from .protocol import IntegerScorer, Scorer
 from .trees.scorer import IntegerSumOfTrees, SumOfTrees
@@ -15,10 +16,12 @@ __all__ = [
     "AnyScorer",
     "CurvesPerClass",
     "IntegerCurvesPerClass",
+    "IntegerNetwork",
     "IntegerOwod",
     "IntegerScorer",
     "IntegerSumOfCurves",
     "IntegerSumOfTrees",
+    "Network",
     "Owod",
     "Scorer",
     "SumOfCurves",
@@ -26,7 +29,10 @@ __all__ = [
 ]
 
 # What a model file may hold. Its "shape" says which.
-AnyScorer = Annotated[SumOfCurves | CurvesPerClass | Owod | SumOfTrees, Field(discriminator="shape")]
+AnyScorer = Annotated[
+    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network, Field(discriminator="shape")
+]
 AnyIntegerScorer = Annotated[
-    IntegerSumOfCurves | IntegerCurvesPerClass | IntegerOwod | IntegerSumOfTrees, Field(discriminator="shape")
+    IntegerSumOfCurves | IntegerCurvesPerClass | IntegerOwod | IntegerSumOfTrees | IntegerNetwork,
+    Field(discriminator="shape"),
 ]
