@@ -8,28 +8,38 @@ from ...c.rom import Column, Rom, array
 from ...interface import Field, Interface
 from ...stages.screening.quick import QuickCheck, quick_check
 from ...stages.screening.table import screening
-from ...units import points
 from ..protocol import Kernel
+from .leaves import Scores, leaf_table
 from .splits import LeftSet, left_set
 from .tables import MOST_NOTES, tables
 from .unrolled import unroll
 
 # Positions are also compared with a sign, which costs them a bit.
 _WIDEST_NARROW_SPAN = 2**15 - 4
+_LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
 
 
 @dataclass(frozen=True, kw_only=True)
 class TreesKernel(Kernel):
-    start: int  # the score with every tree at its lowest leaf
-    start_points: str
+    starts: list[tuple[int, str]]  # each score with every tree at its lowest leaf, and that in points
+    step: int  # what 1 of a leaf adds to a score
+    total_type: str  # of a sum of leaves
     sets: Rom | None  # if any split is on categories
+
+
+@dataclass(frozen=True)
+class UnrolledTree:
+    body: list[str]
+    outputs: tuple[int, ...]
+    cells: list[int]  # if it has several outputs: for each, where its first leaf's value is in their table
 
 
 @dataclass(frozen=True, kw_only=True)
 class UnrolledTrees(TreesKernel):
     signed_position_type: str
     checks: list[tuple[Field, QuickCheck]]
-    bodies: list[list[str]]
+    trees: list[UnrolledTree]
+    leaves: Rom | None  # of the trees that have several outputs, if any has
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +51,7 @@ class TabledTrees(TreesKernel):
 def trees_kernel(model: Model, interface: Interface, optimize: Optimize) -> TreesKernel:
     scorer, prefix, fields = model.integer.scorer, interface.prefix, interface.fields
     assert isinstance(scorer, IntegerSumOfTrees)
-    sets = _place_sets(interface, scorer)
+    sets, scores = _place_sets(interface, scorer), Scores(model.head.score_names, scorer.bits, scorer.step)
     columns = {}
     if sets and optimize == "size":
         by_set = [1 if field.input.categories else 0 for field in fields]
@@ -50,23 +60,42 @@ def trees_kernel(model: Model, interface: Interface, optimize: Optimize) -> Tree
     shared = TreesKernel(
         template=f"kernels/trees/{optimize}.h.j2",
         screening=screened,
-        start=scorer.bias,
-        start_points=points(scorer.bias, scorer.bits),
+        starts=[(bias, scores.note(output, bias)) for output, bias in enumerate(scorer.biases)],
+        step=scorer.step,
+        total_type="unsigned" if max(scorer.highest) <= _LARGEST_UNSIGNED and scorer.step > 1 else "uint32_t",
         sets=array(prefix, "sets", [member for members in sets for member in members]) if sets else None,
     )
     if optimize == "size":
         leaves = sum(len(tree.leaves) for tree in scorer.trees)
+        walked = tables(interface, scorer, scores, sets)
+        if scorer.outputs > 1:
+            walked["starts"] = array(prefix, "starts", scorer.biases, [note for _, note in shared.starts])
         return TabledTrees(
             **vars(shared),
-            tables=tables(interface, scorer, sets),
+            tables=walked,
             notes_end_at=MOST_NOTES if leaves > MOST_NOTES else None,
         )
+    wide = {number: tree for number, tree in enumerate(scorer.trees) if len(tree.outputs) > 1}
     return UnrolledTrees(
         **vars(shared),
         signed_position_type="int" if screened.narrow else "int32_t",
         checks=[(field, quick_check(field)) for field in fields],
-        bodies=[unroll(interface, tree, sets) for tree in scorer.trees],
+        trees=_unroll_all(interface, scorer, scores, sets),
+        leaves=leaf_table(prefix, wide, scores, most_notes=0) if wide else None,
     )
+
+
+def _unroll_all(
+    interface: Interface, scorer: IntegerSumOfTrees, scores: Scores, sets: dict[LeftSet, int]
+) -> list[UnrolledTree]:
+    unrolled, first_cell = [], 0
+    for tree in scorer.trees:
+        cells = []
+        if len(tree.outputs) > 1:
+            cells = list(range(first_cell, first_cell + len(tree.outputs)))
+            first_cell += len(tree.leaves)
+        unrolled.append(UnrolledTree(unroll(interface, tree, scores, sets), tree.outputs, cells))
+    return unrolled
 
 
 def _place_sets(interface: Interface, scorer: IntegerSumOfTrees) -> dict[LeftSet, int]:

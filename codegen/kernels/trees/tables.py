@@ -7,17 +7,18 @@ from ....trainer.scorers.trees.scorer import IntegerSumOfTrees
 from ....trainer.scorers.trees.tree import IntegerSplit
 from ...c.rom import Column, Rom, array
 from ...interface import Interface
-from ...units import points
+from .leaves import Scores, leaf_table
 from .splits import LeftSet, describe_sides, left_set
 
 # Notes on every row would make the header of a huge forest several times larger, and nobody reads that far.
 MOST_NOTES = 10_000
 
 
-def tables(interface: Interface, scorer: IntegerSumOfTrees, sets: Mapping[LeftSet, int]) -> dict[str, Rom]:
+def tables(
+    interface: Interface, scorer: IntegerSumOfTrees, scores: Scores, sets: Mapping[LeftSet, int]
+) -> dict[str, Rom]:
     prefix = interface.prefix
     splits = [split for tree in scorer.trees for split in tree.splits]
-    leaves = [leaf for tree in scorer.trees for leaf in tree.leaves]
     columns = {
         "test": Column(
             [2 * split.input + int(split.missing_left) for split in splits],
@@ -30,10 +31,22 @@ def tables(interface: Interface, scorer: IntegerSumOfTrees, sets: Mapping[LeftSe
         "left": Column([split.left for split in splits], "the number of splits in the left subtree"),
     }
     return {
-        "sizes": array(prefix, "sizes", [len(tree.splits) for tree in scorer.trees]),
+        "sizes": _sizes(prefix, scorer),
         "splits": Rom(prefix, "splits", columns, list(islice(_split_notes(interface, scorer), MOST_NOTES))),
-        "leaves": array(prefix, "leaves", leaves, list(islice(_leaf_notes(scorer), MOST_NOTES))),
+        "leaves": leaf_table(prefix, dict(enumerate(scorer.trees)), scores, MOST_NOTES),
     }
+
+
+def _sizes(prefix: str, scorer: IntegerSumOfTrees) -> Rom:
+    splits = [len(tree.splits) for tree in scorer.trees]
+    if scorer.outputs == 1:
+        return array(prefix, "sizes", splits)
+    columns = {
+        "splits": Column(splits),
+        "first": Column([tree.outputs[0] for tree in scorer.trees], "the first class that it adds to"),
+        "width": Column([len(tree.outputs) for tree in scorer.trees], "how many classes it adds to"),
+    }
+    return Rom(prefix, "sizes", columns)
 
 
 def _limit(interface: Interface, split: IntegerSplit, sets: Mapping[LeftSet, int]) -> int:
@@ -49,9 +62,3 @@ def _split_notes(interface: Interface, scorer: IntegerSumOfTrees) -> Iterator[st
             goes_left, _ = describe_sides(interface.fields[split.input].input, split)
             left, right = (f"split {child}" if child >= 0 else f"leaf {~child}" for child in children)
             yield f"tree {number} split {index}: if {goes_left}, {left}, else {right}"
-
-
-def _leaf_notes(scorer: IntegerSumOfTrees) -> Iterator[str]:
-    for number, tree in enumerate(scorer.trees):
-        for index, leaf in enumerate(tree.leaves):
-            yield f"tree {number} leaf {index}: {points(leaf, scorer.bits)}"

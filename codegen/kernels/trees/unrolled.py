@@ -10,17 +10,22 @@ from ....trainer.scorers.trees.tree import IntegerSplit, IntegerTree
 from ...c.branches import Condition, Leaf, Node, branch, lines
 from ...c.comments import noted
 from ...interface import Interface
-from ...units import points
+from .leaves import Scores
 from .splits import LeftSet, describe_sides, left_set
 
 
-def unroll(interface: Interface, tree: IntegerTree, sets: Mapping[LeftSet, int]) -> list[str]:
-    """The body of the tree's function. `sets` gives each set's place in their table."""
+def unroll(interface: Interface, tree: IntegerTree, scores: Scores, sets: Mapping[LeftSet, int]) -> list[str]:
+    """The body of the tree's function. `sets` gives each set's place in their table.
+
+    It returns the leaf's value, or if that has several, where they begin among the tree's own.
+    """
+    width = len(tree.outputs)
+    returned = tree.leaves if width == 1 else range(0, len(tree.leaves), width)
     children, sides = tree.children(), _sides(interface, tree)
     # By the index of a split, or ~index of a leaf, as in `children`.
     nodes: dict[int, Node] = {
-        ~index: Leaf([f"return {leaf}u;"], points(leaf, interface.score_bits))
-        for index, leaf in enumerate(tree.leaves)
+        ~index: Leaf([f"return {value}u;"], note)
+        for index, (value, note) in enumerate(zip(returned, scores.leaf_notes(tree), strict=True))
     }
     for index in sorted(sides, reverse=True):  # children before their parents
         left_child, right_child = children[index]

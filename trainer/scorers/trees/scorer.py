@@ -1,43 +1,81 @@
-"""A sum of trees, in float and in integer form."""
+"""A sum of trees, in float and in integer form. With several outputs, it has a bias for each."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, Self
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from numpy.typing import NDArray
+from pydantic import Field, model_validator
 
 from ...inputs.input import NO_POSITION, Input
-from ...support.arrays import Floats, Ints, Positions, Values
+from ...support.arrays import INT32_MAX, Floats, Ints, Positions, Values
 from ...support.frozen import Int32, require
 from ..protocol import Description, IntegerScorer, Scorer, SelfTest
 from ..scale import finest_bits, require_rounded
 from ..sweeps import SAMPLE_BYTES, range_ends, room
+from .describing import describe_trees
 from .leaves import leaf_positions
-from .tree import FloatTree, IntegerSplit, IntegerTree
+from .tree import FloatTree, IntegerSplit, IntegerTree, Terse, Tree
 from .witnesses import Witnesses
 
-_DECIMALS = 11  # of the float score
+_DECIMALS = 11  # of the float score, unless it stays below 1
+_SMALLEST_SIZE = 1e-200
 
 
-class IntegerSumOfTrees(IntegerScorer):
-    """Thresholds are positions, and each tree's lowest leaf is 0."""
+def _check_outputs(bias: float | Sequence[float], trees: Sequence[Tree[Any]]) -> None:
+    require(np.ndim(bias) == 0 or np.size(bias) > 1, "a list of biases has at least two")
+    outputs = np.size(bias)
+    require(all(tree.outputs[-1] < outputs for tree in trees), "a tree adds to a score that does not exist")
+
+
+def _scores(
+    bias: float | Sequence[float], trees: Sequence[Tree[Any]], values: Floats, step: int = 1
+) -> NDArray[Any]:
+    scores = np.repeat(np.reshape(bias, (-1, 1)), values.shape[1], axis=1)
+    for tree in trees:
+        scores[tree.columns] += (tree.table.T * step).take(tree.descend(values), axis=1)
+    return scores[0] if len(scores) == 1 else np.ascontiguousarray(scores.T)
+
+
+def _by_output(outputs: int, trees: Sequence[Tree[Any]], parts: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    """The total of the trees' parts, each of which has an entry for each of its tree's outputs."""
+    total = np.zeros(outputs)
+    for tree, part in zip(trees, parts, strict=True):
+        total[tree.columns] += part
+    return total
+
+
+class IntegerSumOfTrees(Terse, IntegerScorer):
+    """Thresholds are positions, and each tree adds 0 to an output at its lowest leaf."""
 
     shape: Literal["trees"] = "trees"
-    bias: Int32
+    bias: Int32 | tuple[Int32, ...]
     trees: tuple[IntegerTree, ...] = Field(min_length=1)
+    step: int = Field(default=1, ge=1, le=INT32_MAX)  # what 1 of a leaf adds to a score
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_outputs(self.bias, self.trees)
+        return self
+
+    @property
+    def outputs(self) -> int:
+        return len(self.biases)
+
+    @property
+    def biases(self) -> tuple[int, ...]:
+        return self.bias if isinstance(self.bias, tuple) else (self.bias,)
 
     def score(self, positions: Positions) -> Ints:
         values = np.where(np.array(positions) == NO_POSITION, np.nan, positions)
-        score = np.full(values.shape[1], self.bias, dtype=np.int64)
-        for tree in self.trees:
-            score += np.array(tree.leaves)[tree.descend(values)]
-        return score
+        return _scores(self.bias, self.trees, values, self.step)
 
     def peak(self, inputs: Sequence[Input]) -> int:
-        """No partial sum, and no difference between two scores, is larger in size than this."""
+        """No partial sum, and no difference between two values of one score, is larger in size than this."""
         for tree in self.trees:
             require(tree.splits and min(tree.leaves) >= 0, "a tree has no split, or a negative leaf")
+            require(max(tree.leaves) <= INT32_MAX, "the score could overflow 32 bits")
             for split in tree.splits:
                 require(split.input < len(inputs), "a split names an input that does not exist")
                 input = inputs[split.input]
@@ -48,7 +86,14 @@ class IntegerSumOfTrees(IntegerScorer):
                 else:
                     fits = split.threshold is not None and -1 <= split.threshold <= input.span
                 require(fits, f'a split on "{input.name}" does not fit that input')
-        return abs(self.bias) + sum(max(tree.leaves) for tree in self.trees)
+        return max(abs(bias) + self.step * most for bias, most in zip(self.biases, self.highest, strict=True))
+
+    @property
+    def highest(self) -> list[int]:
+        """By output, the most that the leaves can add up to."""
+        return list(
+            map(int, _by_output(self.outputs, self.trees, (tree.table.max(axis=0) for tree in self.trees)))
+        )
 
     @property
     def branches(self) -> int:
@@ -75,35 +120,50 @@ class IntegerSumOfTrees(IntegerScorer):
         return SelfTest(np.concatenate([range_ends(inputs), witnesses]), coverage)
 
 
-class SumOfTrees(Scorer):
+class SumOfTrees(Terse, Scorer):
     shape: Literal["trees"] = "trees"
-    bias: float
+    bias: float | tuple[float, ...]
     trees: tuple[FloatTree, ...] = Field(min_length=1)
+    # If all leaves are multiples of this, the integer form counts those, which keeps its leaves short.
+    step: float | None = Field(default=None, gt=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        _check_outputs(self.bias, self.trees)
+        return self
+
+    @property
+    def outputs(self) -> int:
+        return int(np.size(self.bias))
 
     def score(self, values: Values) -> Floats:
-        matrix = np.array(values)
-        score = np.full(matrix.shape[1], self.bias)
-        for tree in self.trees:
-            score += np.array(tree.leaves)[tree.descend(matrix)]
         # Votes such as 0.2 + 0.4 + 0.9 must tie with 1.5 whatever their order.
-        return score.round(_DECIMALS)
+        leading_zeros = max(0, -math.floor(math.log10(self._size())))
+        return _scores(self.bias, self.trees, np.array(values)).round(_DECIMALS + leading_zeros)
+
+    def _size(self) -> float:
+        """No score is larger. It is never 0."""
+        leaves = sum(max(map(abs, tree.leaves)) for tree in self.trees)
+        return max(float(np.abs(self.bias).max()) + leaves, _SMALLEST_SIZE)
 
     def scaled(self, factor: float, shift: float = 0.0) -> Self:
         trees = [
             tree.model_copy(update={"leaves": tuple(leaf * factor for leaf in tree.leaves)})
             for tree in self.trees
         ]
-        return type(self)(bias=self.bias * factor + shift, trees=trees)
+        bias = (np.array(self.bias) * factor + shift).tolist()
+        return type(self)(bias=bias, trees=trees, step=self.step * factor if self.step else None)
 
     def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
-        return Description(f"{len(self.trees):,} trees.", [])
+        return Description(describe_trees(self.trees, inputs, self.outputs), [])
 
     def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
         return math.inf  # any rounding can send a value down the other branch
 
     def rounding(self, inputs: Sequence[Input]) -> float:
         """A value within half a step of a threshold may take the other branch, in any tree."""
-        return sum(max(tree.leaves) - min(tree.leaves) for tree in self.trees)
+        ranges = (np.ptp(tree.table, axis=0) for tree in self.trees)
+        return float(_by_output(self.outputs, self.trees, ranges).max())
 
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
         """Rounding could move the score anywhere, which would excuse every changed label. So it excuses none."""
@@ -112,14 +172,16 @@ class SumOfTrees(Scorer):
     def error(self, inputs: Sequence[Input], integer: IntegerScorer) -> float:
         """A bound on the difference between the two scores, in integer units. Both reach the same leaves."""
         assert isinstance(integer, IntegerSumOfTrees)
-        return self._error(integer.bits, integer.bias, [np.array(tree.leaves) for tree in integer.trees])
+        return self._error(integer.bits, integer.bias, [tree.table * integer.step for tree in integer.trees])
 
-    def _error(self, bits: int, bias: int, leaves: list[Ints]) -> float:
-        errors = [twin - np.ldexp(tree.leaves, bits) for tree, twin in zip(self.trees, leaves, strict=True)]
+    def _error(self, bits: int, bias: int | tuple[int, ...], tables: list[Ints]) -> float:
+        errors = [twin - np.ldexp(tree.table, bits) for tree, twin in zip(self.trees, tables, strict=True)]
         # A record takes one leaf of each tree, so its error lies between the sums of their least and greatest.
-        ends = np.sum([(error.min(), error.max()) for error in errors], axis=0)
-        worst = float(np.abs(ends + bias - math.ldexp(self.bias, bits)).max())
-        return worst + math.ldexp(10.0**-_DECIMALS, bits)  # the float score is rounded to these decimals
+        least = _by_output(self.outputs, self.trees, (error.min(axis=0) for error in errors))
+        greatest = _by_output(self.outputs, self.trees, (error.max(axis=0) for error in errors))
+        worst = float(np.abs(np.array([least, greatest]) + bias - np.ldexp(self.bias, bits)).max())
+        # The float score is rounded by less than this share of its size, in whatever unit it is given.
+        return worst + math.ldexp(10.0**-_DECIMALS * self._size(), bits)
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
@@ -127,30 +189,46 @@ class SumOfTrees(Scorer):
         """Integer forms within `tolerance`, those with the shortest leaves first, and last the most exact."""
         splits = [_on_grid(tree, inputs) for tree in self.trees]
         # A tree's lowest leaf goes into the bias, and its other leaves then reach up to twice as far.
-        peak = abs(self.bias) + 3 * sum(max(map(abs, tree.leaves)) for tree in self.trees)
-        finest = finest_bits(peak, bits)
-        for scale in range(min(0, finest) if bits is None else bits, finest + 1):
-            bias, leaves = self._rounded(scale)
-            if scale == finest or self._error(scale, bias, leaves) <= math.ldexp(tolerance, scale):
+        largest = (np.abs(tree.table).max(axis=0) for tree in self.trees)
+        peak = float((np.abs(self.bias) + 3 * _by_output(self.outputs, self.trees, largest)).max())
+        finest = finest_bits(peak, bits, self.outputs)
+        scales = range(min(0, finest) if bits is None else bits, finest + 1)
+        counted = [(scale, step) for scale in scales if (step := self._whole_step(scale)) > 1]
+        for scale, step in [*counted, *((scale, 1) for scale in scales)]:
+            bias, tables = self._rounded(scale, step)
+            error = self._error(scale, bias, [table * step for table in tables])
+            if (scale, step) == (finest, 1) or error <= math.ldexp(tolerance, scale):
                 trees = [
-                    IntegerTree(splits=nodes, leaves=values.tolist())
-                    for nodes, values in zip(splits, leaves, strict=True)
+                    IntegerTree(splits=nodes, leaves=table.ravel().tolist(), outputs=tree.outputs)
+                    for tree, nodes, table in zip(self.trees, splits, tables, strict=True)
                 ]
-                yield IntegerSumOfTrees(bits=scale, bias=bias, trees=trees)
+                yield IntegerSumOfTrees(bits=scale, bias=bias, trees=trees, step=step)
 
     def check_rounding(self, inputs: Sequence[Input], integer: IntegerScorer) -> None:
         assert isinstance(integer, IntegerSumOfTrees)
-        bias, leaves = self._rounded(integer.bits)
+        require_rounded(integer.step in (1, self._whole_step(integer.bits)), "step")
+        bias, tables = self._rounded(integer.bits, integer.step)
         require_rounded(integer.bias == bias and len(integer.trees) == len(self.trees), "bias")
-        for tree, twin, values in zip(self.trees, integer.trees, leaves, strict=True):
+        for tree, twin, table in zip(self.trees, integer.trees, tables, strict=True):
             require_rounded(twin.splits == _on_grid(tree, inputs), "threshold of a split")
-            require_rounded(list(twin.leaves) == values.tolist(), "value of a leaf")
+            require_rounded(twin.outputs == tree.outputs, "output of a tree")
+            require_rounded(twin.table.tolist() == table.tolist(), "value of a leaf")
 
-    def _rounded(self, bits: int) -> tuple[int, list[Ints]]:
+    def _whole_step(self, bits: int) -> int:
+        """The integer form's step. It is 1 if leaves cannot be counted in steps."""
+        step = round(math.ldexp(self.step or 0, bits))
+        return step if 1 < step <= INT32_MAX else 1
+
+    def _rounded(self, bits: int, step: int) -> tuple[int | tuple[int, ...], list[Ints]]:
         """The bias, and each tree's leaves above its lowest. They round down, so that a tied vote stays negative."""
-        leaves = [np.floor(np.ldexp(tree.leaves, bits)).astype(np.int64) for tree in self.trees]
-        bias = math.floor(math.ldexp(self.bias, bits)) + sum(int(values.min()) for values in leaves)
-        return bias, [values - values.min() for values in leaves]
+        if self.step and step > 1:
+            tables = [np.rint(tree.table / self.step).astype(np.int64) for tree in self.trees]
+        else:
+            tables = [np.floor(np.ldexp(tree.table, bits)).astype(np.int64) for tree in self.trees]
+        lowest = [table.min(axis=0) for table in tables]
+        totals = np.floor(np.ldexp(self.bias, bits)) + step * _by_output(self.outputs, self.trees, lowest)
+        bias = int(totals[0]) if self.outputs == 1 else tuple(map(int, totals))
+        return bias, [table - least for table, least in zip(tables, lowest, strict=True)]
 
 
 def _on_grid(tree: FloatTree, inputs: Sequence[Input]) -> tuple[IntegerSplit, ...]:

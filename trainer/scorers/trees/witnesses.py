@@ -60,6 +60,7 @@ class _Search:
 
     def __init__(self, tree: IntegerTree, candidates: list[list[int]]) -> None:
         self._tree, self._children = tree, tree.children()
+        self._leaves = tree.table.tolist()
         self._sides = [_sides(split, candidates[split.input]) for split in tree.splits]
 
     def boxes(self) -> Iterator[Box]:
@@ -115,7 +116,7 @@ class _Search:
                 pending += [(child, right, part) for child, part in self._branches(left, box)]
             elif right >= 0:
                 pending += [(left, child, part) for child, part in self._branches(right, box)]
-            elif self._tree.leaves[~left] != self._tree.leaves[~right]:
+            elif self._leaves[~left] != self._leaves[~right]:
                 return box
         return None
 
