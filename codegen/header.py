@@ -10,6 +10,7 @@ from .provenance import provenance, warnings
 from .rendering import render
 from .self_test import self_test
 from .stages import head_of
+from .stages.front_end.stage import front_end_of
 
 # Unrolled, a larger forest keeps a compiler busy for minutes.
 _MOST_UNROLLED_SPLITS = 10_000
@@ -50,4 +51,5 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         kernel=kernel,
         head=head_of(model),
         self_test=self_test(model),
+        front_end=front_end_of(model, interface, optimize),
     )

@@ -1,5 +1,8 @@
-"""The input struct: its fields, their order in memory, and the ID that stands for them and the outputs."""
+"""The input and sample structs: their fields, their order in memory, and the ID of them and the outputs."""
 
+from __future__ import annotations
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,6 +67,8 @@ class Field:
     def description(self) -> str:
         input = self.input
         parts = [self._describe_categories()] if input.categories else self._describe_numbers()
+        if input.out_of_range == "missing" and not input.categories:
+            parts.append("any other value counts as missing")
         if input.missing_codes:
             codes = [
                 f"{code} ({input.spell(code)})" if input.exponent and code else str(code)
@@ -86,9 +91,35 @@ class Field:
             parts = [f"in steps of {input.spell(1)}{input.unit_suffix}", f"{valid}: {example}"]
         else:
             parts = [input.unit, valid]
-        if input.out_of_range == "missing":
-            parts.append("any other value counts as missing")
         return parts
+
+
+class SampleField(Field):
+    """A channel. It has no value for "not measured": after a gap, the front end starts anew."""
+
+    @property
+    def constants(self) -> dict[str, str]:
+        return {
+            self.constant("MIN"): self.literal(self.input.low),
+            self.constant("MAX"): self.literal(self.input.high),
+        }
+
+    @property
+    def description(self) -> str:
+        return "; ".join(part for part in self._describe_numbers() if part)
+
+
+@dataclass(frozen=True)
+class Timing:
+    rate: float | None  # samples per second
+    window: int
+    hop: int
+
+    @property
+    def millihertz(self) -> int | None:
+        """None without a rate, or if 32 bits cannot hold it."""
+        millihertz = round(1000 * (self.rate or 0))
+        return millihertz if 0 < millihertz < 2**32 else None
 
 
 @dataclass(frozen=True)
@@ -97,6 +128,8 @@ class Interface:
     fields: list[Field]  # in the model's order
     meaning: int  # of the labels
     score_bits: int
+    samples: Interface | None = None  # of a signal model's sample struct
+    timing: Timing | None = None  # of those samples
 
     @property
     def members(self) -> list[Field]:
@@ -113,12 +146,18 @@ class Interface:
 
     @property
     def id(self) -> int:
+        """A signal model's leaves out its features, since the application does not fill those."""
+        if self.samples:
+            return self.samples.id
         fields = [
             [f.name, f.index, f.input.name, f.input.type, f.input.unit, f.input.exponent,
              f.input.categories, sorted(f.input.missing_codes)]
             for f in self.members
         ]  # fmt: skip
-        return digest32([fields, self.meaning, self.score_bits])
+        covered = [fields, self.meaning, self.score_bits]
+        if self.timing:
+            covered += [self.timing.rate, self.timing.window, self.timing.hop]
+        return digest32(covered)
 
     def pack(self, records: Ints) -> bytes:
         """Records as the little-endian bytes of the struct."""
@@ -133,13 +172,25 @@ def _size(input: Input) -> int:
     return np.dtype(input.type).itemsize
 
 
-def interface_of(model: Model) -> Interface:
-    prefix, inputs = model_prefix(model.name), model.inputs
+def _laid_out(kind: type[Field], inputs: Sequence[Input], names: Sequence[Names], prefix: str) -> list[Field]:
     widest_first = sorted(range(len(inputs)), key=lambda index: -_size(inputs[index]))
     offsets, end = {}, 0
     for index in widest_first:
         offsets[index] = end
         end += _size(inputs[index])
-    names = name_inputs(inputs)
-    fields = [Field(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))]
-    return Interface(prefix, fields, model.head.meaning, model.integer.scorer.bits)
+    return [kind(i, inputs[i], names[i], offsets[i], prefix) for i in range(len(inputs))]
+
+
+def channels_of(model: Model) -> Sequence[Input]:
+    return model.front_end.channels if model.front_end else ()
+
+
+def interface_of(model: Model) -> Interface:
+    prefix, front_end, channels = model_prefix(model.name), model.front_end, channels_of(model)
+    meaning, bits, samples, timing = model.head.meaning, model.integer.scorer.bits, None, None
+    if front_end:
+        timing = Timing(front_end.rate, front_end.window, front_end.hop)
+        sample_fields = _laid_out(SampleField, channels, name_inputs(channels), prefix)
+        samples = Interface(prefix, sample_fields, meaning, bits, timing=timing)
+    fields = _laid_out(Field, model.inputs, name_inputs(model.inputs, channels), prefix)
+    return Interface(prefix, fields, meaning, bits, samples, timing)

@@ -31,7 +31,8 @@ def _accuracy(origin: Origin) -> str:
 
 def warnings(origin: Origin, interface: Interface) -> list[str]:
     found = [f"Warning from training: {warning}" for warning in origin.warnings]
-    names = [name for field in interface.fields for name in field.constants]
+    fields = [*interface.fields, *interface.samples.fields] if interface.samples else interface.fields
+    names = [name for field in fields for name in field.constants]
     if len({name[:SIGNIFICANT] for name in names}) < len(names):
         found.append(
             f"Warning: some macros differ only after {SIGNIFICANT} characters, which is all that C99 and MISRA "

@@ -3,10 +3,16 @@
 import numpy as np
 
 from firmfit.trainer.inputs.input import narrowest_type
+from firmfit.trainer.model.float_model import FloatModel
+from firmfit.trainer.model.model import Model
+from firmfit.trainer.model.origin import Origin
+from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.signals.features import Feature
-from firmfit.trainer.signals.front_end import FrontEnd
+from firmfit.trainer.signals.front_end import FrontEnd, feature_input
 from firmfit.trainer.signals.streams import MOST_AXIS, Channel, Stream
 from firmfit.trainer.signals.tallies import OF_BEATS, OF_LEVELS, Detector
+from firmfit.trainer.signals.words import feature_names
+from random_models import HEADS, SCORERS
 
 RANGES = [(-2000, 3000), (-32766, 32766), (0, 9), (200, 60000), (-(2**23), 2**23 - 1), (10**6, 10**9)]
 WINDOWS = [(8, 8), (12, 3), (6, 1), (64, 32), (70, 35), (120, 40), (100, 100)]  # and their hops
@@ -52,6 +58,23 @@ def random_front_end(seed, pools=POOLS):
         )
     features = [_feature(random, channels, window, pool) for pool in pools]
     return FrontEnd(channels=channels, rate=50, window=window, hop=hop, features=features)
+
+
+def with_scorer(front_end, seed, shape="curves"):
+    """A model of that front end and a random scorer, whose shape is one of `random_models.SHAPES`."""
+    random, (shape, _, head) = np.random.default_rng(seed), shape.partition("-")
+    names = feature_names(front_end.features, front_end.channels)
+    tops = [feature.top(front_end.scaling) for feature in front_end.features]
+    inputs = list(map(feature_input, names, tops))
+    scorer = SCORERS[shape](random, inputs, int(random.integers(3, 6)) if head == "classes" else 1)
+    values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
+    fitted = FloatModel(inputs, scorer, HEADS[head](random, scorer.score(values)), names)
+    model = quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
+    return Model(**{name: getattr(model, name) for name in Model.model_fields} | {"front_end": front_end})
+
+
+def random_signal_model(seed, shape="curves", pools=POOLS):
+    return with_scorer(random_front_end(seed, pools), seed, shape)
 
 
 def hard_samples(front_end, seed, stretches=8):

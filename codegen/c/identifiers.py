@@ -61,14 +61,22 @@ def model_prefix(name: str) -> str:
     return _identifier(name, "model", _RESERVED | _HEADERS)
 
 
-def name_inputs(inputs: Sequence[Input]) -> list[Names]:
-    """Distinct names that do not depend on the inputs' order. One that is already good C comes first."""
-    return _claim_inputs(inputs, set(_OWN_CONSTANTS))
+def name_inputs(inputs: Sequence[Input], channels: Sequence[Input] = ()) -> list[Names]:
+    """Distinct names that do not depend on the inputs' order. One that is already good C comes first.
+
+    A front end's `channels` have chosen theirs before, so that those do not change with its features.
+    """
+    taken = set(_OWN_CONSTANTS)
+    _claim_inputs(channels, taken)
+    return _claim_inputs(inputs, taken)
 
 
-def name_classes(inputs: Sequence[Input], classes: Sequence[str]) -> list[str]:
+def name_classes(
+    inputs: Sequence[Input], classes: Sequence[str], channels: Sequence[Input] = ()
+) -> list[str]:
     """A constant for each class, which is free with _NAME after it too."""
     taken, constants = set(_OWN_CONSTANTS), []
+    _claim_inputs(channels, taken)
     _claim_inputs(inputs, taken)
     for name in classes:
         base = f"class_{_words(_spell_signs(name)) or 'unnamed'}".upper()

@@ -9,6 +9,7 @@ from ....trainer.support.arrays import Ints
 from ...c.identifiers import model_prefix, name_classes
 from ...c.literals import signed, string_literal
 from ...c.rom import array
+from ...interface import channels_of
 from ...units import any_of
 from ..protocol import Draw, HeadStage
 from .records import near_ties, one_per_class
@@ -25,7 +26,7 @@ class LargestStage(HeadStage):
         subject = f'"{head.target}"' if head.target else "the label"
         quoted = [f'"{name}"' for name in names]
         self.purpose = f"Classifies: records by whether {subject} is {any_of(quoted)}."
-        self.constants = name_classes(model.inputs, names)
+        self.constants = name_classes(model.inputs, names, channels_of(model))
         self.numbers = {
             "NO_RESULT": signed(Label.NO_RESULT.value),
             **{constant: signed(label) for label, constant in enumerate(self.constants, FIRST_CLASS)},

@@ -1,0 +1,44 @@
+"""The tallies of signs, which are counted for a whole word of them at once."""
+
+from ....trainer.signals.tallies import Tally
+from ...c.comments import comment
+from .layout import WORD_BITS, Layout
+
+
+def counting_lines(layout: Layout, prefix: str) -> list[str]:
+    """The newest sign is bit 0 of its word. The top `stale` bits were counted before."""
+    hop, text = layout.front_end.hop, []
+    has_stale = hop % WORD_BITS != 0
+    if hop < WORD_BITS:
+        text += [f"const unsigned stale = {WORD_BITS - hop}u;", ""]
+    elif has_stale:
+        text += [
+            f"const unsigned stale = (state->filled == {prefix.upper()}_HOP) ? {-hop % WORD_BITS}u : 0u;",
+            "",
+        ]
+    for tally in layout.of_signs:
+        word = _word(layout, tally, has_stale)
+        counted = f"({word}) << stale" if has_stale else word
+        text.append(comment(layout.tally_words(tally)))
+        text.append(f"state->tallies[{layout.tallies[tally]}] += {prefix}_ones({counted});")
+    for stream in layout.delayed:
+        number = layout.number(stream)
+        text.append(f"state->earlier_signs_{number} = state->signs_{number};")
+    return text
+
+
+def _word(layout: Layout, tally: Tally, has_stale: bool) -> str:
+    """C with a 1 for each sample that counts."""
+    own = f"state->signs_{layout.number(tally.stream)}"
+    if tally.other is None:
+        return own
+    number = layout.number(tally.other)
+    if tally.lag == 0:
+        return "0u" if tally.other == tally.stream else f"{own} ^ state->signs_{number}"
+    lagged = f"(state->signs_{number} >> {tally.lag})"
+    if layout.reaches_back(tally):
+        earlier = (
+            f"(state->earlier_signs_{number} >> stale)" if has_stale else f"state->earlier_signs_{number}"
+        )
+        lagged = f"({lagged} | ({earlier} << {WORD_BITS - tally.lag}))"
+    return f"{own} ^ {lagged}"

@@ -1,0 +1,98 @@
+"""A model's front end, as its templates print it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....trainer.model.model import Model, Optimize
+from ....trainer.signals import features as definition
+from ....trainer.signals.front_end import NO_FEATURE
+from ....trainer.signals.streams import Stream
+from ....trainer.signals.tallies import UNEVEN_SHIFT
+from ...c.comments import noted
+from ...interface import Field, Interface
+from .beats import BeatFinder, beat_finders
+from .features import Finished, finished
+from .layout import WORD_BITS, Layout
+from .probe import Probe, probe_of
+from .signs import counting_lines
+from .sources import Source, source_of
+
+
+@dataclass(frozen=True)
+class Watch:
+    """Channels of one width that lie side by side in a sample, and must not stick."""
+
+    first: int  # among the watched ones of that width
+    fields: list[Field]
+
+    @property
+    def bits(self) -> int:
+        return self.fields[0].bits
+
+
+class FrontEndStage:
+    definition = definition
+    uneven_shift = UNEVEN_SHIFT
+
+    def __init__(self, model: Model, interface: Interface, optimize: Optimize) -> None:
+        front_end, samples = model.front_end, interface.samples
+        assert front_end
+        assert samples
+        self.layout = layout = Layout(front_end)
+        self.used = [samples.fields[index] for index in front_end.used]
+        self.finders: list[BeatFinder] = beat_finders(layout)
+        self.sources: list[Source] = [source_of(layout, samples, own, self.finders) for own in layout.sources]
+        self.clipped_bits = sorted({samples.fields[own[0]].bits for own in layout.sources if len(own) == 1})
+        self.has_magnitude = any(len(own) > 1 for own in layout.sources)
+        self.has_sizes = any(
+            tally.stream.is_signed and tally not in layout.of_signs for tally in layout.tallies
+        )
+        self.has_logarithm = any(feature.is_logarithm for feature in front_end.features)
+        self.cuts_hops = bool(layout.signed) and front_end.hop > WORD_BITS
+        self.counting = counting_lines(layout, interface.prefix)
+        self.seeding = _seeding_lines(layout, interface.prefix)
+        self.watches = _watches(
+            [field for field in self.used if not front_end.channels[field.index].may_stick]
+        )
+        self.watched = {
+            bits: sum(len(watch.fields) for watch in self.watches if watch.bits == bits)
+            for bits in sorted({watch.bits for watch in self.watches}, reverse=True)
+        }
+        self.features: list[Finished] = [
+            finished(layout, feature, field)
+            for feature, field in zip(front_end.features, interface.fields, strict=True)
+        ]
+        self.stuck_score = int(model.reference(np.full((1, len(model.inputs)), NO_FEATURE)).score[0])
+        self.probe: Probe = probe_of(model, front_end, samples)
+
+
+def front_end_of(model: Model, interface: Interface, optimize: Optimize) -> FrontEndStage | None:
+    return FrontEndStage(model, interface, optimize) if model.front_end else None
+
+
+def _watches(fields: list[Field]) -> list[Watch]:
+    watches: list[Watch] = []
+    for field in sorted(fields, key=lambda field: field.offset):
+        if not watches or watches[-1].bits != field.bits:
+            watches.append(Watch(0, [field]))
+        elif watches[-1].fields[-1].offset + field.bits // 8 == field.offset:
+            watches[-1].fields.append(field)
+        else:
+            watches.append(Watch(watches[-1].first + len(watches[-1].fields), [field]))
+    return watches
+
+
+def _seeding_lines(layout: Layout, prefix: str) -> list[str]:
+    """A level settles at its input times 2^shift, so each is its source's first value times a power of two."""
+    firsts: dict[tuple[int, ...], str] = {}
+    reads, writes = [], []
+    for stage, number in layout.stages.items():
+        if stage.channels not in firsts:
+            firsts[stage.channels] = f"first_{layout.sources.index(stage.channels)}"
+            source = layout.stream_words(Stream(channels=stage.channels))
+            reads.append(noted(f"const uint32_t {firsts[stage.channels]} = state->level_{number};", source))
+        kept = sum(before.shift - layout.scaling.level_drop(before) for before in stage.input.stages)
+        shift = kept + stage.shift
+        writes.append(f"state->level_{number} = {firsts[stage.channels]}{f' << {shift}' if shift else ''};")
+    return [*reads, "", f"{prefix}_init(state);", *writes] if writes else []
