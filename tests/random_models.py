@@ -23,7 +23,16 @@ from random_trees import random_trees
 RANGES = [(0, 9), (1, 300), (70, 190), (-500, 2000), (-32000, 32000), (1, 60000), (0, 900_000), (-70_000, -3)]
 CODES = [[0, 1], [1, 2, 3, 4], [3, 6, 7], [-1, 1], [5, 100_000], [0]]
 # A shape of scorer, and its head unless that is the threshold.
-SHAPES = ["curves", "owod", "trees", "curves-classes", "curves-value", "network", "network-classes"]
+SHAPES = [
+    "curves",
+    "owod",
+    "trees",
+    "curves-classes",
+    "curves-value",
+    "network",
+    "network-classes",
+    "trees-classes",
+]
 
 
 def _input(random, name, kind):
