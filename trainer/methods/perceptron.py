@@ -53,7 +53,8 @@ class Perceptron:
         means = activations.mean(axis=1)
         centred = activations - means[:, np.newaxis]
         covariance, weights = centred @ centred.T / design.shape[1], self.output[:, :-1]
-        left, kept = covariance.copy(), []
+        left = covariance.copy()  # what the kept units do not explain
+        kept: list[int] = []
         for _ in range(units):
             variances = left.diagonal() + _SETTLED
             gains = ((weights @ left) ** 2).sum(axis=0) / variances
@@ -101,7 +102,7 @@ class Problem:
             on_output = np.column_stack([on_scores @ activations.T, on_scores.sum(axis=1)])
             shrinkage = penalty * flat
             slope = shrinkage - _flat(on_levels @ self.design.T, on_output)
-            return (total + shrinkage @ flat / 2) / rows, slope / rows
+            return (total + float(shrinkage @ flat) / 2) / rows, slope / rows
 
         options = {"maxfun": evaluations, "maxcor": _MEMORY, "ftol": _SETTLED**2, "gtol": _SETTLED}
         first = _flat(start.hidden, start.output)
