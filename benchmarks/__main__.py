@@ -11,12 +11,14 @@ from .device import device
 from .host import host
 from .ranges import ranges
 from .reading import reading
+from .tasks import tasks
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 PARTS = {
     "accuracy": accuracy,
     "ranges": ranges,
     "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
+    "tasks": tasks,
     "host": host,
     "reading": reading,
 }

@@ -29,6 +29,13 @@ __attribute__((noinline, noclone)) static uint32_t ticks(__typeof__(PREDICT) *vo
     return count;
 }
 
+static void send(uint32_t word)
+{
+    unsigned byte;
+
+    for (byte = 0u; byte < 4u; byte++) { firmfit_board_write((uint8_t)(word >> 8u * byte)); }
+}
+
 int main(void)
 {
     unsigned at = 0u, byte;
@@ -40,8 +47,8 @@ int main(void)
 
         for (byte = 0u; byte < RECORD_BYTES; byte++) { ((volatile uint8_t *)&record)[byte] = pgm_read_byte(&records[at++]); }
         count += ticks(PREDICT);
-        for (byte = 0u; byte < 4u; byte++) { firmfit_board_write((uint8_t)(count >> 8u * byte)); }
-        firmfit_board_write(IS_POSITIVE(result));
+        send(count);
+        send((uint32_t)(int32_t)ANSWER(result));
     }
     for (;;) { (void)firmfit_board_read(); }
 }

@@ -10,30 +10,35 @@ import numpy as np
 
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
+from firmfit.codegen.stages import head_of
 from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.link.ports import DEFAULT_BAUD, open_port
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import Recipe, TooLargeError
 from firmfit.host_tools.toolchain.compilers import find_compiler
 from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
-from firmfit.trainer import Label, Model
+from firmfit.trainer import Model
 from firmfit.trainer.model.model import Optimize
-from firmfit.trainer.support.arrays import Bools, Ints, Values
+from firmfit.trainer.support.arrays import Ints, Values
 
 CPUS = {"microbit": "Cortex-M0", "stm32f4": "Cortex-M4F", "hifive1": "RV32IMAC", "uno": "AVR"}
 _RECORDS = 50
-_ANSWER = np.dtype([("ticks", "<u4"), ("positive", "?")])  # what harness.c sends for each record
+_ANSWER = np.dtype([("ticks", "<u4"), ("answer", "<i4")])  # what harness.c sends for each record
 _MOST_DISAGREEMENTS = 1  # a peer's rounding may tip a record that is close to its threshold
 _MOST_SECONDS = 300
 
 
 @dataclass(frozen=True)
 class Predictor:
-    """C that defines record_t, PREDICT and IS_POSITIVE, with sample records and Python's answers."""
+    """C that defines record_t, PREDICT and ANSWER, with sample records and Python's answers.
+
+    An answer is a whole number: a label, or a value in steps of which `tolerance` may be lost to rounding.
+    """
 
     source: str
     records: bytes
-    positive: Bools
+    answers: Ints
+    tolerance: int = 0
 
 
 @dataclass(frozen=True)
@@ -58,15 +63,15 @@ def sample(rows: int) -> Ints:
 def ours(model: Model, values: Values, optimize: Optimize = "speed") -> Predictor:
     """With all its checks, and on the records as they are: gaps and spikes take the slow path."""
     interface, records = interface_of(model), model.encode(values)[sample(len(values[0]))]
-    glue = (
-        f"typedef {interface.prefix}_input_t record_t;\n"
-        f"#define IS_POSITIVE(result) (result.label == {Label.POSITIVE.value})\n"
-    )
-    positive = model.reference(records).label == Label.POSITIVE
+    results = model.reference(records)
+    member, answers = "label", results.label
+    if model.head.kind == "value":
+        member, answers = head_of(model).score_member, results.score
+    glue = f"typedef {interface.prefix}_input_t record_t;\n#define ANSWER(result) (result.{member})\n"
     return Predictor(
         f"#define {interface.prefix}_predict PREDICT\n" + header(model, optimize) + glue,
         interface.pack(records),
-        positive,
+        answers,
     )
 
 
@@ -75,7 +80,7 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
 
     A count runs from the predictor's first instruction to its return, both included.
     """
-    board, count = BOARDS[name], len(predictor.positive)
+    board, count = BOARDS[name], len(predictor.answers)
     recipe = Recipe(board, find_compiler(board, "gcc"), "speed")
     source = {"predictor.h": predictor.source.encode()}
     libraries = ["-fbuiltin", "-lm", "-lc"]
@@ -94,7 +99,8 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
     emulator = "simavr" if name == "uno" else "qemu"
     with boot(elf, board, emulator) as running:
         answers = np.frombuffer(_collect(running.url, count * _ANSWER.itemsize), _ANSWER)
-    if np.count_nonzero(answers["positive"] != predictor.positive) > _MOST_DISAGREEMENTS:
+    differ = np.abs(answers["answer"] - predictor.answers) > predictor.tolerance
+    if np.count_nonzero(differ) > _MOST_DISAGREEMENTS:
         raise AssertionError("The C does not answer as its Python model does.")
     counts = board.emulators[emulator].counter.count(answers["ticks"])
     return Cost(flash, float(counts.mean()), float(counts.max()))

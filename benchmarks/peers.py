@@ -1,33 +1,41 @@
 """The peers' C. All get their inputs filled and scaled for free, and check no range."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import emlearn
 import m2cgen
 import numpy as np
+from sklearn.base import is_regressor
 from sklearn.ensemble import RandomForestClassifier
 
 from firmfit.trainer.scorers import Owod
 from firmfit.trainer.scorers.owod.term import Distance
-from firmfit.trainer.support.arrays import Bools, Floats
+from firmfit.trainer.support.arrays import Floats
 
 from .harness import Predictor, sample
 
 np.seterr(all="warn", under="ignore")  # importing emlearn makes numpy raise on all of these
 
 FORESTS = [(3, 4), (10, 4), (30, 6)]  # trees and depth
+_STEPS_PER_UNIT = 100  # in which a value is checked
 
 
-def _predictor(definitions: str, body: str, type: str, records: Any, positive: Bools) -> Predictor:
+def _predictor(definitions: str, body: str, type: str, records: Any, answers: Any) -> Predictor:
+    """Its `answers` are labels, or else values, which `body` returns as floats."""
+    returned, answer, tolerance = "int", "result", 0
+    if answers.dtype.kind == "f":
+        returned, answer, tolerance = "float", f"result * {_STEPS_PER_UNIT}", 1
+        answers = answers * _STEPS_PER_UNIT
     source = f"""#include <stdint.h>
         {definitions}
         typedef struct {{ {type} x[{records.shape[1]}]; }} record_t;
-        __attribute__((noinline, noclone)) static int PREDICT(const record_t *in) {{ {body} }}
-        #define IS_POSITIVE(result) (result)
+        __attribute__((noinline, noclone)) static {returned} PREDICT(const record_t *in) {{ {body} }}
+        #define ANSWER(result) ({answer})
         """
     rows = sample(len(records))
-    return Predictor(source, records[rows].tobytes(), positive[rows])
+    return Predictor(source, records[rows].tobytes(), answers[rows].astype(np.int64), tolerance)
 
 
 def _floats(name: str, values: Sequence[float]) -> str:
@@ -45,9 +53,14 @@ def as_int16(X: Floats) -> Any:
 
 def emlearn_forest(fitted: Any, X: Any) -> Predictor:
     code = emlearn.convert(fitted, method="inline", dtype="int16_t").save(name="forest")
-    votes = np.mean([tree.predict(X) for tree in fitted.estimators_], axis=0)  # emlearn counts hard votes
-    code = code.replace("int32_t forest_predict(", "static inline int32_t forest_predict(")
-    return _predictor(code, f"return (int)forest_predict(in->x, {X.shape[1]});", "int16_t", X, votes > 0.5)
+    code = re.sub(r"(int32_t|float) forest_predict\(", r"static inline \g<0>", code)
+    if is_regressor(fitted):
+        answers = fitted.predict(X)
+    else:
+        # emlearn counts hard votes, and the first class wins a tie.
+        votes = np.array([tree.predict(X) for tree in fitted.estimators_], dtype=np.int64)
+        answers = np.array([np.bincount(own).argmax() for own in votes.T])
+    return _predictor(code, f"return forest_predict(in->x, {X.shape[1]});", "int16_t", X, answers)
 
 
 def m2cgen_logistic(fitted: Any, X: Floats, board: str) -> Predictor:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, StratifiedKFold
 
 from firmfit.trainer import load_dataset, read_table
 from firmfit.trainer.data.dataset import Dataset
-from firmfit.trainer.support.arrays import Floats
+from firmfit.trainer.support.arrays import Floats, Ints
 
 
 def _entries() -> Any:
@@ -34,6 +34,30 @@ def splits(name: str) -> list[tuple[Dataset, Dataset]]:
     data = dataset(name)
     folds = StratifiedKFold(5, shuffle=True, random_state=0).split(data.truth, data.truth)
     return [(data.take(training), data.take(test)) for training, test in folds]
+
+
+def _task_entries() -> Any:
+    return json.loads(Path(os.environ["FIRMFIT_DATA"], "tasks/tasks.json").read_text())
+
+
+def task_set(task: str) -> list[str]:
+    return [
+        name for name, entry in _task_entries().items() if entry["accuracy_set"] and entry["task"] == task
+    ]
+
+
+@cache
+def task_dataset(name: str) -> Dataset:
+    entry = _task_entries()[name]
+    path = Path(os.environ["FIRMFIT_DATA"], "tasks", entry["file"])
+    return load_dataset(path, entry["target"], task=entry["task"], drop=entry["drop"])
+
+
+def task_folds(data: Dataset) -> list[Ints]:
+    """The test rows of five shuffled folds, which keep identical rows together."""
+    copies = np.unique(np.column_stack([filled(data), data.truth]), axis=0, return_inverse=True)[1]
+    kind = StratifiedGroupKFold if data.task.has_classes else GroupKFold
+    return [test for _, test in kind(5, shuffle=True, random_state=0).split(copies, data.truth, copies)]
 
 
 def filled(data: Dataset, training: Dataset | None = None) -> Floats:

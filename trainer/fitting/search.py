@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ..data.dataset import Dataset, Sample
-from ..data.folds import limited
 from ..heads.protocol import Head
 from ..inputs.screening import screen_all
 from ..model.float_model import FloatModel
@@ -34,7 +33,7 @@ class Search:
         inside: int | None = None,
     ) -> None:
         self.data, self.settings = data, settings
-        self.trials = trials or Trials(limited(data))
+        self.trials = trials or Trials.of(data)
         self._hidden: LeftOut = frozenset() if inside is None else frozenset([inside])
         self._candidates: dict[Setting, Candidate] = {}
         self._credits: dict[tuple[Setting, int], Floats] = {}

@@ -9,7 +9,6 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
-from ..data.folds import limited
 from ..data.leaks import find_leaks, own_merits
 from ..data.suggestions import suggest_schema
 from ..errors import InputError
@@ -74,7 +73,7 @@ def train(
         data.task.require_two_classes("--min-recall")
     settings = _settings(data, method, top, cutoff, math.inf if admit else AUTO_FLASH)
     model_name = name or (data.like.name if data.like else "model")
-    search = Search(data, settings, Trials(limited(data), progress, may_spawn=True))
+    search = Search(data, settings, Trials.of(data, progress, may_spawn=True))
     inner = [search.inside(fold) for fold in range(len(search.trials.tested))]
 
     def build(setting: Setting) -> Model:

@@ -6,11 +6,12 @@ the search inside j as well as the one inside k, and the fit without k alone is 
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.folds import draws, folds
+from ..data.folds import draws, folds, limited
 from ..inputs.screening import screen_all
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress, silent
@@ -31,15 +32,22 @@ class Trial:
 
 
 class Trials:
-    """With too few rows, there are no folds. `may_spawn` lets slow trials run in other processes."""
+    """`tested` holds the rows of each fold. `may_spawn` lets slow trials run in other processes."""
 
-    def __init__(self, data: Dataset, progress: Progress = silent, may_spawn: bool = False) -> None:
-        self.data = data
-        self.tested = [rows for _, rows in folds(self.data)]
+    def __init__(
+        self, data: Dataset, tested: Sequence[Ints], progress: Progress = silent, may_spawn: bool = False
+    ) -> None:
+        self.data, self.tested = data, tested
         self.draws = draws(self.data)
         self._progress = progress
         self._workers = Workers(len(self.data) * len(self.data.columns), may_spawn)
         self._done: dict[tuple[LeftOut, Setting], Trial] = {}
+
+    @classmethod
+    def of(cls, whole: Dataset, progress: Progress = silent, may_spawn: bool = False) -> Self:
+        """On the usual folds, of a sample if the table is large. With too few rows, there are none."""
+        data = limited(whole)
+        return cls(data, [rows for _, rows in folds(data)], progress, may_spawn)
 
     def fitted_rows(self, left_out: LeftOut) -> Ints:
         is_fitted = np.ones(len(self.data), dtype=bool)
