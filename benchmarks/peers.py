@@ -54,11 +54,12 @@ def as_int16(X: Floats) -> Any:
 def emlearn_forest(fitted: Any, X: Any) -> Predictor:
     code = emlearn.convert(fitted, method="inline", dtype="int16_t").save(name="forest")
     code = re.sub(r"(int32_t|float) forest_predict\(", r"static inline \g<0>", code)
+    nudged = X + 0.5  # at a threshold, emlearn goes right and scikit-learn left
     if is_regressor(fitted):
-        answers = fitted.predict(X)
+        answers = fitted.predict(nudged)
     else:
         # emlearn counts hard votes, and the first class wins a tie.
-        votes = np.array([tree.predict(X) for tree in fitted.estimators_], dtype=np.int64)
+        votes = np.array([tree.predict(nudged) for tree in fitted.estimators_], dtype=np.int64)
         answers = np.array([np.bincount(own).argmax() for own in votes.T])
     return _predictor(code, f"return forest_predict(in->x, {X.shape[1]});", "int16_t", X, answers)
 
