@@ -9,13 +9,14 @@ from ...interface import Field, Interface
 from ...stages.screening.quick import QuickCheck, quick_check
 from ...stages.screening.table import screening
 from ..protocol import Kernel
-from .leaves import Scores, leaf_table
+from .leaves import Scores, leaf_rows
 from .splits import LeftSet, left_set
 from .tables import MOST_NOTES, tables
 from .unrolled import unroll
 
 # Positions are also compared with a sign, which costs them a bit.
 _WIDEST_NARROW_SPAN = 2**15 - 4
+_MOST_INLINED_SPLITS = 64
 _LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
 
 
@@ -31,7 +32,7 @@ class TreesKernel(Kernel):
 class UnrolledTree:
     body: list[str]
     outputs: tuple[int, ...]
-    cells: list[int]  # if it has several outputs: for each, where its first leaf's value is in their table
+    leaves: Rom | None  # if it has several outputs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,7 @@ class UnrolledTrees(TreesKernel):
     signed_position_type: str
     checks: list[tuple[Field, QuickCheck]]
     trees: list[UnrolledTree]
-    leaves: Rom | None  # of the trees that have several outputs, if any has
+    keeps_trees_apart: bool  # each is a function that is called
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,27 +76,26 @@ def trees_kernel(model: Model, interface: Interface, optimize: Optimize) -> Tree
             tables=walked,
             notes_end_at=MOST_NOTES if leaves > MOST_NOTES else None,
         )
-    wide = {number: tree for number, tree in enumerate(scorer.trees) if len(tree.outputs) > 1}
     return UnrolledTrees(
         **vars(shared),
         signed_position_type="int" if screened.narrow else "int32_t",
         checks=[(field, quick_check(field)) for field in fields],
-        trees=_unroll_all(interface, scorer, scores, sets),
-        leaves=leaf_table(prefix, wide, scores, most_notes=0) if wide else None,
+        keeps_trees_apart=_keeps_trees_apart(scorer),
+        trees=[
+            UnrolledTree(
+                unroll(interface, tree, scores, sets), tree.outputs, leaf_rows(prefix, number, tree, scores)
+            )
+            for number, tree in enumerate(scorer.trees)
+        ],
     )
 
 
-def _unroll_all(
-    interface: Interface, scorer: IntegerSumOfTrees, scores: Scores, sets: dict[LeftSet, int]
-) -> list[UnrolledTree]:
-    unrolled, first_cell = [], 0
-    for tree in scorer.trees:
-        cells = []
-        if len(tree.outputs) > 1:
-            cells = list(range(first_cell, first_cell + len(tree.outputs)))
-            first_cell += len(tree.leaves)
-        unrolled.append(UnrolledTree(unroll(interface, tree, scores, sets), tree.outputs, cells))
-    return unrolled
+def _keeps_trees_apart(scorer: IntegerSumOfTrees) -> bool:
+    """Calls take up to half the flash off a large ensemble, and cost about ten instructions a tree.
+
+    Trained trees are chosen to fit a flash budget. An imported forest with one score is left as quick as it can be.
+    """
+    return scorer.branches > _MOST_INLINED_SPLITS and (scorer.step > 1 or scorer.outputs > 1)
 
 
 def _place_sets(interface: Interface, scorer: IntegerSumOfTrees) -> dict[LeftSet, int]:

@@ -1,10 +1,10 @@
 """What the leaves of a tree add, in words and as a table."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....trainer.scorers.trees.tree import IntegerTree
-from ...c.rom import Rom, array
+from ...c.rom import Column, Rom
 from ...units import number, points
 
 
@@ -31,15 +31,10 @@ class Scores:
             yield ", ".join([*parts, self.note(tree.outputs[-1], last * self.step)])
 
 
-def leaf_table(prefix: str, trees: Mapping[int, IntegerTree], scores: Scores, most_notes: int) -> Rom:
-    """Of trees by their number: leaf after leaf, its value for each of the tree's outputs."""
-    values, notes = [], list[str]()
-    for tree_number, tree in trees.items():
-        for cell, value in enumerate(tree.leaves):
-            values.append(value)
-            if len(notes) < most_notes:
-                leaf, place = divmod(cell, len(tree.outputs))
-                notes.append(
-                    f"tree {tree_number} leaf {leaf}: {scores.note(tree.outputs[place], value * scores.step)}"
-                )
-    return array(prefix, "leaves", values, notes)
+def leaf_rows(prefix: str, index: int, tree: IntegerTree, scores: Scores) -> Rom | None:
+    """For an unrolled tree with several outputs: a row per leaf, and a member per class."""
+    if len(tree.outputs) == 1:
+        return None
+    by_output = zip(tree.outputs, tree.table.T.tolist(), strict=True)
+    columns = {f"to_{output}": Column(values, f'"{scores.names[output]}"') for output, values in by_output}
+    return Rom(prefix, f"leaves_{index}", columns)

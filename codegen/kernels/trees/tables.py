@@ -7,7 +7,7 @@ from ....trainer.scorers.trees.scorer import IntegerSumOfTrees
 from ....trainer.scorers.trees.tree import IntegerSplit
 from ...c.rom import Column, Rom, array
 from ...interface import Interface
-from .leaves import Scores, leaf_table
+from .leaves import Scores
 from .splits import LeftSet, describe_sides, left_set
 
 # Notes on every row would make the header of a huge forest several times larger, and nobody reads that far.
@@ -19,6 +19,7 @@ def tables(
 ) -> dict[str, Rom]:
     prefix = interface.prefix
     splits = [split for tree in scorer.trees for split in tree.splits]
+    leaves = [leaf for tree in scorer.trees for leaf in tree.leaves]
     columns = {
         "test": Column(
             [2 * split.input + int(split.missing_left) for split in splits],
@@ -33,7 +34,7 @@ def tables(
     return {
         "sizes": _sizes(prefix, scorer),
         "splits": Rom(prefix, "splits", columns, list(islice(_split_notes(interface, scorer), MOST_NOTES))),
-        "leaves": leaf_table(prefix, dict(enumerate(scorer.trees)), scores, MOST_NOTES),
+        "leaves": array(prefix, "leaves", leaves, list(islice(_leaf_notes(scorer, scores), MOST_NOTES))),
     }
 
 
@@ -62,3 +63,10 @@ def _split_notes(interface: Interface, scorer: IntegerSumOfTrees) -> Iterator[st
             goes_left, _ = describe_sides(interface.fields[split.input].input, split)
             left, right = (f"split {child}" if child >= 0 else f"leaf {~child}" for child in children)
             yield f"tree {number} split {index}: if {goes_left}, {left}, else {right}"
+
+
+def _leaf_notes(scorer: IntegerSumOfTrees, scores: Scores) -> Iterator[str]:
+    for number, tree in enumerate(scorer.trees):
+        for cell, value in enumerate(tree.leaves):
+            leaf, place = divmod(cell, len(tree.outputs))
+            yield f"tree {number} leaf {leaf}: {scores.note(tree.outputs[place], value * scores.step)}"

@@ -17,10 +17,9 @@ from .splits import LeftSet, describe_sides, left_set
 def unroll(interface: Interface, tree: IntegerTree, scores: Scores, sets: Mapping[LeftSet, int]) -> list[str]:
     """The body of the tree's function. `sets` gives each set's place in their table.
 
-    It returns the leaf's value, or if that has several, where they begin among the tree's own.
+    It returns the leaf's value, or if that has several, the leaf's number.
     """
-    width = len(tree.outputs)
-    returned = tree.leaves if width == 1 else range(0, len(tree.leaves), width)
+    returned = tree.leaves if len(tree.outputs) == 1 else range(len(tree.splits) + 1)
     children, sides = tree.children(), _sides(interface, tree)
     # By the index of a split, or ~index of a leaf, as in `children`.
     nodes: dict[int, Node] = {
