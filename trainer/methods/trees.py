@@ -26,14 +26,15 @@ class _Family:
 
 _FOR_CLASSES = (
     _Family(5, 12, 0.6, (1, 2, 3, 4, 6)),
-    _Family(9, 16, 0.4, (4, 6, 8, 12, 16, 24, 32)),
-    _Family(None, 16, 0.4, (4, 8, 12, 16, 24, 32)),
+    _Family(8, 8, 0.6, (1, 2, 3, 4, 6)),
+    _Family(None, 5, 0.3, (2, 4, 8, 12, 16, 24, 32)),
+    _Family(None, 16, 0.4, (4, 6, 8, 12, 16, 24, 32)),
 )
 _FOR_ONE_SCORE = (
     _Family(5, 6, 0.3, (2, 4, 8, 12, 16)),
     _Family(5, 32, 0.7, (1, 2, 3, 4, 6, 8), fewest_rows=1000),
     _Family(10, 8, 0.3, (8, 16, 24, 32, 48, 64), fewest_rows=1000),
-    _Family(16, 48, 0.45, (6, 8, 12, 16, 20, 24, 32), fewest_rows=1000),
+    _Family(16, 48, 0.45, (6, 8, 10, 13, 16, 20, 24, 32), fewest_rows=1000),
 )
 _WHOLE_FIRST_STEP = (
     0.7  # from this rate on, the ensemble is so short that its first tree is not shrunk at all
@@ -42,8 +43,9 @@ _WHOLE_FIRST_STEP = (
 _RANKING_ROUNDS, _RANKING_LEAVES, _RANKING_RATE = 4, 12, 0.5
 
 # Of the unrolled kernel on a Cortex-M0, in bytes.
-_FIXED_FLASH, _FLASH_PER_INPUT, _FLASH_PER_LEAF = 200, 22, 10
-_FLASH_PER_TREE_AND_CLASS = 6
+_FIXED_FLASH, _FLASH_PER_INPUT = 250, 20
+_FLASH_PER_LEAF = 14  # with its split
+_FLASH_PER_LEAF_AND_CLASS, _FLASH_PER_TREE_AND_CLASS = 1, 6  # for each class but the first
 
 
 def _plans(sizes: Sequence[int], outputs: int, rows: int) -> list[Plan]:
@@ -59,16 +61,21 @@ def _plans(sizes: Sequence[int], outputs: int, rows: int) -> list[Plan]:
     return plans
 
 
+def _most_inputs(plan: Plan) -> int:
+    return min(plan.features, int(plan.options["rounds"]) * (int(plan.options["leaves"]) - 1))
+
+
 def _flash(plan: Plan, outputs: int) -> float:
     trees, leaves = int(plan.options["rounds"]), int(plan.options["leaves"])
-    per_tree = leaves * _FLASH_PER_LEAF + (outputs - 1) * (leaves + _FLASH_PER_TREE_AND_CLASS)
-    return _FIXED_FLASH + plan.features * _FLASH_PER_INPUT + trees * per_tree
+    per_class = leaves * _FLASH_PER_LEAF_AND_CLASS + _FLASH_PER_TREE_AND_CLASS
+    per_tree = leaves * _FLASH_PER_LEAF + (outputs - 1) * per_class
+    return _FIXED_FLASH + _most_inputs(plan) * _FLASH_PER_INPUT + trees * per_tree
 
 
 def _instructions(plan: Plan, outputs: int) -> float:
     """An input's check takes about as many as one level of a tree, and twice as many as adding to a class."""
     depth = float(np.log2(int(plan.options["leaves"])))
-    return plan.features + int(plan.options["rounds"]) * (depth + outputs / 2)
+    return _most_inputs(plan) + int(plan.options["rounds"]) * (depth + outputs / 2)
 
 
 def _fits(sample: Sample, plans: Sequence[Plan]) -> list[Fit]:
