@@ -85,7 +85,7 @@ class _Table:
     def __init__(self, data: Dataset) -> None:
         self.data, tested = data, task_folds(data)
         self.tests = [data.take(rows) for rows in tested]
-        self.settings = grid("auto", data, most_flash=math.inf)
+        self.settings = grid("auto", data, has_budget=True)
         self.trials = Trials(data, tested)
         self.whole = Search(data, self.settings, self.trials)
         self.searches = [self.whole.inside(fold) for fold in range(len(tested))]

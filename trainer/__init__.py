@@ -14,10 +14,14 @@ if TYPE_CHECKING:
     from .fitting.classifiers import (
         AdditiveClassifier as AdditiveClassifier,
         AutoClassifier as AutoClassifier,
+        NetworkClassifier as NetworkClassifier,
+        TreesClassifier as TreesClassifier,
     )
     from .fitting.regressors import (
         AdditiveRegressor as AdditiveRegressor,
         AutoRegressor as AutoRegressor,
+        NetworkRegressor as NetworkRegressor,
+        TreesRegressor as TreesRegressor,
     )
     from .fitting.training import train as train
     from .fitting.two_classes import (
@@ -53,8 +57,12 @@ _MODULES = {
     "draft_schema": "data.drafting",
     "AdditiveClassifier": "fitting.classifiers",
     "AutoClassifier": "fitting.classifiers",
+    "NetworkClassifier": "fitting.classifiers",
+    "TreesClassifier": "fitting.classifiers",
     "AdditiveRegressor": "fitting.regressors",
     "AutoRegressor": "fitting.regressors",
+    "NetworkRegressor": "fitting.regressors",
+    "TreesRegressor": "fitting.regressors",
     "FittedOWODClassifier": "fitting.two_classes",
     "OWODClassifier": "fitting.two_classes",
     "RankLinearClassifier": "fitting.two_classes",

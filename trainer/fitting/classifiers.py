@@ -43,7 +43,7 @@ class FirmfitClassifier(ClassifierMixin, FirmfitEstimator):  # type: ignore[misc
         if pd.isna(y).any():
             raise InputError("y has rows without a label. Leave them out.")
         self.classes_ = np.sort(pd.unique(y))
-        check_classification_targets(self.classes_)
+        check_classification_targets(y if len(self.classes_) > 2 else self.classes_)
         if len(self.classes_) == 2:
             return BinaryTask(labels_of_classes(self.classes_, target)), y == self.classes_[1]
         if len(self.classes_) > 2 and not self.__sklearn_tags__().classifier_tags.multi_class:
@@ -99,3 +99,43 @@ class AdditiveClassifier(FirmfitClassifier):
     ) -> None:
         super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
         self.segments = segments
+
+
+class TreesClassifier(FirmfitClassifier):
+    """A few small boosted trees. Cross-validation picks what is not given of `top`, `rounds` and `leaves`."""
+
+    _method = "trees"
+    _searched = ("rounds", "leaves")
+
+    def __init__(
+        self,
+        top: int | None = None,
+        *,
+        rounds: int | None = None,
+        leaves: int | None = None,
+        min_recall: float | None = None,
+        schema: Schema | PathLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
+        self.rounds = rounds
+        self.leaves = leaves
+
+
+class NetworkClassifier(FirmfitClassifier):
+    """One hidden layer of ReLUs. Cross-validation picks `top` and `units` unless they are given."""
+
+    _method = "network"
+    _searched = ("units",)
+
+    def __init__(
+        self,
+        top: int | None = None,
+        *,
+        units: int | None = None,
+        min_recall: float | None = None,
+        schema: Schema | PathLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
+        self.units = units

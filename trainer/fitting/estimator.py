@@ -67,6 +67,8 @@ class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
     def _settings(self, data: Dataset) -> list[Setting]:
         columns = data.columns
         fixed = {name: getattr(self, name) for name in self._searched if getattr(self, name) is not None}
+        check_whole("rounds", fixed.get("rounds"), 1)
+        check_whole("leaves", fixed.get("leaves"), 2)
         top = len(columns) if self.top is None and self._keeps_all() else self.top
         settings = grid(self._method, data, top, fixed)
         if self.top is None:  # scikit-learn's own checks fit every estimator to two columns

@@ -58,3 +58,41 @@ class AdditiveRegressor(FirmfitRegressor):
     ) -> None:
         super().__init__(top, schema=schema, seed=seed)
         self.segments = segments
+
+
+class TreesRegressor(FirmfitRegressor):
+    """A few small boosted trees. Cross-validation picks what is not given of `top`, `rounds` and `leaves`."""
+
+    _method = "trees"
+    _searched = ("rounds", "leaves")
+
+    def __init__(
+        self,
+        top: int | None = None,
+        *,
+        rounds: int | None = None,
+        leaves: int | None = None,
+        schema: Schema | PathLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(top, schema=schema, seed=seed)
+        self.rounds = rounds
+        self.leaves = leaves
+
+
+class NetworkRegressor(FirmfitRegressor):
+    """One hidden layer of ReLUs. Cross-validation picks `top` and `units` unless they are given."""
+
+    _method = "network"
+    _searched = ("units",)
+
+    def __init__(
+        self,
+        top: int | None = None,
+        *,
+        units: int | None = None,
+        schema: Schema | PathLike | None = None,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(top, schema=schema, seed=seed)
+        self.units = units

@@ -19,7 +19,7 @@ from .trials import LeftOut, Request, Trials
 
 _FEWEST_FOLDS = 2
 # The heats are the first folds, on which every setting is tested: two, or one that has so many rows.
-_HEAT_FOLDS, _HEAT_ROWS = 2, 400
+_HEAT_FOLDS, _HEAT_ROWS = 2, 200
 
 
 class Search:
@@ -130,9 +130,9 @@ class Search:
         return self._candidates[setting]
 
     def _head(self, setting: Setting, min_recall: float | None) -> Head:
-        """From out-of-fold scores, or failing that from those of the fitted rows."""
+        """From out-of-fold scores, or failing that from those of the fitted rows. A value's head needs neither."""
         fit, task = self._candidate(setting).fit, self.data.task
-        if self._folds:
+        if self._folds and task.has_classes:
             scores, truth = self._out_of_fold(setting)
             answered = ~np.isnan(scores).reshape(len(truth), -1).any(axis=1)
             if answered.any() and task.can_fit(truth[answered]):

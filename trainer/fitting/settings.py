@@ -16,7 +16,9 @@ _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)
 _ALL_UP_TO = 150  # features; beyond this, keeping them all is not tried unless asked for
 # The published OWOD trails the others by 0.15 AUC on public data, so `auto` spends no time on it.
 _SKIPPED_BY_AUTO = ("owod",)
-AUTO_FLASH = 16 * 1024  # estimated bytes, which `auto` keeps within unless it has a budget
+# Estimated bytes, which `auto` keeps within unless it has a budget. On two classes curves are so quick to fit that
+# larger trees would make the search take several times as long.
+_AUTO_FLASH, _QUICK_FLASH = 16 * 1024, 4 * 1024
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,9 @@ def grid(
     data: Dataset,
     features: int | None = None,
     fixed: Options | None = None,
-    most_flash: float = AUTO_FLASH,
+    has_budget: bool = False,
 ) -> list[Setting]:
-    """Every setting to try. `features` and the `fixed` options are not searched. `most_flash` holds for `auto`."""
+    """Every setting to try. `features` and the `fixed` options are not searched."""
     columns = len(data.columns)
     if method != AUTO and method not in METHODS:
         raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
@@ -69,11 +71,21 @@ def grid(
         sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)
         for plan in METHODS[name].plans(sizes, data.outputs, len(data)):
             settings.append(Setting(name, tuple({**plan.options, **(fixed or {})}.items()), plan.features))
-    if method == AUTO:
-        # If the inputs that were asked for leave nothing so small, the smallest stays.
-        most_flash = max(most_flash, min(setting.flash(data.outputs) for setting in settings))
-        settings = [setting for setting in settings if setting.flash(data.outputs) <= most_flash]
+    if method == AUTO and not has_budget:
+        settings = _small_enough(settings, data)
     return list(dict.fromkeys(settings))
+
+
+def _small_enough(settings: list[Setting], data: Dataset) -> list[Setting]:
+    """If the inputs that were asked for leave nothing so small, the smallest stays."""
+
+    def flash(setting: Setting) -> float:
+        return setting.flash(data.outputs)
+
+    def limit(setting: Setting) -> int:
+        return _QUICK_FLASH if data.task.has_two_classes and not setting.gives_curves else _AUTO_FLASH
+
+    return [setting for setting in settings if flash(setting) <= limit(setting)] or [min(settings, key=flash)]
 
 
 def _auto_methods(data: Dataset) -> list[str]:

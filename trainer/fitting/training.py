@@ -1,6 +1,5 @@
 """From a dataset to a model, with figures that its own selection does not flatter."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import get_args
@@ -21,7 +20,7 @@ from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress, silent
 from .admission import Admission, Admit
 from .search import Search
-from .settings import AUTO, AUTO_FLASH, Setting, check_settings, grid
+from .settings import AUTO, Setting, check_settings, grid
 from .trials import Trials
 
 
@@ -71,7 +70,7 @@ def train(
         check_choice("--optimize", optimize, get_args(Optimize))
     if min_recall is not None:
         data.task.require_two_classes("--min-recall")
-    settings = _settings(data, method, top, cutoff, math.inf if admit else AUTO_FLASH)
+    settings = _settings(data, method, top, cutoff, has_budget=admit is not None)
     model_name = name or (data.like.name if data.like else "model")
     search = Search(data, settings, Trials.of(data, progress, may_spawn=True))
     inner = [search.inside(fold) for fold in range(len(search.trials.tested))]
@@ -129,7 +128,7 @@ def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -
 
 
 def _settings(
-    data: Dataset, method: str, top: int | None, cutoff: str | None, most_flash: float
+    data: Dataset, method: str, top: int | None, cutoff: str | None, has_budget: bool
 ) -> list[Setting]:
     if cutoff is not None:
         data.task.require_two_classes("--cutoff")
@@ -139,7 +138,7 @@ def _settings(
         if top not in (None, len(data.columns)):
             raise InputError("Give only one of --features, --top and --like.")
         top = len(data.columns)
-    settings = grid(method, data, top, {"cutoff": cutoff} if cutoff else None, most_flash)
+    settings = grid(method, data, top, {"cutoff": cutoff} if cutoff else None, has_budget)
     check_settings(settings, data.columns)
     return settings
 

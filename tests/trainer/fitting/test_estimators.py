@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -14,9 +14,35 @@ from support import clinic
 
 FITTED = [trainer.AutoClassifier, trainer.AdditiveClassifier, trainer.FittedOWODClassifier]
 ALL = [*FITTED, trainer.RankLinearClassifier, trainer.OWODClassifier]
+CLASSIFIERS = [
+    trainer.AutoClassifier,
+    trainer.AdditiveClassifier,
+    trainer.TreesClassifier,
+    trainer.NetworkClassifier,
+]
+REGRESSORS = [
+    trainer.AutoRegressor,
+    trainer.AdditiveRegressor,
+    trainer.TreesRegressor,
+    trainer.NetworkRegressor,
+]
+# The checks fit each estimator about a hundred times, so these have little left to search.
+CHECKED = [
+    trainer.AutoClassifier(),
+    trainer.AutoRegressor(),
+    trainer.AdditiveClassifier(segments=1),
+    trainer.AdditiveRegressor(segments=1),
+    trainer.TreesClassifier(rounds=3, leaves=4),
+    trainer.TreesRegressor(rounds=3, leaves=8),
+    trainer.NetworkClassifier(units=2),
+    trainer.NetworkRegressor(units=2),
+    trainer.FittedOWODClassifier(),
+    trainer.RankLinearClassifier(),
+    trainer.OWODClassifier(bins=5, k=1),
+]
 
 
-@parametrize_with_checks([kind() for kind in ALL])
+@parametrize_with_checks(CHECKED)
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -32,6 +58,51 @@ def test_text_and_gaps_and_the_model_agrees(kind):
         model.results(X).score - model.head.threshold
     )
     assert list(model.predict(X, integer=True)) == list(classifier.predict(X))
+
+
+@pytest.mark.parametrize("kind", CLASSIFIERS)
+def test_several_classes_are_learnt_and_exported(kind):
+    X = clinic().drop(columns="died")
+    y = pd.cut(X.age + 10 * X.creatinine, [0, 70, 90, 200], labels=["low", "middle", "high"]).astype(str)
+    classifier = kind(2).fit(X[:200], y[:200])
+    assert list(classifier.classes_) == ["high", "low", "middle"]
+    assert classifier.decision_function(X).shape == (300, 3)
+    assert classifier.score(X[200:], y[200:]) > 0.85
+    model = trainer.Model.from_estimator(classifier, X)
+    assert list(model.predict(X, integer=True)) == list(classifier.predict(X))
+
+
+@pytest.mark.parametrize("kind", REGRESSORS)
+def test_values_are_learnt_and_exported_in_the_schemas_unit(kind):
+    X = clinic().drop(columns="died")
+    y = (X.age + 10 * (X.ward == "west")).rename("pressure")
+    schema = trainer.Schema(columns={"pressure": {"unit": "mmHg", "resolution": 0.1}})
+    regressor = kind(2, schema=schema).fit(X[:200], y[:200])
+    assert regressor.score(X[200:], y[200:]) > 0.95
+    model = trainer.Model.from_estimator(regressor, X)
+    assert (model.head.quantity.unit, model.head.quantity.step) == ("mmHg", 0.1)
+    assert model.predict(X, integer=True) == pytest.approx(regressor.predict(X), abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "y", "cause"),
+    [
+        (trainer.AutoClassifier(min_recall=0.9), [0, 1, 2], "min_recall is for two classes"),
+        (trainer.RankLinearClassifier(), [0, 1, 2], "Only binary classification"),
+        (trainer.AutoClassifier(), range(100), "2 to 64"),
+        (trainer.AutoRegressor(), ["low", "high"], "takes numbers"),
+        (trainer.AutoRegressor(), [1.5], "the same in every row"),
+    ],
+)
+def test_a_target_that_does_not_suit_is_refused(estimator, y, cause):
+    with pytest.raises(InputError, match=cause):
+        estimator.fit(clinic(), np.resize(y, 300))
+
+
+def test_a_regressor_of_scikit_learn_is_refused_as_such():
+    X = np.arange(10.0).reshape(-1, 1)
+    with pytest.raises(InputError, match=r"Ridge.* is a regressor.*AutoRegressor"):
+        trainer.Model.from_estimator(Ridge().fit(X, X[:, 0]), X)
 
 
 @pytest.mark.parametrize("kind", FITTED)
@@ -102,6 +173,9 @@ def test_auc_with_ties_equals_scikit_learns():
         (trainer.RankLinearClassifier(9), "only 6 usable inputs"),
         (trainer.RankLinearClassifier(seed=-1), "at least 0"),
         (trainer.AdditiveClassifier(segments=0), "1 to 64 segments"),
+        (trainer.TreesClassifier(rounds=0), "rounds is a whole number"),
+        (trainer.TreesClassifier(leaves=1), "at least 2"),
+        (trainer.NetworkClassifier(units=0), "hidden units"),
         (trainer.OWODClassifier(2), "three features"),
         (trainer.OWODClassifier(bins=0), "at least 1"),
         (trainer.OWODClassifier(cutoff="half"), "fitted or five-percent"),
