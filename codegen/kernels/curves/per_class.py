@@ -6,7 +6,6 @@ from itertools import accumulate
 
 from ....trainer.model.model import Model, Optimize
 from ....trainer.scorers.curves.per_class import IntegerCurvesPerClass
-from ....trainer.scorers.curves.term import IntegerCurve
 from ....trainer.scorers.segment import Segment
 from ...c.literals import wrap
 from ...c.rom import Column, Rom, array
@@ -15,8 +14,12 @@ from ...stages.screening.table import screening
 from ...units import points
 from ..protocol import Kernel
 from ..segments import FRACTION_BITS
-from .per_class_unrolled import UnrolledInput, unroll_input
+from .per_class_unrolled import unroll_input
 from .terms import ClassTerms, Term, as_curve
+from .unrolled import Unrolled
+
+_LOW_SUMS = 3  # so many fit a Cortex-M0's low registers, beside the work on an input
+_MOST_HIGH_SUMS = 4
 
 
 @dataclass(frozen=True)
@@ -33,29 +36,50 @@ class PerClassKernel(Kernel):
     moving: list[int]  # the classes that have any rise; only they have cells in the tables
     tables: dict[str, Rom]
     fraction_bits: int = FRACTION_BITS
-    unrolled: list[UnrolledInput]  # for speed alone
+    unrolled: list[Unrolled]  # for speed alone
+
+    @property
+    def has_rows(self) -> bool:
+        return any(each.table for each in self.unrolled)
+
+    @property
+    def in_high_registers(self) -> int:
+        """On a Cortex-M0, the sums of the classes before this one stay in high registers. 0 for none."""
+        count = min(len(self.moving) - _LOW_SUMS, _MOST_HIGH_SUMS)
+        return self.moving[0] + count if count > 0 else 0
+
+    def calls(self, helper: str) -> bool:
+        """Whether the unrolled code needs the function NAME_helper."""
+        call = f"{self.unrolled[0].field.prefix}_{helper}("
+        return any(call in line for each in self.unrolled for line in each.body)
 
 
 def per_class_kernel(model: Model, interface: Interface, optimize: Optimize) -> PerClassKernel:
     scorer, names = model.integer.scorer, model.head.score_names
     assert isinstance(scorer, IntegerCurvesPerClass)
-    curves = [[as_curve(term) for term in each.terms] for each in scorer.sums]
+    terms = [
+        [Term(field, as_curve(each.terms[field.index]), scorer.bits) for field in interface.fields]
+        for each in scorer.sums
+    ]
     starts = [
-        each.bias + sum(curve.start for curve in own) for each, own in zip(scorer.sums, curves, strict=True)
+        each.bias + sum(term.curve.start for term in own)
+        for each, own in zip(scorer.sums, terms, strict=True)
     ]
     # A method may hold the first class at a constant, since only the differences between scores count.
-    moving = list(range(0 if any(map(_rises, curves[0])) else 1, len(names)))
+    moving = list(range(1 if all(term.is_flat for term in terms[0]) else 0, len(names)))
     inputs = [
-        ClassTerms({at: Term(field, curves[at][field.index], scorer.bits) for at in moving}, names)
+        ClassTerms({place: terms[place][field.index] for place in moving}, names)
         for field in interface.fields
     ]
     columns = {}
     if optimize == "size":
         tables = _walked_tables(interface.prefix, inputs)
-        ends = accumulate(1 + terms.walked for terms in inputs)
+        ends = accumulate(1 + each.walked for each in inputs)
         columns["end_segment"] = Column(list(ends), "the segment after its last")
     else:
         tables = _flagged_tables(interface.prefix, inputs)
+        ends = accumulate(len(each.not_flat) for each in inputs)
+        columns["end_curve"] = Column(list(ends), "the curve after its last")
     notes = [f'"{name}": {points(start, scorer.bits)}' for name, start in zip(names, starts, strict=True)]
     return PerClassKernel(
         template=f"kernels/curves/per_class_{optimize}.h.j2",
@@ -63,31 +87,25 @@ def per_class_kernel(model: Model, interface: Interface, optimize: Optimize) -> 
         starts=list(map(Start, starts, notes)),
         moving=moving,
         tables={"starts": array(interface.prefix, "starts", starts, notes), **tables},
-        unrolled=[unroll_input(terms) for terms in inputs] if optimize == "speed" else [],
+        unrolled=[unroll_input(each) for each in inputs] if optimize == "speed" else [],
     )
 
 
-def _rises(curve: IntegerCurve) -> bool:
-    return curve.missing != curve.start or any(segment.exact_slope for segment in curve.segments)
-
-
 def _flagged_tables(prefix: str, inputs: Sequence[ClassTerms]) -> dict[str, Rom]:
-    terms = [term for each in inputs for term in each.by_class.values()]
-    notes = [
-        f"{each.title(place)}, {each.field.input.name}: {term.flagged_note}"
-        for each in inputs
-        for place, term in each.by_class.items()
+    places, missing, beyond, names, notes = [], [], [], [], []
+    for each in inputs:
+        for place, term in each.not_flat.items():
+            places.append(place)
+            missing.append(wrap(term.curve.missing - term.curve.start))
+            beyond.append(wrap(term.curve.heights[-1] - term.curve.start))
+            names.append(f"{each.title(place)}, {each.field.input.name}")
+            notes.append(f"{names[-1]}: {term.flagged_note}")
+    tables = [
+        array(prefix, "curve_classes", places, names),
+        array(prefix, "missing_rises", missing, notes),
+        array(prefix, "beyond_rises", beyond, names),
     ]
-    columns = {
-        "missing": Column(
-            [wrap(term.curve.missing - term.curve.start) for term in terms], "of a missing value"
-        ),
-        "beyond": Column(
-            [wrap(term.curve.heights[-1] - term.curve.start) for term in terms],
-            "above the range, or of an unknown category",
-        ),
-    }
-    return {"flagged": Rom(prefix, "flagged_rises", columns, notes)}
+    return {table.name: table for table in tables}
 
 
 def _walked_tables(prefix: str, inputs: Sequence[ClassTerms]) -> dict[str, Rom]:

@@ -39,6 +39,11 @@ class Term:
         ]
 
     @property
+    def is_flat(self) -> bool:
+        curve = self.curve
+        return curve.missing == curve.start and not any(segment.exact_slope for segment in curve.segments)
+
+    @property
     def flagged_note(self) -> str:
         """The points of a value that raises a flag."""
         input, curve = self.field.input, self.curve
@@ -66,6 +71,13 @@ class ClassTerms:
     def field(self) -> Field:
         return self.first.field
 
+    @property
+    def not_flat(self) -> dict[int, Term]:
+        return {place: term for place, term in self.by_class.items() if not term.is_flat}
+
+    def category(self, position: int) -> str:
+        return f"{self.field.input.name} {value_at(self.field.input, position)}"
+
     def title(self, place: int) -> str:
         return f'"{self.names[place]}"'
 
@@ -84,7 +96,7 @@ class ClassTerms:
         """The values that a segment covers. For categories, the one that it leads to."""
         input, knots = self.field.input, self.first.curve.knots
         if input.categories:
-            return f"{input.name} {value_at(input, segment + 1)}"
+            return self.category(segment + 1)
         return stretch(input, knots[segment], knots[segment + 1])
 
 
