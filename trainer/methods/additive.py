@@ -12,6 +12,7 @@ from ..support.arrays import Floats
 from ..tasks.protocol import Truth
 from .bases import Basis, category_basis
 from .method import Fit, Method, Options, Plan, along, curves_flash, every_size, round_off
+from .per_class import costs
 from .per_class.path import per_class
 from .stepwise import stepwise
 
@@ -116,8 +117,17 @@ def _flash(plan: Plan, outputs: int) -> float:
     segments = int(plan.options["segments"])
     if outputs == 1:
         return curves_flash(plan.features, segments)
-    curves = int(plan.options.get("curves", outputs - 1))
-    return plan.features * (40 + 12 * segments + curves * (12 + 8 * segments))
+    return costs.flash(plan.features, segments, _curves(plan, outputs), outputs)
 
 
-METHOD = Method(along(path), _plans, _flash)
+def _instructions(plan: Plan, outputs: int) -> float:
+    if outputs == 1:
+        return _flash(plan, outputs)
+    return costs.instructions(plan.features, int(plan.options["segments"]), _curves(plan, outputs), outputs)
+
+
+def _curves(plan: Plan, outputs: int) -> int:
+    return int(plan.options.get("curves", outputs - 1))
+
+
+METHOD = Method(along(path), _plans, _flash, instructions=_instructions)

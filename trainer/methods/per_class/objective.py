@@ -16,6 +16,7 @@ from ..bases import Basis
 from ..design import Design
 
 _HESSIAN_ROWS = 600  # about so many records stand for all in a class's block
+_BLOCK_CELLS = 2**14  # scores at a time, so that temporaries stay in the CPU's cache
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # the fractions of its multiples spread evenly between 0 and 1
 
 
@@ -78,12 +79,18 @@ class Objective:
 
     def at(self, point: Floats) -> tuple[float, Floats]:
         """The value and its gradient."""
-        total, pulls, _ = self._loss.at(self.scores(point).T, self._truth)
         gradient = self._shrinkage(point)
-        total += float(np.vdot(point, gradient)) / 2
-        gradient[:, self._inside] -= pulls.T @ self._matrix.T
+        total = float(np.vdot(point, gradient)) / 2
+        pulls = scores = self.scores(point)  # the pulls take the place of the scores, block by block
+        records = _BLOCK_CELLS // len(point)
+        for first in range(0, len(self._truth), records):
+            block = slice(first, first + records)
+            own, own_pulls, _ = self._loss.at(scores[:, block].T, self._truth[block])
+            pulls[:, block] = own_pulls.T
+            total += own
+        gradient[:, self._inside] -= pulls @ self._matrix.T
         if self._indicators is not None:
-            gradient[:, self._beside] -= (self._indicators @ pulls).T
+            gradient[:, self._beside] -= (self._indicators @ pulls.T).T
         return total, gradient
 
     def invert_hessian(self, point: Floats) -> None:

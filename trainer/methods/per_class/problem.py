@@ -19,7 +19,7 @@ from ..levels import Levels
 from .objective import Objective, weighted_by
 from .quasi_newton import quasi_newton
 
-_TOLERANCE = 0.1  # of the loss
+_TOLERANCE = 0.002  # of the loss, per coefficient. Chance alone gains 0.5 for each.
 _STEPS_PER_ROUND = 15  # after so many, the Hessian is formed anew
 _MOST_ROUNDS = 12
 _TRUST = 2.0  # the stated prior counts as so many of a feature's coefficients
@@ -76,9 +76,8 @@ class ClassProblem:
         features = objective.features
         start = np.column_stack([self.biases, *(self.coefficients[index] for index in features)])
         objective.invert_hessian(start)
-        point, has_converged = quasi_newton(
-            objective.at, objective.guess, start, _TOLERANCE, _STEPS_PER_ROUND
-        )
+        tolerance = _TOLERANCE * start.size
+        point, has_converged = quasi_newton(objective.at, objective.guess, start, tolerance, _STEPS_PER_ROUND)
 
         self._scores = objective.scores(point)
         self.biases, coefficients = objective.split(point)

@@ -20,12 +20,15 @@ class SoftmaxLoss(Loss):
 
     def at(self, scores: Floats, truth: Ints) -> tuple[float, Floats, Floats]:
         rows, weights = np.arange(len(truth)), self.weights[truth]
+        # In place, since with many classes a new array costs more than the arithmetic on it.
         logits = scores - scores.max(axis=1, keepdims=True)
-        chances = np.exp(logits)
+        true_logits = logits[rows, truth]
+        chances = np.exp(logits, out=logits)
         totals = chances.sum(axis=1)
         chances /= totals[:, np.newaxis]
-        loss = weights @ (np.log(totals) - logits[rows, truth])
-        pulls = -chances * weights[:, np.newaxis]
-        curvatures = pulls * (chances - 1)
+        loss = weights @ (np.log(totals) - true_logits)
+        pulls = chances * -weights[:, np.newaxis]
+        curvatures = np.subtract(chances, 1, out=chances)
+        curvatures *= pulls
         pulls[rows, truth] += weights
         return float(loss), pulls, curvatures
