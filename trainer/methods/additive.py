@@ -37,6 +37,7 @@ _MOST_PRUNED = 20  # features
 _MOST_SEGMENTS = 64
 _TAIL = 0.02  # the share of rows beyond each outer knot
 _VALUE_TAIL = 0.005  # the same for a value, which goes on changing where a class is already certain
+_EXTREME_ROWS = 5  # at each end
 _VALUE_PRIOR = 0.2  # what a logit of prior stands for, in standard deviations of a value
 _BEND = 1.3  # the prior size of a segment's departure from the line, relative to the line
 _CATEGORY = 1.5  # the prior of a category, relative to that of a number
@@ -45,9 +46,14 @@ _HELD_STILL = 1e6  # the penalty that keeps such a line level
 
 
 def _quantiles(values: Floats, shares: Floats, weights: Floats | None) -> Floats:
+    """None is among the most extreme values, which could single out a patient."""
+    ordered, last = np.sort(values), len(values) - 1
     if weights is None:
-        return np.sort(values)[np.rint(shares * (len(values) - 1)).astype(np.int64)].astype(np.float64)
-    return np.quantile(values, shares, weights=weights, method="inverted_cdf")
+        quantiles: Floats = ordered[np.rint(shares * last).astype(np.int64)]
+    else:
+        quantiles = np.quantile(values, shares, weights=weights, method="inverted_cdf")
+    beyond = min(_EXTREME_ROWS, math.floor(_TAIL * last))
+    return quantiles.clip(ordered[beyond], ordered[last - beyond])
 
 
 def _knots(feature: Feature, segments: int, tail: float, weights: Floats | None) -> Floats:

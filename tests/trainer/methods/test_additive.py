@@ -175,3 +175,13 @@ def test_a_value_keeps_its_direction():
     )
     assert min(free.slopes) < 0 <= min(rising.slopes)
     assert rising.values[-1] - rising.values[0] > 2
+
+
+@pytest.mark.parametrize("task", ["multiclass", "regression"])
+def test_no_knot_is_among_the_most_extreme_values(task):
+    table = _numbers(300, 1)
+    ordered = np.sort(table.x0)
+    truth = np.digitize(table.x0, ordered[[10, -10]]) if task == "multiclass" else table.x0**3
+    scorer = _fit(_sample(table, truth, task), segments=3).scorer
+    knots = (scorer.sums[0] if task == "multiclass" else scorer).terms[0].knots
+    assert (knots[0], knots[-1]) == pytest.approx((ordered[5], ordered[-6]), abs=0.006)
