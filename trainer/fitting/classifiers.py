@@ -102,10 +102,10 @@ class AdditiveClassifier(FirmfitClassifier):
 
 
 class TreesClassifier(FirmfitClassifier):
-    """A few small boosted trees. Cross-validation picks what is not given of `top`, `rounds` and `leaves`."""
+    """Small boosted trees. Cross-validation picks what is not given of `top`, `rounds`, `leaves` and `rate`."""
 
     _method = "trees"
-    _searched = ("rounds", "leaves")
+    _searched = ("rounds", "leaves", "rate")
 
     def __init__(
         self,
@@ -113,6 +113,7 @@ class TreesClassifier(FirmfitClassifier):
         *,
         rounds: int | None = None,
         leaves: int | None = None,
+        rate: float | None = None,
         min_recall: float | None = None,
         schema: Schema | PathLike | None = None,
         seed: int = 0,
@@ -120,22 +121,25 @@ class TreesClassifier(FirmfitClassifier):
         super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
         self.rounds = rounds
         self.leaves = leaves
+        self.rate = rate
 
 
 class NetworkClassifier(FirmfitClassifier):
-    """One hidden layer of ReLUs. Cross-validation picks `top` and `units` unless they are given."""
+    """One hidden layer of ReLUs. Cross-validation picks what is not given of `top`, `units` and `decay`."""
 
     _method = "network"
-    _searched = ("units",)
+    _searched = ("units", "decay")
 
     def __init__(
         self,
         top: int | None = None,
         *,
         units: int | None = None,
+        decay: float | None = None,
         min_recall: float | None = None,
         schema: Schema | PathLike | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
         self.units = units
+        self.decay = decay

@@ -2,6 +2,7 @@
 
 import warnings
 from abc import ABCMeta, abstractmethod
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..data.dataset import Dataset
 from ..data.loading import declared_inputs, read_columns
 from ..data.schema import ColumnSchema, Schema, as_schema
 from ..data.subjects import find_subjects
+from ..errors import InputError
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
 from ..support.arrays import Floats
@@ -67,8 +69,7 @@ class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
     def _settings(self, data: Dataset) -> list[Setting]:
         columns = data.columns
         fixed = {name: getattr(self, name) for name in self._searched if getattr(self, name) is not None}
-        check_whole("rounds", fixed.get("rounds"), 1)
-        check_whole("leaves", fixed.get("leaves"), 2)
+        _check_trees(fixed)
         top = len(columns) if self.top is None and self._keeps_all() else self.top
         settings = grid(self._method, data, top, fixed)
         if self.top is None:  # scikit-learn's own checks fit every estimator to two columns
@@ -128,6 +129,13 @@ class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
     def _scores(self, X: Any) -> Floats:
         values = self._read(X)
         return self.float_model_.score(values)
+
+
+def _check_trees(fixed: dict[str, Any]) -> None:
+    check_whole("rounds", fixed.get("rounds"), 1)
+    check_whole("leaves", fixed.get("leaves"), 2)
+    if "rate" in fixed and not (isinstance(fixed["rate"], Real) and 0 < float(fixed["rate"]) <= 1):
+        raise InputError(f"rate is above 0 and up to 1, not {fixed['rate']!r}.")
 
 
 def _by_column(X: Any) -> Any:

@@ -61,10 +61,10 @@ class AdditiveRegressor(FirmfitRegressor):
 
 
 class TreesRegressor(FirmfitRegressor):
-    """A few small boosted trees. Cross-validation picks what is not given of `top`, `rounds` and `leaves`."""
+    """Small boosted trees. Cross-validation picks what is not given of `top`, `rounds`, `leaves` and `rate`."""
 
     _method = "trees"
-    _searched = ("rounds", "leaves")
+    _searched = ("rounds", "leaves", "rate")
 
     def __init__(
         self,
@@ -72,27 +72,31 @@ class TreesRegressor(FirmfitRegressor):
         *,
         rounds: int | None = None,
         leaves: int | None = None,
+        rate: float | None = None,
         schema: Schema | PathLike | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__(top, schema=schema, seed=seed)
         self.rounds = rounds
         self.leaves = leaves
+        self.rate = rate
 
 
 class NetworkRegressor(FirmfitRegressor):
-    """One hidden layer of ReLUs. Cross-validation picks `top` and `units` unless they are given."""
+    """One hidden layer of ReLUs. Cross-validation picks what is not given of `top`, `units` and `decay`."""
 
     _method = "network"
-    _searched = ("units",)
+    _searched = ("units", "decay")
 
     def __init__(
         self,
         top: int | None = None,
         *,
         units: int | None = None,
+        decay: float | None = None,
         schema: Schema | PathLike | None = None,
         seed: int = 0,
     ) -> None:
         super().__init__(top, schema=schema, seed=seed)
         self.units = units
+        self.decay = decay

@@ -51,9 +51,8 @@ class Search:
 
     def best(self, among: Sequence[Setting] | None = None) -> Setting:
         """Without cross-validation, the simplest with the most features."""
-        if not self._folds:
-            among = among or self.settings
-            return max(among, key=lambda setting: (setting.gives_curves, setting.features))
+        if len(offered := among or self.settings) == 1 or not self._folds:
+            return max(offered, key=lambda setting: (setting.gives_curves, setting.features))
         return self._standings(among or self.contenders, self._folds).winner()
 
     @cached_property

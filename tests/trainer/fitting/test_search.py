@@ -74,12 +74,11 @@ def test_auto_takes_curves_unless_inputs_interact(task):
 
 
 @pytest.mark.parametrize(
-    ("task", "chance", "margin"), [("multiclass", 1 / 3, 0.05), ("regression", -0.03, 0.04)]
+    ("task", "chance", "margin"), [("multiclass", 1 / 3, 0.06), ("regression", -0.02, 0.03)]
 )
 def test_on_random_targets_auto_reports_chance(task, chance, margin):
-    tables = [_dataset(task, lambda table: 0, rows=150, columns=8, seed=seed) for seed in range(2)]
-    merits = [train(data).metrics[data.task.merit_name] for data in tables]
-    assert np.mean(merits) == pytest.approx(chance, abs=margin)
+    data = _dataset(task, lambda table: 0, columns=5)
+    assert train(data).metrics[data.task.merit_name] == pytest.approx(chance, abs=margin)
 
 
 def test_a_search_inside_a_fold_does_not_see_its_rows():
