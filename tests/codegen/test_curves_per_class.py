@@ -4,11 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from firmfit.host_tools import connect
 from firmfit.host_tools.checks.budgets import measure_cost
 from firmfit.trainer import load_dataset
 from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.fitting.training import make_model
+from random_models import any_bits, assert_same_answers
 from support import need_board
 
 CLASSES = 8
@@ -31,6 +33,15 @@ def fitted(request):
     data = load_dataset(table, "y", task="multiclass")
     setting = Setting("additive", tuple(PLANS[request.param].items()), 6)
     return setting, make_model(data, setting, Search(data, [setting]).fit(setting), "wards")
+
+
+def test_a_cortex_m0_gives_the_same_bits(fitted):
+    need_board("microbit")
+    _, model = fitted
+    records = any_bits(model, 200)
+    with connect(model, board="microbit", optimize="speed") as device:
+        assert_same_answers(device.predict(records), model.reference(records))
+        assert device.self_test()
 
 
 def test_the_estimate_of_flash_is_near_the_compiled_kernel(fitted):
