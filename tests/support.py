@@ -79,6 +79,23 @@ def clinic(rows=300, seed=0):
     return table
 
 
+def triage(rows=300, seed=0):
+    """The synthetic clinic with three classes, of which "urgent" is rare."""
+    table, random = clinic(rows, seed).drop(columns="died"), np.random.default_rng(seed + 1)
+    scores = np.column_stack(
+        [np.zeros(rows), (table.age - 72) / 4, 6 * (table.creatinine - 1.9) + 2 * (table.ward == "west")]
+    )
+    winners = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
+    return table.assign(level=np.array(["home", "observe", "urgent"])[winners])
+
+
+def pressures(rows=300, seed=0):
+    """The synthetic clinic with a systolic pressure to estimate. Its noise has a standard deviation of 5."""
+    table, random = clinic(rows, seed).drop(columns="died"), np.random.default_rng(seed + 1)
+    usual = 90 + 0.6 * table.age + 8 * (table.smoker == "Yes") + 10 * np.log(table.creatinine)
+    return table.assign(systolic=(usual + random.normal(0, 5, rows)).round(1))
+
+
 class Run(subprocess.CompletedProcess):
     @property
     def json(self):

@@ -50,7 +50,7 @@ def schema(
 def rank(
     data: DataFile, dataset_options: DatasetGroup, table_options: TableGroup, as_json: Json = False
 ) -> None:
-    """Rank the columns by how well each one separates the classes.
+    """Rank the columns by how well each one separates two classes.
 
     Example: firmfit rank patients.csv --target died
     """

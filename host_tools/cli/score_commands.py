@@ -27,7 +27,7 @@ def evaluate(
     table_options: TableGroup,
     by: Annotated[str | None, Option(metavar="COL", help="Also score each subgroup of this column.")] = None,
     target: Annotated[
-        str | None, Option(metavar="COL", help="The column of labels. Default: as in training.")
+        str | None, Option(metavar="COL", help="The column to predict. Default: as in training.")
     ] = None,
     positive: Positive = None,
     negative: Negative = None,
@@ -66,7 +66,7 @@ def predict(
     output: OutputFile = None,
     as_json: Json = False,
 ) -> None:
-    """Write each row's label, score, probability and flags as CSV.
+    """Write each row's label, score and probability, or its value, and its flags as CSV.
 
     Example: firmfit predict heart.json new.csv --keep patient_id -o predictions.csv
     """

@@ -1,5 +1,6 @@
 """The parts of a report. All their text is plain, whoever wrote it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -35,12 +36,14 @@ class Plot:
 Block = Heading | Paragraph | Grid | Plot
 
 
-def metric_cell(metrics: Mapping[str, float], name: str) -> str:
-    return f"{metrics[name]:.3f}" if name in metrics else "-"
+def metric_cell(metrics: Mapping[str, float], name: str, decimals: int = 3) -> str:
+    return f"{metrics[name]:z.{decimals}f}" if name in metrics else "-"
 
 
-def with_interval(value: float, low: float, high: float) -> str:
-    return f"{value:.3f} ({low:.3f} to {high:.3f})"
+def with_interval(value: float, low: float, high: float, decimals: int = 3) -> str:
+    if math.isinf(high - low):
+        return f"{value:z.{decimals}f} (no interval)"
+    return f"{value:z.{decimals}f} ({low:z.{decimals}f} to {high:z.{decimals}f})"
 
 
 def warnings(texts: Sequence[str]) -> list[Block]:

@@ -33,6 +33,7 @@ def comparison_object(found: Comparison, costs: Mapping[str, Cost]) -> dict[str,
         }
 
     return {
+        "task": found.data.task.name,
         "rows": len(found.data),
         "held_out_rows": found.held_out_rows,
         "models": [entry(contender) for contender in found.contenders],
@@ -79,10 +80,13 @@ def _shown_metrics(found: Comparison) -> dict[str, str]:
 
 def _cross_validated_blocks(found: Comparison) -> list[Block]:
     report, names = task_report(found.data.task), _shown_metrics(found)
-    rows = [
-        (each.name, *(f"{each.metrics[name]:.3f} ±{each.deviation[name]:.2f}" for name in names))
-        for each in found.contenders
-    ]
+
+    def cell(each: Contender, name: str) -> str:
+        decimals = found.data.task.decimals(name)
+        spread = metric_cell(each.deviation, name, max(0, decimals - 1))
+        return f"{metric_cell(each.metrics, name, decimals)} ±{spread}"
+
+    rows = [(each.name, *(cell(each, name) for name in names)) for each in found.contenders]
     blocks: list[Block] = [
         Heading("Cross-validated on the same folds, ± the standard deviation between folds"),
         Paragraph(report.BASELINES_NOTE),
@@ -117,8 +121,11 @@ def _features_blocks(found: Comparison) -> list[Block]:
 def _held_out_blocks(found: Comparison) -> list[Block]:
     if not found.held_out_rows:
         return []
-    names = _shown_metrics(found)
-    rows = [(each.name, *(metric_cell(each.held_out, name) for name in names)) for each in found.contenders]
+    names, decimals = _shown_metrics(found), found.data.task.decimals
+    rows = [
+        (each.name, *(metric_cell(each.held_out, name, decimals(name)) for name in names))
+        for each in found.contenders
+    ]
     return [Heading(f"On the {found.held_out_rows:,} held-out rows"), Grid(["", *names.values()], rows)]
 
 

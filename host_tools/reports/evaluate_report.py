@@ -7,17 +7,20 @@ from ...trainer.evaluation.evaluating import Evaluation, Figures
 from ...trainer.model.model import Model
 from ...trainer.tasks.protocol import Task
 from ...trainer.tasks.registry import task_of_head
-from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
+from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
 from .tasks import task_report
+from .tasks.shared import estimates_object, interval_cell
 from .train_report import model_blocks
 
 
 def evaluation_object(model: Model, found: Evaluation) -> dict[str, Any]:
+    task = task_of_head(model.head)
     return {
+        "task": task.name,
         **_figures_object(found.overall),
         "subgroups": {name: _figures_object(figures) for name, figures in found.subgroups.items()},
-        **task_report(task_of_head(model.head)).evaluation_fields(found),
+        **task_report(task).evaluation_fields(found),
         "group": found.group,
         "subjects": found.subjects,
         "flagged": found.flagged,
@@ -28,16 +31,18 @@ def evaluation_object(model: Model, found: Evaluation) -> dict[str, Any]:
 
 
 def _figures_object(figures: Figures) -> dict[str, Any]:
-    metrics = {name: estimate.value for name, estimate in figures.metrics.items()}
-    intervals = {name: [estimate.low, estimate.high] for name, estimate in figures.metrics.items()}
-    return asdict(figures) | {"metrics": metrics, "intervals": intervals}
+    return asdict(figures) | estimates_object(figures.metrics)
 
 
 def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[Block]:
     task = task_of_head(model.head)
     report = task_report(task)
     metrics = [
-        (text, _interval_cell(found.overall, name), metric_cell(model.origin.metrics, name))
+        (
+            text,
+            _interval_cell(task, found.overall, name),
+            metric_cell(model.origin.metrics, name, task.decimals(name)),
+        )
         for name, text in task.metric_names.items()
     ]
     blocks: list[Block] = [
@@ -45,11 +50,10 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
         *warnings(found.warnings),
         Heading("Metrics"),
         Grid(["", "here (95% confidence interval)", "cross-validated in training"], metrics),
-        *report.count_blocks(found),
     ]
     if found.overall.no_result:
         blocks.append(Paragraph(report.NO_RESULT_RULE))
-    blocks += report.curve_blocks(model, found)
+    blocks += [*report.count_blocks(task, found), *report.curve_blocks(model, found)]
     if found.subgroups:
         blocks += [Heading(f"By {by}"), _subgroups_grid(task, found)]
     return [*blocks, *report.closing_blocks(found), Heading("Flagged inputs"), _flagged_grid(found)]
@@ -78,13 +82,12 @@ def _opening(found: Evaluation) -> str:
     if found.unlabelled:
         text += f" {found.unlabelled:,} more have no usable label."
     if found.group is not None:
-        text += f' Intervals resample the {found.subjects:,} subjects of "{found.group}".'
+        text += f' Intervals are over the {found.subjects:,} subjects of "{found.group}".'
     return text
 
 
-def _interval_cell(figures: Figures, name: str) -> str:
-    estimate = figures.metrics.get(name)
-    return with_interval(estimate.value, estimate.low, estimate.high) if estimate else "-"
+def _interval_cell(task: Task, figures: Figures, name: str) -> str:
+    return interval_cell(figures.metrics.get(name), task.decimals(name))
 
 
 def _subgroups_grid(task: Task, found: Evaluation) -> Grid:
@@ -92,7 +95,7 @@ def _subgroups_grid(task: Task, found: Evaluation) -> Grid:
     shown, names = report.SUBGROUP_METRICS, report.column_names(task)
     rows = []
     for subgroup, figures in found.subgroups.items():
-        metrics = [_interval_cell(figures, name) for name in shown]
+        metrics = [_interval_cell(task, figures, name) for name in shown]
         rows.append([subgroup, f"{figures.rows:,}", f"{figures.no_result:,}", *metrics])
     return Grid(["", "rows", "no result", *(names[name] for name in shown)], rows)
 

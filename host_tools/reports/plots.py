@@ -1,5 +1,6 @@
 """The plots that suit any task. All plots show curves and counts, never a single record."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,16 +12,18 @@ from ...trainer.inputs.input import Input
 from ...trainer.model.model import Model
 from ...trainer.scorers.protocol import Picture
 from ...trainer.support.arrays import Bools, Floats, Values
-from .blocks import Plot, printable
+from .blocks import Block, Paragraph, Plot, printable
 
+BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "0.55"
 _COLOURS = 10  # in matplotlib's cycle
 _LINE_STYLES, _LINES_PER_STYLE = ["-", "--", ":"], 5
 _MARKERS = "os^vD"
+_KEY_ROWS, _KEY_COLUMNS = 10, 4
 _MOST_CURVES = 36
 _CURVE_POINTS = 200
 _MOST_BINS = 18
 _SHOWN_PERCENTILES = [1, 99]
-_LONGEST_CATEGORY = 16  # characters
+_LONGEST_NAME = 20  # characters
 _MOST_LEVEL_CATEGORIES = 4  # the names of more are slanted
 
 
@@ -38,8 +41,34 @@ def add_legend(axes: Any) -> None:
 
 
 def line_style(index: int) -> dict[str, str]:
-    style = min(index // _LINES_PER_STYLE, len(_LINE_STYLES) - 1)
+    style = index // _LINES_PER_STYLE % len(_LINE_STYLES)
     return {"color": f"C{index % _COLOURS}", "linestyle": _LINE_STYLES[style]}
+
+
+def short_name(name: object) -> str:
+    """Long names often differ only in their ends, so the middle goes."""
+    text, half = printable(name), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}\N{HORIZONTAL ELLIPSIS}{text[-half:]}"
+
+
+def draw_diagonal(axes: Any) -> None:
+    axes.plot([0, 1], [0, 1], color="0.8", linewidth=0.8)
+
+
+def draw_density(axes: Any, x: Floats, y: Floats) -> None:
+    """In place of a point per record: the counts in a grid of round numbers."""
+    across, up = round_edges(x), round_edges(y)
+    counts = np.histogram2d(x.clip(across[0], across[-1]), y.clip(up[0], up[-1]), [across, up])[0]
+    # The scale starts below zero, so that a cell of few rows is not white.
+    axes.pcolormesh(across, up, np.ma.masked_equal(counts.T, 0), cmap="Blues", vmin=-counts.max() / 8)
+
+
+def round_edges(values: Floats, whole: bool = False) -> Floats:
+    """Of bins that hold all but the furthest values."""
+    from matplotlib.ticker import MaxNLocator
+
+    locator = MaxNLocator(_MOST_BINS, min_n_ticks=2, integer=whole)
+    return np.array(locator.tick_values(*np.percentile(values, _SHOWN_PERCENTILES)))
 
 
 def features_plot(series: Mapping[str, Mapping[int, float]], merit: str) -> Plot:
@@ -66,17 +95,33 @@ def cost_plot(points: Mapping[str, tuple[float, float]], unit: str, merit: str) 
         axes.xaxis.set_minor_formatter("")
         add_legend(axes)
 
-    return Plot(f"Accuracy against {unit}. Higher and further left is better.", draw)
+    return Plot(f"The {merit} against {unit}. Higher and further left is better.", draw)
 
 
-def term_plots(model: Model, values: Values, histograms: Sequence[Histogram]) -> list[Plot]:
-    """Each input's fitted term, over histograms of its values."""
-    usable, plots = model.screen(values)[0], []
+def term_plots(model: Model, values: Values, histograms: Sequence[Histogram], key: str) -> list[Block]:
+    """Each input's fitted term, over histograms of its values. The `key` says how to read them."""
+    usable, names = model.screen(values)[0], model.head.score_names
+    plots: list[Block] = [Paragraph(key)]
+    if not any(model.scorer.picture(index) for index in range(len(model.inputs))):
+        plots = [
+            Paragraph("The inputs only count together, so these are the histograms of their values alone.")
+        ]
+    elif len(names) > 1:
+        plots.append(
+            Plot("The line of each class.", partial(_draw_key, names), small=len(names) <= _KEY_ROWS)
+        )
     for index, input in enumerate(model.inputs[:_MOST_CURVES]):
         caption = f"{input.name} ({input.unit})" if input.unit else input.name
         draw = partial(_draw_input, input, model.scorer.picture(index), usable[index], histograms)
         plots.append(Plot(caption, draw, small=True))
     return plots
+
+
+def _draw_key(names: Sequence[str], axes: Any) -> None:
+    lines = [axes.plot([], [], **line_style(index))[0] for index in range(len(names))]
+    columns = min(_KEY_COLUMNS, math.ceil(len(names) / _KEY_ROWS))
+    axes.legend(lines, list(map(short_name, names)), loc="center", frameon=False, ncols=columns)
+    axes.set_axis_off()
 
 
 def _draw_input(
@@ -86,10 +131,10 @@ def _draw_input(
     if input.categories:
         count = len(input.categories)
         places, edges = np.arange(count, dtype=np.float64), np.arange(count + 1) - 0.5
-        names = [printable(name)[:_LONGEST_CATEGORY] for name in input.categories]
+        names = list(map(short_name, input.categories))
         axes.set_xticks(places, names, rotation=45 if count > _MOST_LEVEL_CATEGORIES else 0)
     else:
-        edges = _round_edges(input, values[present])
+        edges = round_edges(values[present] if present.any() else np.array(input.bounds), input.exponent >= 0)
         places = np.linspace(edges[0], edges[-1], _CURVE_POINTS)
         values = values.clip(edges[0], edges[-1])  # the outer bins take the tails
     for histogram in histograms:
@@ -98,14 +143,11 @@ def _draw_input(
     axes.set_yticks([])
     if picture:
         points = axes.twinx()
-        points.plot(places, picture.points(places), "o" if input.categories else "-", color="black")
+        curves = picture.points(places).reshape(len(places), -1).T
+        for index, curve in enumerate(curves):
+            style = line_style(index) if len(curves) > 1 else {"color": "black"}
+            if input.categories:
+                style |= {"linestyle": "none", "marker": "o"}
+            points.plot(places, curve, **style)
         if picture.target is not None:
             points.axvline(picture.target, color="black", linestyle=":")
-
-
-def _round_edges(input: Input, values: Floats) -> Floats:
-    from matplotlib.ticker import MaxNLocator
-
-    ends = np.percentile(values, _SHOWN_PERCENTILES) if len(values) else input.bounds
-    locator = MaxNLocator(_MOST_BINS, min_n_ticks=2, integer=input.exponent >= 0)
-    return np.array(locator.tick_values(*ends))

@@ -15,6 +15,7 @@ from ...trainer.model.model import Model
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
 from .tasks import task_report
+from .tasks.shared import interval_object
 
 if TYPE_CHECKING:  # this is slow to import
     from ..checks.budgets import Cost
@@ -60,16 +61,17 @@ def model_blocks(model: Model) -> list[Block]:
 def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
     if not training.metrics:
         return []
-    others = {"majority class": training.baseline}
+    others = {task_report(data.task).SAME_ANSWER: training.baseline}
     if training.usual_metrics:
         others = {"without --min-recall": training.usual_metrics} | others
     rows = [
         (
             text,
-            with_interval(training.metrics[name], *training.intervals[name]),
-            *(metric_cell(metrics, name) for metrics in others.values()),
+            with_interval(training.metrics[name], *training.intervals[name], data.task.decimals(name)),
+            *(metric_cell(metrics, name, data.task.decimals(name)) for metrics in others.values()),
         )
         for name, text in data.task.metric_names.items()
+        if name in training.metrics
     ]
     title = "Cross-validated"
     if training.evaluated_rows < len(data):
@@ -124,13 +126,14 @@ def training_blocks(training: Training, data: Dataset, cost: Cost | None) -> lis
 def training_object(training: Training, data: Dataset, cost: Cost | None) -> dict[str, object]:
     model = training.model
     return {
+        "task": data.task.name,
         "method": model.origin.method,
         "settings": model.origin.settings,
         "fingerprint": f"{model.fingerprint:08X}",
         "rows": len(data),
         "inputs": _input_rows(training, data),
         "metrics": {name: training.metrics.get(name) for name in data.task.metric_names},
-        "intervals": training.intervals,
+        "intervals": {name: interval_object(*ends) for name, ends in training.intervals.items()},
         "metrics_without_min_recall": training.usual_metrics or None,
         "baseline": training.baseline,
         **host_head(model).parameters(),

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from ..inputs.input import Input, to_steps
+from ..inputs.plausibility import Limits, is_tight, plausible_limits, quantile, signed_limits, sorted_sample
 from ..support.arrays import Bools, Floats
 from .columns import Column
-from .plausibility import Limits, is_tight, plausible_limits, quantile, signed_limits, sorted_sample
 from .ranges import category_input, number_input
 
 Fill = Literal["median", "mode"]

@@ -114,6 +114,7 @@ def _request(task: str | None, positive: list[Name], negative: list[Name], rules
         negative=negative,
         kind="number" if rules.is_numeric else rules.kind,
         missing=tuple(map(str, rules.missing)),
+        range=rules.range,
         unit=rules.unit,
         exponent=rules.exponent,
     )

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..inputs.input import TYPES, Input, narrowest_type, to_steps
+from ..inputs.plausibility import Limits, plausible_limits, sorted_sample
 from ..inputs.resolution import coarsest_needed
 from ..support.arrays import Floats, Values
 from .columns import Column
-from .plausibility import Limits, plausible_limits, sorted_sample
 
 _LOWEST_CODE = -100_000  # a lower one stays out of range, rather than widen the field
 _NARROWEST, _WIDEST = 1e-200, 1e200  # ranges on which a double can still do arithmetic

@@ -1,36 +1,27 @@
-"""The scikit-learn classifiers that the two papers compare with."""
+"""Fitting scikit-learn's models to the rows that ours are fitted to."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import SVC
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.validation import has_fit_parameter
 
 from ..data.dataset import Sample
 from ..support.arrays import Floats, Values
 
-# From a seed to a classifier, at scikit-learn's defaults but for room to converge.
-BASELINES: dict[str, Callable[[int], Any]] = {
-    "logistic regression": lambda seed: LogisticRegression(max_iter=1000),
-    "decision tree": lambda seed: DecisionTreeClassifier(random_state=seed),
-    "random forest": lambda seed: RandomForestClassifier(random_state=seed),
-    "gradient boosting": lambda seed: GradientBoostingClassifier(random_state=seed),
-    "SVM": lambda seed: SVC(),
-    "k-nearest neighbours": lambda seed: KNeighborsClassifier(),
-    "neural network": lambda seed: MLPClassifier(max_iter=300, random_state=seed),
-}
-EXPORTABLE = ("logistic regression", "decision tree", "random forest", "gradient boosting")
+# Of the others, an export would only be refused.
+EXPORTABLE = (
+    "logistic regression",
+    "ridge regression",
+    "decision tree",
+    "random forest",
+    "gradient boosting",
+)
 
 
 def frame_of(sample: Sample, values: Values | None = None) -> pd.DataFrame:
@@ -45,19 +36,21 @@ def frame_of(sample: Sample, values: Values | None = None) -> pd.DataFrame:
 def fit_baseline(name: str, sample: Sample, seed: int) -> Any:
     categorical = [feature.column.name for feature in sample.features if feature.categories]
     encoder = OneHotEncoder(drop="if_binary", handle_unknown="ignore", sparse_output=False)
-    classifier = BASELINES[name](seed)
-    if isinstance(classifier, KNeighborsClassifier):
-        classifier.set_params(n_neighbors=min(classifier.n_neighbors, len(sample.truth)))
+    peers = sample.task.peers()
+    estimator = peers.estimators[name](seed)
+    if hasattr(estimator, "n_neighbors"):
+        estimator.set_params(n_neighbors=min(estimator.n_neighbors, len(sample.truth)))
     pipeline = make_pipeline(
-        make_column_transformer((encoder, categorical), remainder=StandardScaler()), classifier
+        make_column_transformer((encoder, categorical), remainder=StandardScaler()), estimator
     )
+    weights = {}
+    if peers.weights and has_fit_parameter(estimator, "sample_weight"):
+        weights[f"{pipeline.steps[-1][0]}__sample_weight"] = peers.weights(sample.truth)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return pipeline.fit(frame_of(sample), sample.truth)
+        return pipeline.fit(frame_of(sample), sample.truth, **weights)
 
 
-def baseline_margins(pipeline: Any, frame: pd.DataFrame) -> Floats:
-    """Above zero where the classifier's own predict says positive."""
+def baseline_margins(pipeline: Any, sample: Sample, values: Values) -> Floats:
+    """Of other rows, from a pipeline that was fitted to the `sample`."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # about unknown categories
-        if hasattr(pipeline, "decision_function"):
-            return np.asarray(pipeline.decision_function(frame))
-        return np.asarray(pipeline.predict_proba(frame)[:, 1] - 0.5)
+        return sample.task.peers().margins(pipeline, frame_of(sample, values))

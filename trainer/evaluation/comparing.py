@@ -4,6 +4,7 @@ import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -21,10 +22,8 @@ from ..methods import METHODS
 from ..model.model import Model
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress, silent
-from ..tasks.binary.mcnemar import mcnemar
-from ..tasks.binary.metrics import Confusion, is_right
 from ..tasks.protocol import Truth
-from .baselines import BASELINES, EXPORTABLE, baseline_margins, fit_baseline, frame_of
+from .baselines import EXPORTABLE, baseline_margins, fit_baseline, frame_of
 
 _LEAST_HOLDOUT, _MOST_HOLDOUT = 0.05, 0.5
 
@@ -32,13 +31,13 @@ _LEAST_HOLDOUT, _MOST_HOLDOUT = 0.05, 0.5
 @dataclass(frozen=True)
 class Contender:
     name: str
-    metrics: dict[str, float]  # over all test folds; AUC is their mean
+    metrics: dict[str, float]  # over all test folds
     deviation: dict[str, float]  # standard deviation between folds
     training: dict[str, float]  # on the rows that each fold was fitted to
-    confusion: Confusion
+    confusion: Any  # as the task counts it
     held_out: dict[str, float]
     by_features: dict[int, dict[str, float]]
-    margins: Floats  # out of fold; above zero is positive, and NaN no result
+    margins: Floats  # out of fold, as the task's metrics take them
     model: Model | None  # fitted on all rows but the held-out ones, if it can be exported
 
 
@@ -47,7 +46,7 @@ class Comparison:
     data: Dataset  # the rows that were cross-validated
     truth: Truth  # in the order of each contender's margins
     contenders: list[Contender]
-    mcnemar: dict[tuple[str, str], float]
+    p_values: dict[tuple[str, str], float]  # of the task's paired test
     held_out_rows: int
     warnings: list[str]
 
@@ -72,18 +71,29 @@ def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) 
     if holdout:
         data, held = (data.take(rows) for rows in hold_out(data, holdout))
     if not (splits := folds(data)):
-        raise InputError("There are too few rows or groups in each class to cross-validate.")
-    ours = [name for name, method in METHODS.items() if method.fewest_features <= len(data.columns)]
-    runs = _run_all([AUTO, *ours, *BASELINES], data, splits, held, progress)
+        raise InputError("There are too few rows or groups to cross-validate.")
+    runs = _run_all([AUTO, *_methods(data), *data.task.peers().estimators], data, splits, held, progress)
     contenders = [_contender(name, own, data, splits, held) for name, own in runs.items()]
 
     tested = np.concatenate([rows for _, rows in splits])
     truth, subjects = data.truth[tested], draws(data)
     subjects = None if subjects is None else subjects[tested]
-    right = {contender.name: is_right(truth, contender.margins) for contender in contenders}
-    tests = {(a, b): mcnemar(right[a], right[b], subjects) for a, b in combinations(right, 2)}
+    tests = {
+        (first.name, second.name): data.task.p_value(truth, first.margins, second.margins, subjects)
+        for first, second in combinations(contenders, 2)
+    }
     found += _too_good(data, contenders)
     return Comparison(data, truth, contenders, tests, len(held) if held else 0, found)
+
+
+def _methods(data: Dataset) -> list[str]:
+    """Those that can do the task with these columns."""
+    return [
+        name
+        for name, method in METHODS.items()
+        if method.fewest_features <= len(data.columns)
+        and (data.task.has_two_classes or not method.two_classes_only)
+    ]
 
 
 def _run_all(
@@ -104,17 +114,17 @@ def _run_all(
 
 def _run(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
     with threadpool_limits(1):
-        return (_run_baseline if name in BASELINES else _run_method)(name, fitted, tested, is_final)
+        return (_run_method if name in (AUTO, *METHODS) else _run_baseline)(name, fitted, tested, is_final)
 
 
 def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
     sample, model = fitted.clean(), None
     pipeline = fit_baseline(name, sample, fitted.seed)
     if is_final and name in EXPORTABLE:
-        # It may be too large or constant, and then has no cost to show.
+        # It may be too large, constant, or of a task that cannot be exported, and then has no cost to show.
         with suppress(FirmfitError), warnings.catch_warnings(action="ignore", category=UserWarning):
             model = from_estimator(pipeline, frame_of(sample), None, "model", None)
-    own, others = (baseline_margins(pipeline, frame_of(sample, rows.values)) for rows in (fitted, tested))
+    own, others = (baseline_margins(pipeline, sample, rows.values) for rows in (fitted, tested))
     return _Run(own, others, model=model)
 
 
@@ -152,7 +162,7 @@ def _contender(
             key: float(np.std([fold[key] for fold in each_fold if key in fold] or [0])) for key in metrics
         },
         training=task.metrics_of_folds(fitted_truths, [run.fitted_margins for run in in_folds]),
-        confusion=Confusion.of(np.concatenate(truths), np.concatenate(margins)),
+        confusion=task.confusion(np.concatenate(truths), np.concatenate(margins)),
         held_out=task.metrics(held.truth, final.margins) if held else {},
         by_features={
             size: task.metrics_of_folds(truths, [run.by_features[size] for run in in_folds])

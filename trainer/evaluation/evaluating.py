@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,17 +12,15 @@ from ..heads.labels import Name
 from ..inputs.input import Flag
 from ..model.drift import input_warnings
 from ..model.model import Model, as_model
-from ..support.arrays import Bools, Floats, Ints
+from ..support.arrays import Floats, Ints
 from ..support.files import PathLike
 from ..support.options import listed
 from ..tables import Table, as_table
-from ..tasks.binary.metrics import Confusion
 from ..tasks.intervals import Estimate, blocks_of_time
+from ..tasks.protocol import Truth
 from ..tasks.registry import task_of_head
+from ..tasks.reliability import CalibrationBin
 from .subgroups import subgroups
-
-_MOST_BINS = 10
-_ROWS_PER_BIN = 20
 
 
 @dataclass(frozen=True)
@@ -30,15 +29,8 @@ class Figures:
 
     rows: int
     no_result: int
-    confusion: Confusion
+    confusion: Any  # as the task counts it
     metrics: dict[str, Estimate]
-
-
-@dataclass(frozen=True)
-class CalibrationBin:
-    rows: int
-    predicted: float
-    observed: float
 
 
 @dataclass(frozen=True)
@@ -49,12 +41,13 @@ class Evaluation:
     subjects: int | None
     calibration: list[CalibrationBin]  # this and the next are of the rows that get a probability
     brier: float | None
+    details: Any  # of several classes, the figures of each; of a regression, the limits of agreement
     flagged: dict[str, dict[str, int]]  # per input: rows missing, unknown and out of range
     unlabelled: int
     warnings: list[str]
     data_sha256: str
     # Per row, for plots.
-    truth: Bools
+    truth: Truth
     margins: Floats
     values: list[Floats]
 
@@ -76,7 +69,7 @@ def evaluate(
     model = as_model(model)
     whole, target = as_table(data), model.head.target if target is None else target
     if target is None:
-        raise InputError("The model does not know the name of its label column. Give it with --target.")
+        raise InputError("The model does not know the name of its target column. Give it with --target.")
     task = task_of_head(model.head)
     labelled, truth = task.read_all(whole, target, listed(positive), listed(negative))
     table = whole.take(labelled)
@@ -96,11 +89,10 @@ def evaluate(
         if by_subject and own is not None and own.min() == own.max():
             own = None  # this row of the report is about that one subject
         metrics = task.estimates(task.metrics(truth[rows], margins[rows]), truth[rows], margins[rows], own)
-        lacking = int(np.isnan(margins[rows]).sum())
-        return Figures(len(rows), lacking, Confusion.of(truth[rows], margins[rows]), metrics)
+        lacking = int(results.lacking[rows].sum())
+        return Figures(len(rows), lacking, task.confusion(truth[rows], margins[rows]), metrics)
 
-    chance = model.probability(results)
-    known = np.flatnonzero(~np.isnan(chance))
+    calibration, brier = task.calibration(model, results, truth)
     warnings = input_warnings(model, values)
     if whole.digest == model.origin.data_sha256:
         warnings.append("These are the rows that the model was trained on, so they flatter it.")
@@ -109,8 +101,9 @@ def evaluate(
         subgroups={name: figures(rows) for name, rows in parts.items()},
         group=subjects.column if subjects else None,
         subjects=subjects.count if subjects else None,
-        calibration=_calibration(chance[known], truth[known]),
-        brier=float(np.mean((chance - truth)[known] ** 2)) if len(known) else None,
+        calibration=calibration,
+        brier=brier,
+        details=task.details(truth, margins, draws),
         flagged={
             input.name: {str(flag.name).lower(): int(np.count_nonzero(status == flag)) for flag in Flag}
             for input, status in zip(model.inputs, model.screen(values)[1], strict=True)
@@ -130,9 +123,3 @@ def _subjects(model: Model, table: Table, target: str, group: str | None) -> Sub
         return subjects_in(table, remembered)
     measurements = [table.find(name) for name in (target, *(input.name for input in model.inputs))]
     return find_subjects(table, group, measurements)
-
-
-def _calibration(chance: Floats, truth: Bools) -> list[CalibrationBin]:
-    count = min(_MOST_BINS, max(1, len(chance) // _ROWS_PER_BIN))
-    bins = np.array_split(np.argsort(chance, kind="stable"), count)
-    return [CalibrationBin(len(b), float(chance[b].mean()), float(truth[b].mean())) for b in bins if len(b)]

@@ -38,10 +38,12 @@ def predict(
     columns: dict[str, Any] = model.columns(results)
     if explain:
         columns |= _explanation(model, values, results)
-    kept = {
-        f"input_{name}" if name in columns else name: table.text(name)
-        for name in find_columns(table, listed(keep))
-    }
+    kept: dict[str, Any] = {}
+    for name in find_columns(table, listed(keep)):
+        header = name
+        while header in columns or header in kept:
+            header = f"input_{header}"
+        kept[header] = table.text(name)
     return Predictions(kept | columns, input_warnings(model, values))
 
 

@@ -39,7 +39,7 @@ def wilson(share: float, trials: int) -> Estimate:
     return Estimate(share, share, share).covering(float(interval.low), float(interval.high))
 
 
-def _numbered(subjects: Ints) -> Ints:
+def numbered(subjects: Ints) -> Ints:
     """From 0. A row whose subject is -1 is a subject of its own."""
     own = np.where(subjects < 0, -1 - np.arange(len(subjects)), subjects)
     return np.unique(own, return_inverse=True)[1]
@@ -49,7 +49,7 @@ def _standard_errors(values: Floats, subjects: Ints | None) -> list[tuple[float,
     """Of the mean of `values`, with its degrees of freedom: over the rows, and over any subjects."""
     parts = [(values - values.mean()) / len(values)]
     if subjects is not None:
-        parts.append(np.bincount(_numbered(subjects), parts[0]))
+        parts.append(np.bincount(numbered(subjects), parts[0]))
     return [(math.sqrt(own @ own * len(own) / max(len(own) - 1, 1)), len(own) - 1) for own in parts]
 
 
@@ -74,7 +74,7 @@ class Resampling:
     """Subjects drawn with replacement, many times over. A row whose subject is -1 is a subject of its own."""
 
     def __init__(self, subjects: Ints) -> None:
-        self._subjects = _numbered(subjects) % _MOST_SUBJECTS
+        self._subjects = numbered(subjects) % _MOST_SUBJECTS
         self.count = count = int(self._subjects.max()) + 1
         draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _RESAMPLES)
         self._draws = draws.astype(np.float64)

@@ -15,13 +15,18 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..heads.labels import Name
 from ..heads.protocol import Head
+from ..heads.results import Results
+from ..model.model import Model
 from ..support.arrays import Bools, Floats, Ints
 from ..tables import Table
 from .intervals import Estimate
 from .loss import Loss
+from .peers import Peers
+from .reliability import CalibrationBin
 from .request import Request
 
 Truth = NDArray[Any]
+Calibrated = tuple[list[CalibrationBin], float | None]  # with the Brier score
 FEW_ROWS = 20  # of a class: figures that rest on fewer get a caution
 
 
@@ -35,7 +40,6 @@ class Task(ABC):
     merit_name: ClassVar[str]  # the metric by which settings are chosen; higher is better
     has_two_classes: ClassVar[bool] = False  # a positive and a negative one, with a threshold between them
     has_classes: ClassVar[bool] = True
-    why_unread: ClassVar[str]  # ends the sentence "Rows left out because"
 
     def require_two_classes(self, what: str) -> None:
         """Refuse an option, a method or a command that needs them."""
@@ -56,6 +60,11 @@ class Task(ABC):
     @abstractmethod
     def read(self, table: Table, target: str) -> tuple[Bools, Truth]:
         """Which rows have a usable target, and the truth of those rows."""
+
+    @property
+    @abstractmethod
+    def why_unread(self) -> str:
+        """What the other rows lack, to end the sentence "Rows left out because"."""
 
     @abstractmethod
     def read_all(
@@ -110,6 +119,32 @@ class Task(ABC):
     @abstractmethod
     def baseline(self, truth: Truth) -> dict[str, float]:
         """The metrics of always giving the same answer."""
+
+    def decimals(self, metric: str) -> int:
+        """How many a report shows."""
+        return 3
+
+    # What evaluate and compare add to the metrics
+
+    def confusion(self, truth: Truth, margins: Floats) -> Any:
+        """The rows counted by their class and their answer, or None without classes."""
+        return None
+
+    def calibration(self, model: Model, results: Results, truth: Truth) -> Calibrated:
+        """Of the rows that get a probability."""
+        return [], None
+
+    def details(self, truth: Truth, margins: Floats, subjects: Ints | None) -> Any:
+        """What else the task's own report shows of a model."""
+        return None
+
+    @abstractmethod
+    def peers(self) -> Peers:
+        """This imports scikit-learn, which is slow."""
+
+    @abstractmethod
+    def p_value(self, truth: Truth, first: Floats, second: Floats, subjects: Ints | None) -> float:
+        """For two models being as good as each other, given their margins on the same rows."""
 
     # Warnings
 

@@ -13,5 +13,6 @@ class Request:
     negative: Sequence[Name] = ()
     kind: str | None = None
     missing: tuple[str, ...] = ()
+    range: tuple[float, float] | None = None
     unit: str = ""
     exponent: int | None = None  # of the resolution

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ....trainer.model.model import Model
 from ....trainer.support.arrays import Values
 from ....trainer.tasks.binary.task import BinaryTask
+from ....trainer.tasks.multiclass.task import MulticlassTask
 from ....trainer.tasks.protocol import Task, Truth
+from ....trainer.tasks.regression.task import RegressionTask
 from ..blocks import Block
-from . import binary
+from . import binary, multiclass, regression
 
 if TYPE_CHECKING:  # these are slow to import
     from ....trainer.evaluation.comparing import Comparison, Contender
@@ -20,6 +22,7 @@ if TYPE_CHECKING:  # these are slow to import
 class TaskReport(Protocol):
     SUBGROUP_METRICS: Sequence[str]  # those shown for each subgroup
     FEATURES_METRICS: Mapping[str, str]  # those shown against the number of features, with their names
+    SAME_ANSWER: str  # what to call the model that always gives it
     NO_RESULT_RULE: str  # how the metrics treat a row without a result
     BASELINES_NOTE: str  # how scikit-learn's models differ from ours in a comparison
 
@@ -29,7 +32,7 @@ class TaskReport(Protocol):
     def term_blocks(self, model: Model, values: Values, truth: Truth) -> list[Block]:
         """A plot of each input's term over its rows, and the key to them."""
 
-    def count_blocks(self, found: Evaluation) -> list[Block]:
+    def count_blocks(self, task: Task, found: Evaluation) -> list[Block]:
         """What evaluate says under its metrics."""
 
     def curve_blocks(self, model: Model, found: Evaluation) -> list[Block]:
@@ -51,7 +54,11 @@ class TaskReport(Protocol):
         """And to each model's entry there."""
 
 
-_TASK_REPORTS: dict[type[Task], TaskReport] = {BinaryTask: binary}
+_TASK_REPORTS: dict[type[Task], TaskReport] = {
+    BinaryTask: binary,
+    MulticlassTask: multiclass,
+    RegressionTask: regression,
+}
 
 
 def task_report(task: Task) -> TaskReport:

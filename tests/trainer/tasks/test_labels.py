@@ -100,7 +100,7 @@ def test_rare_labels_are_not_taken_for_negative_when_no_positive_is_left():
 def test_a_file_whose_result_names_contradict_its_labels_is_refused(models, tmp_path, names):
     models["rank"].save(tmp_path / "m.json")
     saved = json.loads((tmp_path / "m.json").read_text())
-    saved["labels"]["result_names"] = names
+    saved["head"]["labels"]["result_names"] = names
     (tmp_path / "m.json").write_text(json.dumps(saved))
     with pytest.raises(InputError, match="contradict"):
         Model.load(tmp_path / "m.json")

@@ -1,7 +1,6 @@
 """Whether two models make as many errors as each other."""
 
 import numpy as np
-from scipy.stats import binomtest, chi2
 
 from ...support.arrays import Bools, Ints
 
@@ -11,6 +10,8 @@ def mcnemar(first_right: Bools, second_right: Bools, subjects: Ints | None = Non
 
     With subjects, it is never below that of the same test on each subject's surplus of right answers.
     """
+    from scipy.stats import binomtest, chi2  # slow to import, and verifying compares no models
+
     surplus = first_right.astype(np.int64) - second_right
     if not surplus.sum():
         return 1.0

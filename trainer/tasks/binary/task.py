@@ -7,20 +7,24 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ...heads.labels import Labels, Name
-from ...heads.results import Label
+from ...heads.results import Label, Results
 from ...heads.threshold import ThresholdHead
+from ...model.model import Model
 from ...support.arrays import Bools, Floats, Ints
 from ...tables import Table
 from ..intervals import Estimate
 from ..loss import Loss
-from ..protocol import FEW_ROWS, Task
+from ..peers import Peers
+from ..protocol import FEW_ROWS, Calibrated, Task
+from ..reliability import calibration_bins
 from ..request import Request
 from ..target import TargetColumn
 from .head_fitting import balanced_threshold, calibrate, recall_threshold
 from .intervals import estimates
 from .leaks import AUC, column_leaks, differ, own_auc
 from .loss import LogLoss
-from .metrics import fold_auc, has_both_classes, metrics_of
+from .mcnemar import mcnemar
+from .metrics import Confusion, fold_auc, has_both_classes, is_right, metrics_of
 from .target import labels_like, new_data_labels, read_labels, training_labels
 
 _NEAR_CHANCE = 0.6  # AUC
@@ -42,12 +46,13 @@ class BinaryTask(Task):
     }
     merit_name: ClassVar[str] = "auc"
     has_two_classes: ClassVar[bool] = True
-    why_unread: ClassVar[str] = "their label is blank, or on neither side"
 
     @classmethod
     def of_table(cls, table: Table, target: str, request: Request) -> Self:
         column = TargetColumn(table, target, request.missing)
-        return cls(training_labels(column, request.positive, request.negative))
+        labels = training_labels(column, request.positive, request.negative)
+        # New data may hold the schema's words for a gap too, and they are on neither side.
+        return cls(labels.model_copy(update={"excludes_others": True}) if request.missing else labels)
 
     def again(self, table: Table, target: str, request: Request) -> Self:
         column = TargetColumn(table, target)
@@ -57,6 +62,10 @@ class BinaryTask(Task):
         labels = read_labels(self.labels, table, target)
         labelled = labels != Label.NO_RESULT
         return labelled, labels[labelled] == Label.POSITIVE
+
+    @property
+    def why_unread(self) -> str:
+        return "their label is blank, or on neither side"
 
     def read_all(
         self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
@@ -104,6 +113,23 @@ class BinaryTask(Task):
 
     def baseline(self, truth: Bools) -> dict[str, float]:
         return metrics_of(truth, np.full(len(truth), 1.0 if truth.mean() > 0.5 else -1.0))
+
+    def confusion(self, truth: Bools, margins: Floats) -> Confusion:
+        return Confusion.of(truth, margins)
+
+    def calibration(self, model: Model, results: Results, truth: Bools) -> Calibrated:
+        chance = model.probability(results)
+        known = ~np.isnan(chance)
+        brier = float(np.mean((chance - truth)[known] ** 2)) if known.any() else None
+        return calibration_bins(chance[known], truth[known]), brier
+
+    def peers(self) -> Peers:
+        from .peers import PEERS
+
+        return PEERS
+
+    def p_value(self, truth: Bools, first: Floats, second: Floats, subjects: Ints | None) -> float:
+        return mcnemar(is_right(truth, first), is_right(truth, second), subjects)
 
     def own_merit(self, values: Floats, categories: int, truth: Bools) -> float:
         return own_auc(values, categories, truth)

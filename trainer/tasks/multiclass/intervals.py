@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +10,14 @@ from ...support.arrays import Floats, Ints
 from ..binary.intervals import f1_interval
 from ..intervals import Estimate, Resampling, over_subjects, wilson
 from .metrics import calls_of, class_fractions, classes_in_f1, confusion_of
+
+
+@dataclass(frozen=True)
+class ClassFigures:
+    """One class against the rest."""
+
+    rows: int
+    metrics: dict[str, Estimate]  # those of recall, specificity, precision and f1 that the rows define
 
 
 class Intervals:
@@ -26,14 +35,22 @@ class Intervals:
         is_own, is_called, draws = self._truth == index, self._calls == index, self._draws
         found, rows = draws.per_subject(is_own & is_called), draws.per_subject(is_own)
         called = draws.per_subject(is_called | (self._lacking & ~is_own))
+        others = draws.per_subject(~is_own)
         return {
             "recall": draws.ratio(found, rows),
+            "specificity": draws.ratio(others - (called - found), others),
             "precision": draws.ratio(found, called),
             "f1": draws.ratio(2 * found, rows + called),
         }
 
-    def of_class(self, index: int, name: str) -> Estimate | None:
-        """Its recall, precision or f1, if the rows define that."""
+    def by_class(self) -> list[ClassFigures]:
+        figures = []
+        for index, rows in enumerate(self._confusion.sum(axis=1).tolist()):
+            each = {name: self._of_class(index, name) for name in self._resampled[index]}
+            figures.append(ClassFigures(rows, {name: found for name, found in each.items() if found}))
+        return figures
+
+    def _of_class(self, index: int, name: str) -> Estimate | None:
         hits, rows = (int(counts[index]) for counts in class_fractions(self._confusion)[name])
         if not rows:
             return None
@@ -56,7 +73,7 @@ class Intervals:
 
     def _mean(self, value: float, name: str, classes: Ints) -> Estimate:
         """The classes' own intervals allow for few rows, and resampling for errors that go together."""
-        each = [estimate for index in classes if (estimate := self.of_class(index, name))]
+        each = [estimate for index in classes if (estimate := self._of_class(index, name))]
         resampled = np.nanmean([self._resampled[index][name][0] for index in classes], axis=0)
         moved = value - np.mean([estimate.value for estimate in each])
         return over_subjects(_independent_mean(value, each), resampled + moved, self._draws.count)

@@ -30,7 +30,13 @@ def class_fractions(confusion: NDArray[Any]) -> Mapping[str, tuple[NDArray[Any],
     """Each figure's numerators and denominators, by class."""
     found, rows, lacking = confusion.diagonal(), confusion.sum(axis=1), confusion[:, -1]
     called = confusion[:, :-1].sum(axis=0) + lacking.sum() - lacking
-    return {"recall": (found, rows), "precision": (found, called), "f1": (2 * found, rows + called)}
+    others = rows.sum() - rows
+    return {
+        "recall": (found, rows),
+        "specificity": (others - (called - found), others),
+        "precision": (found, called),
+        "f1": (2 * found, rows + called),
+    }
 
 
 def classes_in_f1(confusion: NDArray[Any]) -> Ints:

@@ -10,20 +10,24 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...heads.labels import Name
 from ...heads.largest import MAX_CLASSES, Classes, LargestHead
+from ...heads.results import Results
+from ...model.model import Model
 from ...support.arrays import Bools, Floats, Ints
 from ...tables import Table, category_key
 from ...tables.cells import quoted
 from ..binary.leaks import differ
-from ..intervals import Estimate
+from ..intervals import Estimate, p_of_zero_mean
 from ..loss import Loss
-from ..protocol import FEW_ROWS, Task
+from ..peers import Peers
+from ..protocol import FEW_ROWS, Calibrated, Task
+from ..reliability import calibration_bins
 from ..request import Request
 from ..target import TargetColumn, check_same_target
 from .head_fitting import calibrate
-from .intervals import Intervals
+from .intervals import ClassFigures, Intervals
 from .leaks import BALANCED_ACCURACY, column_leaks, own_balanced_accuracy
 from .loss import SoftmaxLoss
-from .metrics import confusion_of, metrics_of
+from .metrics import calls_of, confusion_of, metrics_of
 from .target import check_new_data, classes_like, read_classes, training_classes
 
 _NEAR_CHANCE = 0.15  # of the way from chance to a balanced accuracy of 1
@@ -43,7 +47,6 @@ class MulticlassTask(Task):
         "no_result": "no result",
     }
     merit_name: ClassVar[str] = "balanced_accuracy"
-    why_unread: ClassVar[str] = "their label is blank"
 
     @classmethod
     def of_array(cls, y: NDArray[Any], target: object = None) -> tuple[Self, Ints]:
@@ -87,6 +90,10 @@ class MulticlassTask(Task):
     def read(self, table: Table, target: str) -> tuple[Bools, Ints]:
         truth = read_classes(self.classes, table, target)
         return truth >= 0, truth[truth >= 0]
+
+    @property
+    def why_unread(self) -> str:
+        return "their label is blank"
 
     def read_all(
         self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
@@ -140,6 +147,33 @@ class MulticlassTask(Task):
         confusion = np.zeros((len(counts), len(counts) + 1))
         confusion[:, counts.argmax()] = counts
         return metrics_of(confusion)
+
+    def confusion(self, truth: Ints, margins: Floats) -> list[list[int]]:
+        counts: list[list[int]] = confusion_of(truth, margins).tolist()
+        return counts
+
+    def calibration(self, model: Model, results: Results, truth: Ints) -> Calibrated:
+        """The bins are of the probability of the label given. The Brier score sums over all classes."""
+        known = ~results.lacking
+        if not known.any():
+            return [], None
+        errors = model.probabilities(results) - np.eye(len(self.classes.names))[truth]
+        is_right = calls_of(model.margins(results)) == truth
+        brier = float(np.mean(np.sum(errors[known] ** 2, axis=1)))
+        return calibration_bins(model.probability(results)[known], is_right[known]), brier
+
+    def details(self, truth: Ints, margins: Floats, subjects: Ints | None) -> dict[Name, ClassFigures]:
+        return dict(zip(self.classes.names, Intervals(truth, margins, subjects).by_class(), strict=True))
+
+    def peers(self) -> Peers:
+        from .peers import peers_of
+
+        return peers_of(len(self.classes.names))
+
+    def p_value(self, truth: Ints, first: Floats, second: Floats, subjects: Ints | None) -> float:
+        """A paired t-test of each row's part in the difference in balanced accuracy."""
+        surplus = (calls_of(first) == truth).astype(np.float64) - (calls_of(second) == truth)
+        return p_of_zero_mean(surplus / self._counts(truth)[truth], subjects)
 
     def own_merit(self, values: Floats, categories: int, truth: Ints) -> float:
         return own_balanced_accuracy(values, categories, truth)

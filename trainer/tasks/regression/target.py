@@ -1,6 +1,7 @@
 """The numbers of the target column, and the step in which the device gives them."""
 
 import math
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -8,10 +9,14 @@ import numpy as np
 from ...errors import InputError
 from ...heads.value import Quantity
 from ...inputs.input import to_steps
-from ...support.arrays import Floats
+from ...inputs.plausibility import is_tight, plausible_limits, signed_limits, sorted_sample
+from ...support.arrays import Bools, Floats
+from ...support.privacy import SMALL_TABLE
 from ...tables import Table
+from ...tables.cells import float_name
 from ..request import Request
 
+_NINES = re.compile(r"-?99+(\.9+)?")
 _STEPS_PER_SPREAD = 1_000
 _MOST_STEPS = 2**24  # from zero, which leaves a 32-bit score room for fraction bits and for extrapolation
 _MOST_DECLARED_STEPS = 2**28
@@ -28,6 +33,31 @@ def read_values(table: Table, target: str, missing: Collection[str]) -> Floats:
             f"{values[huge][0]:g} cannot be a target. Correct it, or leave the cell blank."
         )
     return values
+
+
+def gap_codes(values: Floats) -> list[float]:
+    """Values that stand for "not measured": -1 in a weight, 0 in a blood pressure, or a far-off 999."""
+    ordered = sorted_sample(values)
+    codes = [code for code in plausible_limits(ordered).codes if code or is_tight(ordered)]
+    far = np.unique(values[far_off(values)]).tolist()
+    return sorted({*codes, *(value for value in far if _NINES.fullmatch(float_name(value)))})
+
+
+def far_off(values: Floats) -> Bools:
+    """Values that no tail leads up to."""
+    if len(values) < SMALL_TABLE:
+        return np.zeros(len(values), dtype=bool)
+    limits = signed_limits(sorted_sample(values))
+    far: Bools = (values < limits.low) | (values > limits.high)
+    return far
+
+
+def check_range(table: Table, target: str, values: Floats, declared: tuple[float, float]) -> None:
+    if (outside := (values < declared[0]) | (values > declared[1])).any():
+        raise InputError(
+            f'{table.source}, row {table.rows[outside.argmax()]}, column "{target}": {values[outside][0]:g} is '
+            "outside the schema's range. Correct it, list it under missing, or widen the range."
+        )
 
 
 def check_varied(values: Floats, where: str) -> None:

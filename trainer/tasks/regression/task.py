@@ -12,15 +12,18 @@ from ...heads.labels import Name
 from ...heads.value import Quantity, ValueHead
 from ...support.arrays import Bools, Floats, Ints
 from ...tables import Table
-from ..intervals import Estimate
+from ...tables.cells import float_name
+from ..intervals import Estimate, p_of_zero_mean
 from ..loss import Loss
+from ..peers import Peers
 from ..protocol import FEW_ROWS, Task
 from ..request import Request
 from ..target import check_same_target
+from .agreement import Agreement, agreement
 from .leaks import R2, column_leaks, differ, own_r2
 from .loss import SquaredLoss
-from .metrics import estimates, metrics_of
-from .target import check_varied, quantity_like, quantity_of, read_values
+from .metrics import estimates, metrics_of, misses
+from .target import check_range, check_varied, far_off, gap_codes, quantity_like, quantity_of, read_values
 
 _STRATA = 5
 _STRATUM_ROWS = 10  # enough for each fold to get some
@@ -30,7 +33,7 @@ _NEAR_CHANCE = 0.05  # R²
 @dataclass(frozen=True)
 class RegressionTask(Task):
     quantity: Quantity
-    missing: tuple[str, ...] = ()  # what the schema says stands for a gap in the target
+    missing: tuple[str, ...] = ()  # what stands for a gap in the target
 
     name: ClassVar[str] = "regression"
     metric_names: ClassVar[Mapping[str, str]] = {
@@ -42,7 +45,12 @@ class RegressionTask(Task):
     }
     merit_name: ClassVar[str] = "r2"
     has_classes: ClassVar[bool] = False
-    why_unread: ClassVar[str] = "their target is missing"
+
+    @property
+    def why_unread(self) -> str:
+        if not self.missing:
+            return "their target is blank"
+        return f'their target is blank, or is {" or ".join(self.missing)}, which is taken for "not measured"'
 
     @classmethod
     def of_array(cls, y: NDArray[Any], target: object = None) -> tuple[Self, Floats]:
@@ -55,12 +63,13 @@ class RegressionTask(Task):
 
     @classmethod
     def of_table(cls, table: Table, target: str, request: Request) -> Self:
-        return cls(quantity_of(_training_values(table, target, request), target, request), request.missing)
+        values, missing = _training_values(table, target, request)
+        return cls(quantity_of(values, target, request), missing)
 
     def again(self, table: Table, target: str, request: Request) -> Self:
         check_same_target(self.quantity.target, table, target)
-        values = _training_values(table, target, request)
-        return type(self)(quantity_like(self.quantity, values, target, request), request.missing)
+        values, missing = _training_values(table, target, request)
+        return type(self)(quantity_like(self.quantity, values, target, request), missing)
 
     def read(self, table: Table, target: str) -> tuple[Bools, Floats]:
         values = read_values(table, target, self.missing)
@@ -126,6 +135,25 @@ class RegressionTask(Task):
         # These two are zero but for rounding.
         return metrics_of(truth, np.full(len(truth), truth.mean())) | {"r2": 0.0, "bias": 0.0}
 
+    def decimals(self, metric: str) -> int:
+        """One more than the device's value has, for those in the target's unit."""
+        if metric in ("r2", "no_result"):
+            return super().decimals(metric)
+        return max(0, 1 - self.quantity.exponent)
+
+    def details(self, truth: Floats, margins: Floats, subjects: Ints | None) -> Agreement | None:
+        return agreement(truth, margins, subjects)
+
+    def peers(self) -> Peers:
+        from .peers import PEERS
+
+        return PEERS
+
+    def p_value(self, truth: Floats, first: Floats, second: Floats, subjects: Ints | None) -> float:
+        """A paired t-test of the squared errors."""
+        surplus = misses(truth, first) ** 2 - misses(truth, second) ** 2
+        return p_of_zero_mean(surplus / (truth.var() or 1), subjects)
+
     def own_merit(self, values: Floats, categories: int, truth: Floats) -> float:
         return own_r2(values, categories, truth)
 
@@ -144,6 +172,12 @@ class RegressionTask(Task):
         cautions = []
         if len(truth) < 2 * FEW_ROWS:
             cautions.append(f"There are only {len(truth)} rows, so every figure here is very uncertain.")
+        far = far_off(truth)
+        if far.any() and truth[~far].var() < truth.var() / 2:
+            cautions.append(
+                f"Targets far from all others, in {far.sum():,} of the rows, make up most of the variance, so they "
+                "sway the fit and its figures. If they are errors, correct them or leave them blank."
+            )
         if metrics["r2"] < _NEAR_CHANCE:
             cautions.append(
                 f"Its cross-validated R² of {metrics['r2']:.2f} is close to chance, or worse: "
@@ -152,8 +186,13 @@ class RegressionTask(Task):
         return cautions
 
 
-def _training_values(table: Table, target: str, request: Request) -> Floats:
-    values = read_values(table, target, request.missing)
-    values = values[~np.isnan(values)]
+def _training_values(table: Table, target: str, request: Request) -> tuple[Floats, tuple[str, ...]]:
+    """The targets, and all that stands for a gap. A declared range says which values are real."""
+    values, codes = read_values(table, target, request.missing), []
+    if request.range:
+        check_range(table, target, values, request.range)
+    else:
+        codes = gap_codes(values[~np.isnan(values)])
+    values = values[~np.isnan(values) & ~np.isin(values, codes)]
     check_varied(values, f'{table.source}, column "{target}"')
-    return values
+    return values, (*request.missing, *map(float_name, codes))
