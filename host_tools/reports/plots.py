@@ -56,19 +56,23 @@ def draw_diagonal(axes: Any) -> None:
 
 
 def draw_density(axes: Any, x: Floats, y: Floats) -> None:
-    """In place of a point per record: the counts in a grid of round numbers."""
-    across, up = round_edges(x), round_edges(y)
-    counts = np.histogram2d(x.clip(across[0], across[-1]), y.clip(up[0], up[-1]), [across, up])[0]
+    """In place of a point per record: the counts in a grid of round numbers, which holds the outliers too."""
+    across, up = _edges_between(x.min(), x.max()), _edges_between(y.min(), y.max())
+    counts = np.histogram2d(x, y, [across, up])[0]
     # The scale starts below zero, so that a cell of few rows is not white.
     axes.pcolormesh(across, up, np.ma.masked_equal(counts.T, 0), cmap="Blues", vmin=-counts.max() / 8)
 
 
 def round_edges(values: Floats, whole: bool = False) -> Floats:
     """Of bins that hold all but the furthest values."""
+    low, high = np.percentile(values, _SHOWN_PERCENTILES)
+    return _edges_between(low, high, whole)
+
+
+def _edges_between(low: float, high: float, whole: bool = False) -> Floats:
     from matplotlib.ticker import MaxNLocator
 
-    locator = MaxNLocator(_MOST_BINS, min_n_ticks=2, integer=whole)
-    return np.array(locator.tick_values(*np.percentile(values, _SHOWN_PERCENTILES)))
+    return np.array(MaxNLocator(_MOST_BINS, min_n_ticks=2, integer=whole).tick_values(low, high))
 
 
 def features_plot(series: Mapping[str, Mapping[int, float]], merit: str) -> Plot:

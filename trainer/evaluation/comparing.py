@@ -3,7 +3,7 @@
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..errors import FirmfitError, InputError
 from ..fitting.search import Search
 from ..fitting.settings import AUTO, Setting, grid
 from ..fitting.training import make_model
+from ..fitting.trials import Trials
 from ..importing.estimator import from_estimator
 from ..methods import METHODS
 from ..model.model import Model
@@ -72,7 +73,7 @@ def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) 
         data, held = (data.take(rows) for rows in hold_out(data, holdout))
     if not (splits := folds(data)):
         raise InputError("There are too few rows or groups to cross-validate.")
-    runs = _run_all([AUTO, *_methods(data), *data.task.peers().estimators], data, splits, held, progress)
+    runs = _run_methods(data, splits, held, progress) | _run_baselines(data, splits, held, progress)
     contenders = [_contender(name, own, data, splits, held) for name, own in runs.items()]
 
     tested = np.concatenate([rows for _, rows in splits])
@@ -96,41 +97,56 @@ def _methods(data: Dataset) -> list[str]:
     ]
 
 
-def _run_all(
-    names: list[str], data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None, progress: Progress
+def _run_baselines(
+    data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None, progress: Progress
 ) -> dict[str, list[_Run]]:
     """Per contender, a run for each fold, and last one on all of `data`, which gives its model."""
     parts = [(data.take(fitted), data.take(tested), False) for fitted, tested in splits]
     parts.append((data, held or data, True))
-    jobs = [(name, *part) for name in names for part in parts]
-    runs: dict[str, list[_Run]] = {name: [] for name in names}
-    progress("Comparing", 0, len(jobs))
-    finished = Parallel(n_jobs=-1, return_as="generator")(delayed(_run)(*job) for job in jobs)
+    runs: dict[str, list[_Run]] = {name: [] for name in data.task.peers().estimators}
+    jobs = [(name, *part) for name in runs for part in parts]
+    progress("Fitting scikit-learn's models", 0, len(jobs))
+    finished = Parallel(n_jobs=-1, return_as="generator")(delayed(_run_baseline)(*job) for job in jobs)
     for done, run in enumerate(finished):
         runs[jobs[done][0]].append(run)
-        progress("Comparing", done + 1, len(jobs))
+        progress("Fitting scikit-learn's models", done + 1, len(jobs))
     return runs
-
-
-def _run(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
-    with threadpool_limits(1):
-        return (_run_method if name in (AUTO, *METHODS) else _run_baseline)(name, fitted, tested, is_final)
 
 
 def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
     sample, model = fitted.clean(), None
-    pipeline = fit_baseline(name, sample, fitted.seed)
+    with threadpool_limits(1):
+        pipeline = fit_baseline(name, sample, fitted.seed)
+        own, others = (baseline_margins(pipeline, sample, rows.values) for rows in (fitted, tested))
     if is_final and name in EXPORTABLE:
         # It may be too large, constant, or of a task that cannot be exported, and then has no cost to show.
         with suppress(FirmfitError), warnings.catch_warnings(action="ignore", category=UserWarning):
             model = from_estimator(pipeline, frame_of(sample), None, "model", None)
-    own, others = (baseline_margins(pipeline, sample, rows.values) for rows in (fitted, tested))
     return _Run(own, others, model=model)
 
 
-def _run_method(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
-    columns = len(fitted.columns)
-    search = Search(fitted, grid(name, fitted, columns if fitted.keeps_all else None))
+def _run_methods(
+    data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None, progress: Progress
+) -> dict[str, list[_Run]]:
+    """The same of ours. They share their trials, so `auto` fits nothing that its methods have not."""
+    trials = Trials(data, [tested for _, tested in splits], progress, may_spawn=True)
+    top = len(data.columns) if data.keeps_all else None
+    whole = {name: Search(data, grid(name, data, top), trials) for name in (AUTO, *_methods(data))}
+    inner = {name: [own.inside(fold) for fold in range(len(trials.tested))] for name, own in whole.items()}
+    searches = [*whole.values(), *chain(*inner.values())]
+    runs: dict[str, list[_Run]] = {}
+    with threadpool_limits(1):
+        trials.run([request for own in searches for request in own.finals(own.settings)], "Cross-validating")
+        for done, name in enumerate(whole):
+            progress("Fitting the models", done, len(whole))
+            in_folds = zip(inner[name], trials.tested, strict=True)
+            runs[name] = [_run_method(name, own, data.take(rows), is_final=False) for own, rows in in_folds]
+            runs[name].append(_run_method(name, whole[name], held or data, is_final=True))
+    return runs
+
+
+def _run_method(name: str, search: Search, tested: Dataset, is_final: bool) -> _Run:
+    fitted = search.data
     best, model, by_features = search.best(), None, {}
 
     def margins(setting: Setting, rows: Dataset) -> Floats:

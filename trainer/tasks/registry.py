@@ -7,6 +7,7 @@ from ..heads import AnyHead
 from ..heads.largest import MAX_CLASSES, LargestHead
 from ..heads.threshold import ThresholdHead
 from ..support.options import check_choice
+from ..support.privacy import is_code
 from ..tables import Table
 from ..tables.cells import is_number
 from .binary.task import BinaryTask
@@ -50,6 +51,8 @@ def _default_task(table: Table, target: str, request: Request) -> str:
     if is_numeric and len(pd.unique(table.row_hashes([target]))) > MAX_CLASSES**2:
         return RegressionTask.name
     column = TargetColumn(table, target, request.missing)
+    if len(column.counts) == 1 and is_numeric and not all(map(is_code, column.counts)):
+        return RegressionTask.name
     if len(column.counts) <= 2:
         return BinaryTask.name
     if request.kind == "number" or (is_numeric and len(column.counts) > _MOST_CODES):

@@ -31,7 +31,6 @@ NO_RESULT_RULE = (
 BASELINES_NOTE = "scikit-learn's SVM and neural network are fitted to the standardised target."
 
 _MOST_BANDS, _ROWS_PER_BAND = 10, 20
-_TAILS = "The outer cells take the tails."
 
 
 def column_names(task: Task) -> dict[str, str]:
@@ -74,7 +73,6 @@ def curve_blocks(model: Model, found: Evaluation) -> list[Block]:
     suffix = f" ({printable(unit)})" if unit else ""
     return [
         _bland_altman_plot(truth, values, found.details, suffix),
-        Heading("Residuals"),
         _residual_plot(truth, values, suffix),
         _residual_histogram(truth, values, suffix),
     ]
@@ -110,7 +108,7 @@ def _bland_altman_plot(truth: Floats, values: Floats, agreement: Agreement, suff
         add_legend(axes)
 
     return Plot(
-        f"Bland-Altman plot. Darker cells hold more rows, and the bands are 95% confidence intervals. {_TAILS}",
+        "Bland-Altman plot. Darker cells hold more rows, and the bands are 95% confidence intervals.",
         draw,
     )
 
@@ -130,7 +128,7 @@ def _residual_plot(truth: Floats, values: Floats, suffix: str) -> Plot:
 
     return Plot(
         "Residuals against the estimate, with the mean and standard deviation of equally many rows each. "
-        f"The means should be near zero. {_TAILS}",
+        "The means should be near zero.",
         draw,
     )
 
@@ -141,7 +139,10 @@ def _residual_histogram(truth: Floats, values: Floats, suffix: str) -> Plot:
         axes.hist((values - truth).clip(edges[0], edges[-1]), edges, color=BLUE, alpha=0.6)
         axes.set(xlabel=f"estimate less target{suffix}", ylabel="rows")
 
-    return Plot("Residuals. The limits of agreement assume that they form a bell.", draw)
+    return Plot(
+        "Residuals. The limits of agreement assume that they form a bell. The outer bins take the tails.",
+        draw,
+    )
 
 
 # compare

@@ -251,8 +251,8 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
     table.to_csv("clinic.csv", index=False)
     runs = [firmfit("compare clinic.csv --target died --holdout 0.2 --report compare.html --json")]
     found = runs[0].json
-    assert len(found["models"]) == 12
-    assert len(found["mcnemar"]) == 66
+    assert len(found["models"]) == 14
+    assert len(found["mcnemar"]) == 14 * 13 // 2
     assert found["rows"] + found["held_out_rows"] == 120
     for entry in found["models"]:
         assert sum(entry["confusion"].values()) == found["rows"]

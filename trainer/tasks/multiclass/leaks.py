@@ -9,7 +9,8 @@ from ...support.arrays import Floats, Ints
 from ..binary.leaks import filled_value, telling_gaps
 from ..leaks import Suspicion, bins_of, find_spike
 
-BALANCED_ACCURACY = Suspicion("balanced accuracy", strong=0.95, almost_perfect=0.97, perfect=0.995)
+# One column seldom tells several classes apart, so a good model of weak ones is no surprise.
+BALANCED_ACCURACY = Suspicion("balanced accuracy", strong=0, almost_perfect=0.97, perfect=0.995)
 
 
 def own_balanced_accuracy(values: Floats, categories: int, truth: Ints) -> float:

@@ -86,7 +86,10 @@ class RegressionTask(Task):
             raise InputError(
                 f'{table.source}, column "{target}" holds no numbers. Name another with --target.'
             )
-        return present, truth
+        # New data may have codes of its own. Not zero, which the schema may have declared real in training.
+        is_real = ~np.isin(truth, [code for code in gap_codes(truth) if code])
+        present[np.flatnonzero(present)] = is_real
+        return present, truth[is_real]
 
     def summary(self, truth: Floats) -> str:
         subject = f'"{self.quantity.target}"' if self.quantity.target else "the target"

@@ -1,0 +1,149 @@
+"""Which task a target column gives, and what is refused. All tables are synthetic."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from firmfit.trainer import Schema, load_dataset, rank, train
+from firmfit.trainer.data.folds import folds, limit_rows
+from firmfit.trainer.data.leaks import find_leaks
+from firmfit.trainer.errors import InputError
+from support import pressures, triage
+
+ROWS = 420
+
+
+def _table(*cells, last=()):
+    y = [cells[row % len(cells)] for row in range(ROWS - len(last))]
+    return pd.DataFrame({"x": np.random.default_rng(0).normal(size=ROWS).round(2), "y": [*y, *last]})
+
+
+def _schema(column="y", **rules):
+    return Schema(columns={column: rules})
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "task"),
+    [
+        ((0, 1), {}, "binary"),
+        (("a", "b", "c"), {"positive": "a"}, "binary"),
+        (("a", "b", "c"), {}, "multiclass"),
+        (("1", "2", "3a", "4"), {}, "multiclass"),
+        ((1, 2, 2.5), {}, "regression"),
+        (("1,5", "2,5", "3"), {}, "regression"),
+        (range(21), {}, "regression"),
+        (range(21), {"task": "multiclass"}, "multiclass"),
+        ((1, 2, 3), {"task": "regression"}, "regression"),
+        ((1, 2, 3), {"schema": _schema(kind="category")}, "multiclass"),
+        ((0, 1, 9), {"schema": _schema(missing=[9])}, "binary"),
+    ],
+)
+def test_the_target_decides_the_task(cells, options, task):
+    assert load_dataset(_table(*cells), "y", **options).task.name == task
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (_table(1.0, 2.0, 3.0), {}, r'"3" \(140\).*--task multiclass.*--task regression.*--positive'),
+        (_table(*range(20)), {}, "classes or amounts"),
+        (_table(1, 2, 3, last=[4]), {"task": "multiclass"}, r'Too few rows.*row 420: "4" \(1\)'),
+        (_table(5.5), {"task": "regression"}, "the same in every row"),
+        (_table(5.5), {}, "the same in every row"),
+        (_table(*range(60), last=["1O"]), {}, r'row 420, column "y": "1O" is not a number'),
+        (_table(1, 2, 3, last=["two"]), {}, r'row 420, column "y": "two" is not a number'),
+        (_table(1.5, 2, 3, last=[np.inf]), {}, "row 420.*inf cannot be a target"),
+        (_table(*(f"c{index}" for index in range(65))), {}, "65 different labels.*64"),
+        (_table("a", "b", "c"), {"task": "multiclass", "positive": "a"}, "--positive is for two classes"),
+        (_table(1.5, 2, 3), {"balance": True}, "--balance is for classes"),
+        (_table(1.5, 2, 3), {"schema": _schema(resolution=1e-9)}, "too fine"),
+        (_table(1.5, 2, 3), {"task": "ranking"}, "--task is binary or"),
+    ],
+)
+def test_a_target_that_cannot_be_learnt_is_refused(table, options, message):
+    with pytest.raises(InputError, match=message):
+        load_dataset(table, "y", **options)
+
+
+def test_a_rare_label_is_found_by_its_row_and_never_named():
+    with pytest.raises(InputError, match="row 420: 1 too rare to be named") as refusal:
+        load_dataset(_table("a", "b", "c", last=["moved to Quagga Street"]), "y")
+    assert "Quagga" not in str(refusal.value)
+
+
+def test_case_and_spaces_make_no_new_class_and_blanks_are_left_out():
+    data = load_dataset(_table("low", "mid", "high", last=["LOW", " mid ", "", "n/a"]), "y")
+    assert (data.task.classes.names, len(data)) == (("high", "low", "mid"), ROWS - 2)
+
+
+def test_rank_and_min_recall_are_for_two_classes():
+    data = load_dataset(triage(), "level")
+    with pytest.raises(InputError, match="rank is for two classes"):
+        rank(data)
+    with pytest.raises(InputError, match="--min-recall is for two classes"):
+        train(data, min_recall=0.9)
+
+
+@pytest.mark.parametrize(
+    ("offset", "spread", "exponent"),
+    [(19, 13, -2), (0, 0.001, -6), (0, 50_000, 0), (1e6, 1, -1), (0, 1e10, 3)],
+)
+def test_the_step_is_a_thousandth_of_the_spread_as_far_as_32_bits_allow(offset, spread, exponent):
+    table = _table(*(offset + spread * np.linspace(-1, 1, ROWS)))
+    assert load_dataset(table, "y").task.quantity.exponent == exponent
+
+
+@pytest.mark.parametrize("codes", [[0] * 8, [-1] * 8, [9999]])
+def test_codes_for_not_measured_are_no_targets(codes):
+    table = pressures()
+    table.loc[: len(codes) - 1, "systolic"] = codes
+    data = load_dataset(table, "systolic")
+    assert data.truth.tolist() == table.systolic[len(codes) :].tolist()
+    assert f"is {codes[0]}, which is taken" in data.notes[0]
+    assert len(load_dataset(table, "systolic", schema=_schema("systolic", range=(-1, 9999)))) == len(table)
+
+
+def test_like_keeps_the_classes_and_refuses_others():
+    old = train(load_dataset(triage(), "level"), method="additive", top=2).model
+    new = triage(seed=1)
+    shouted = load_dataset(new.assign(level=new.level.str.upper()), "level", like=old).task.classes
+    assert (shouted.names, shouted.meaning) == (("home", "observe", "urgent"), old.head.meaning)
+    for table, options, message in [
+        (new.query("level != 'urgent'"), {}, 'lacks the old model\'s "urgent"'),
+        (new.replace("home", "away"), {}, 'does not know.*"away"'),
+        (new, {"task": "regression"}, "is multiclass, not regression"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            load_dataset(table, "level", like=old, **options)
+
+
+def test_like_keeps_the_unit_and_the_step():
+    schema = _schema("systolic", unit="mmHg", resolution=1)
+    old = train(load_dataset(pressures(), "systolic", schema=schema), method="additive", top=2).model
+    kept = load_dataset(pressures(seed=1), "systolic", like=old).task.quantity
+    assert (kept.unit, kept.step, kept.meaning) == ("mmHg", 1, old.head.meaning)
+    with pytest.raises(InputError, match='its unit is "kPa"'):
+        load_dataset(pressures(), "systolic", like=old, schema=_schema("systolic", unit="kPa"))
+
+
+@pytest.mark.parametrize("sizes", [[200_000, 50_000, 12], [3_000] * 64])
+def test_a_sample_is_bounded_and_keeps_every_class(sizes):
+    strata = np.repeat(np.arange(len(sizes)), sizes)
+    counts = np.bincount(strata[limit_rows(strata, 0, 10_000)])
+    assert (counts.min() >= 12, 9_900 < counts.sum() < 10_100) == (True, True)
+
+
+@pytest.mark.parametrize("y", [np.arange(8) + 0.5, [0] * 95 + [1.5, 2, 3, 4, 5], np.arange(100) ** 3])
+def test_small_and_lopsided_regressions_get_five_folds(y):
+    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=len(y)), "y": y})
+    assert len(folds(load_dataset(table, "y"))) == 5
+
+
+@pytest.mark.parametrize(("table", "target"), [(triage(), "level"), (pressures(), "systolic")])
+def test_leaks_are_found_and_only_leaks(table, target):
+    assert find_leaks(load_dataset(table, target)) == []
+    order = table[target].rank(method="dense")
+    leaky = table.assign(copy=2.5 * order, balance=table.balance.mask(table[target].rank(pct=True) > 0.7))
+    found = " ".join(find_leaks(load_dataset(leaky, target)))
+    assert '"copy" alone predicts' in found
+    assert '"balance": being missing predicts' in found
