@@ -36,8 +36,11 @@ _AFFORDABLE_CELLS = 600_000  # rows times activations, where an output counts as
 _CELLS_PER_OUTPUT = 10
 _TWO_CLASS_ROWS = 3_000  # two classes need fewer steps, and get the full effort only from so many rows on
 
-# Bytes of the speed kernel
-_FIXED_BYTES, _FEATURE_BYTES, _WEIGHT_BYTES, _BIAS_BYTES, _UNROLLED_BYTES = 300, 60, 2, 4, 14
+# Of the speed kernel. A feature or a hidden unit has its own code in the next layer.
+_FIXED_BYTES = 600
+_FEATURE_BYTES = 65
+_UNIT_BYTES = 18
+_WEIGHT_BYTES = 2
 
 
 class _Fitting:
@@ -149,9 +152,8 @@ def _weights(plan: Plan, outputs: int) -> float:
 
 
 def flash(plan: Plan, outputs: int) -> float:
-    units = int(plan.options["units"])
-    tables = _WEIGHT_BYTES * _weights(plan, outputs) + _BIAS_BYTES * (units + outputs)
-    return _FIXED_BYTES + _FEATURE_BYTES * plan.features + _UNROLLED_BYTES * units + tables
+    code = _FIXED_BYTES + _FEATURE_BYTES * plan.features + _UNIT_BYTES * int(plan.options["units"])
+    return code + _WEIGHT_BYTES * _weights(plan, outputs)
 
 
 METHOD = Method(fits, plans, flash, instructions=_weights, keeps_directions=False, gives_curves=False)

@@ -57,7 +57,9 @@ def feeds_of(interface: Interface, scorer: IntegerNetwork) -> Feeds:
             *present, missing = feed.rows
             for name, row in zip(["missing", *category_names(field.input)], [missing, *present], strict=True):
                 cells += row
-                cell_notes += [f"{field.input.name} {name}", *[""] * (len(row) - 1)]
+                cell_notes += [
+                    f"{field.input.name} {name}: activation {place + column}" for column in range(len(row))
+                ]
     ramps = [feed if isinstance(feed, IntegerRamp) else None for feed in scorer.feeds]
     columns = {}
     if any(ramps):
@@ -108,16 +110,19 @@ def _unroll_table(field: Field, table: IntegerTable, place: int, cells: Rom, sta
         _store(field, place + column, cells.read(f"{row} + {after_missing + column}u"))
         for column in range(table.width)
     ]
-    return [check.declaration, "", _refuse(field, check.flagged), *stores]
+    return [check.declaration, _refuse(field, check.flagged), *stores]
 
 
 def _unroll_ramp(field: Field, ramp: IntegerRamp, place: int) -> list[str]:
-    """Where the ramp lies within the valid range, one compare passes a value that is on it."""
+    """Where the ramp lies within the valid range, one compare passes a value that is on it.
+
+    Before the ramp, the steps wrap to a huge number.
+    """
     check, span = quick_check(field), field.input.span
     is_within = ramp.first >= 0 and ramp.last <= span
     is_clamped = ramp.first > 0 or ramp.last < span
     steps = f"(uint32_t)at - {modular(ramp.first)}" if ramp.first else "at"
-    lines = [check.declaration, f"{'' if is_clamped else 'const '}uint32_t steps = {steps};", ""]
+    lines = [check.declaration, f"{'' if is_clamped else 'const '}uint32_t steps = {steps};"]
     lines += [_refuse(field, hole) for hole in check.holes]
     if ramp.first <= 0:
         nearer_end = f"{ramp.length}u"

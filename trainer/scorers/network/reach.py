@@ -20,6 +20,8 @@ class Reach:
     """Each activation lies between 0 and its top. Those of one category are always a row of its table."""
 
     tops: Floats
+    # A guess at an ordinary record's. A feed is in the middle, and a hidden unit stays far below its top.
+    usual: Floats | float = 0
     tables: Sequence[tuple[int, Ints]] = ()  # each with the place of its first activation
 
     @classmethod
@@ -30,7 +32,7 @@ class Reach:
             if feed.width > 1:
                 tables.append((len(tops), feed.extremes))
             tops += feed.extremes.max(axis=0).tolist()
-        return cls(np.array(tops, dtype=np.float64), tables)
+        return cls(np.array(tops, dtype=np.float64), np.divide(tops, 2), tables)
 
     def extremes(self, weights: Floats) -> tuple[Floats, Floats]:
         """For each row of weights, the least and the most that its sum can be."""

@@ -59,22 +59,25 @@ class _Units:
         return steps
 
     def rounded(self, steps: Floats, shift: int, guard_bits: int) -> tuple[IntegerLayer, Floats]:
-        """The layer, and each unit's error after both shifts. The bias puts that error's middle at zero."""
+        """The layer, and each unit's error after both shifts. The bias makes up for the usual error."""
         exact = self.slopes / steps[:, np.newaxis]
         weights = np.rint(exact)
         least, most = self.reach.extremes(weights - exact)
-        least = least - max(0, 2.0 ** (shift + guard_bits) - 1)
-        wanted = self.offsets / steps - (least + most) / 2
+        dropped = max(0, 2.0 ** (shift + guard_bits) - 1)
+        usual = row_sums((weights - exact) * self.reach.usual) - dropped / 2
+        wanted = self.offsets / steps - usual
         biases = np.rint(np.ldexp(wanted, -shift))
         require(np.abs(biases).max() <= INT32_MAX, "a unit's bias could overflow 32 bits")
-        own_error = (most - least) / 2 + np.abs(np.ldexp(biases, shift) - wanted)
+        own_error = np.maximum(most - usual, usual - least + dropped) + np.abs(
+            np.ldexp(biases, shift) - wanted
+        )
         layer = IntegerLayer(
             weights=weights.astype(np.int64).tolist(), biases=biases.astype(np.int64).tolist(), shift=shift
         )
         return layer, own_error * steps + self.inherited
 
 
-def _round_hidden(units: _Units, shift: int) -> tuple[IntegerLayer, Meaning]:
+def _round_hidden(units: _Units, shift: int) -> tuple[IntegerLayer, Reach, Meaning]:
     """A ReLU brings two levels no further apart, so an activation has the error of its level."""
     per_activation = 2.0 ** (shift + GUARD_BITS)
     largest_sum = (LARGEST_ACTIVATION - 2) * per_activation - units.room
@@ -82,7 +85,10 @@ def _round_hidden(units: _Units, shift: int) -> tuple[IntegerLayer, Meaning]:
     for_biases = np.abs(units.offsets) / math.ldexp(INT32_MAX / 2, shift)
     steps = np.max([units.finest_steps, for_activations, for_biases], axis=0)
     layer, errors = units.rounded(steps, shift, GUARD_BITS)
-    return layer, Meaning(np.zeros(len(steps)), steps * per_activation, errors)
+    reach, unit = layer.passed_on(units.reach), steps * per_activation
+    # Neither form's activation is negative, so they differ by no more than the larger one. It may be nothing.
+    largest = np.maximum(reach.tops * unit, units.offsets + units.most + units.inherited)
+    return layer, reach, Meaning(np.zeros(len(steps)), unit, np.minimum(errors, largest))
 
 
 def _round_last(units: _Units, kept: int | None) -> tuple[IntegerLayer, int, float]:
@@ -126,13 +132,18 @@ class Rounder:
         feeds, meaning = self._round_feeds(feed_bits)
         reach, layers = Reach.of_feeds(feeds), []
         for layer, shift in zip(self._layers[:-1], shifts, strict=True):
-            hidden, meaning = _round_hidden(_Units(layer, reach, meaning), shift)
-            reach = hidden.passed_on(reach)
+            hidden, reach, meaning = _round_hidden(_Units(layer, reach, meaning), shift)
             layers.append(hidden)
         last, bits, error = _round_last(_Units(self._layers[-1], reach, meaning), bits)
         return Rounded(bits, feeds, [*layers, last], error)
 
-    def best_split(self) -> Split:
+    def good_splits(self) -> list[Split]:
+        """That with the least error at worst. Then one with larger activations, which suits ordinary records."""
+        feed_bits, *shifts = best = self._best_split()
+        larger = (feed_bits, *(max(shift - 1, _HIDDEN_SHIFTS.start) for shift in shifts))
+        return [best] if larger == best else [best, larger]
+
+    def _best_split(self) -> Split:
         """Layer by layer, move bits between activations and weights for as long as the error falls."""
         best = (_USUAL_FEED_BITS, *[_USUAL_HIDDEN_SHIFT] * (len(self._layers) - 1))
         least = self.round(best).error

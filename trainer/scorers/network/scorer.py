@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -112,17 +113,15 @@ class Network(Scorer):
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
     ) -> Iterator[IntegerNetwork]:
-        """Every integer form costs the same, so the most exact one comes first, whatever the tolerance."""
+        """Every integer form costs the same, so the one with the least E comes first, whatever the tolerance."""
         rounder = Rounder(inputs, self.feeds, self.layers)
-        split = rounder.best_split()
-        rounded = rounder.round(split, bits)
-        yield _assemble(split, rounded)
-        usual = int(np.clip(rounded.bits, *_VALUE_BITS))
-        if bits is None and usual != rounded.bits:
-            try:
-                yield _assemble(split, rounder.round(split, usual))
-            except ValueError:
-                return  # the scores are too large for that scale
+        for split in rounder.good_splits():
+            rounded = rounder.round(split, bits)
+            yield _assemble(split, rounded)
+            usual = int(np.clip(rounded.bits, *_VALUE_BITS))
+            if bits is None and usual != rounded.bits:
+                with suppress(ValueError):  # the scores are too large for that scale
+                    yield _assemble(split, rounder.round(split, usual))
 
     def _rounded_to(self, inputs: Sequence[Input], integer: IntegerScorer) -> Rounded:
         assert isinstance(integer, IntegerNetwork)
