@@ -195,7 +195,7 @@ def test_units_that_are_idle_dead_or_constant():
 def test_an_earlier_scale_is_kept_or_refused():
     network, usual = _small([4])
     for bits in usual.bits - 6, usual.bits + 6:
-        assert [integer.bits for integer in network.quantise(SMALL, 0, bits)] == [bits]
+        assert {integer.bits for integer in network.quantise(SMALL, 0, bits)} == {bits}
     with pytest.raises(InputError, match="too large for the old model's 30 fraction bits"):
         _estimator(network, SMALL, bits=30)
 

@@ -16,9 +16,10 @@ from .layers import IntegerLayer, activate, count_weights
 _DRAWN = 512  # records among which each unit's favourite is sought
 _AT_AN_END = 0.5  # the share of drawn positions that give an extreme activation
 _REPEATS = 12  # of each corner of a feed, among different other inputs
-_CANDIDATES = 32, 2048  # the fewest and the most for one unit
-_WORK = 2 * 10**9  # multiplications for one pass over all units' candidates
-_MOST_SEARCHED = 512  # units; of a larger network, a sample
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 128, 2048  # for one unit
+_ROUNDS = 3  # of candidates for one unit
+_WORK = 10**9  # multiplications for one pass over all units' candidates
+_MOST_SEARCHED = 8192  # units times inputs; of a larger network, a sample of the units
 
 
 def _cover(shown: Bools) -> list[int]:
@@ -40,13 +41,17 @@ class Witnesses:
         self._pool = np.concatenate([self._draw(_DRAWN), self._steepest()])
 
     def of_feeds(self) -> Ints:
-        """Each input at each of its corners and without a value, several times."""
-        records = []
-        for index, (feed, input) in enumerate(self._pairs):
-            places = np.union1d(feed.corners(input), [*feed.ends(input), NO_POSITION])
-            own = self._pool[self._random.integers(_DRAWN, size=_REPEATS * len(places))]
-            own[:, index] = np.repeat(places, _REPEATS)
-            records.append(own)
+        """Each input at each of its corners, and flagged in each way, among changing other inputs."""
+        corners = [feed.corners(input) for feed, input in self._pairs]
+        at_corners = self._draw(2 * _REPEATS * max(map(len, corners)))
+        records = [at_corners]
+        for index, (_, input) in enumerate(self._pairs):
+            rows = self._random.permutation(len(at_corners))[: len(at_corners) // 2]
+            at_corners[rows, index] = np.resize(corners[index], len(rows))
+            places = [NO_POSITION, input.span + 1] if input.categories else [NO_POSITION]
+            flagged = self._pool[self._random.integers(_DRAWN, size=_REPEATS * len(places))]
+            flagged[:, index] = np.repeat(places, _REPEATS)
+            records.append(flagged)
         return np.concatenate(records)
 
     def of_least_errors(self) -> Ints:
@@ -54,15 +59,32 @@ class Witnesses:
         units = [
             (depth, unit) for depth, layer in enumerate(self._layers) for unit in range(len(layer.biases))
         ]
-        units = [units[index] for index in np.sort(self._random.permutation(len(units))[:_MOST_SEARCHED])]
-        count = int(np.clip(_WORK // (len(units) * count_weights(self._layers)), *_CANDIDATES))
+        affordable = _WORK // count_weights(self._layers)
+        searched = min(_MOST_SEARCHED // len(self._pairs), affordable // _FEWEST_CANDIDATES)
+        units = [units[index] for index in np.sort(self._random.permutation(len(units))[:searched])]
+        count = min(affordable // len(units), _MOST_CANDIDATES)
         favourites, chosen = self._favourites(), self._pool[:0]
         for depth, unit in units:
-            earlier, candidates = chosen[-count:], self._around(favourites[depth][unit], count)
-            shown = self._errors_shown(np.concatenate([earlier, candidates]), depth, unit)
-            unseen = ~shown[: len(earlier)].any(axis=0)
-            chosen = np.concatenate([chosen, candidates[_cover(shown[len(earlier) :, unseen])]])
+            centres = favourites[depth][[unit]]
+            unseen = ~self._errors_shown(chosen[-count:], depth, unit).any(axis=0)
+            for _ in range(_ROUNDS):
+                candidates = self._around(centres, count)
+                shown = self._errors_shown(candidates, depth, unit)
+                chosen = np.concatenate([chosen, candidates[_cover(shown[:, unseen])]])
+                unseen &= ~shown.any(axis=0)
+                centres = self._likeliest(candidates, depth, unit, unseen)
+                if not len(centres):
+                    break
         return chosen
+
+    def _likeliest(self, records: Ints, depth: int, unit: int, unseen: Bools) -> Ints:
+        """For each weight with an unseen error, the record in which it carries most to its unit, if any."""
+        taken = self._taken(records)
+        is_active = taken[depth + 1][unit] > 0 if depth + 1 < len(taken) else True
+        of_weights = unseen.reshape(2, -1).any(axis=0)[:-1]
+        carried = taken[depth][of_weights] * is_active
+        likeliest: Ints = records[carried.argmax(axis=1)[carried.any(axis=1)]]
+        return likeliest
 
     def of_weights_in_use(self) -> Ints:
         """A few records that use as many weights as can be used, the most useful first."""
@@ -118,11 +140,11 @@ class Witnesses:
         taken = zip(self._matrices, self._taken(self._pool), strict=True)
         return [self._pool[(matrix @ activations).argmax(axis=1)] for matrix, activations in taken]
 
-    def _around(self, favourite: Ints, count: int) -> Ints:
-        """Records that range from the favourite, through slight changes of it, to ones that owe it nothing."""
+    def _around(self, centres: Ints, count: int) -> Ints:
+        """Records that range from these, through slight changes of them, to ones that owe them nothing."""
         others = self._draw(count)
         kept = self._random.random(others.shape) < self._random.random((count, 1))
-        records = np.where(kept, favourite, others)
+        records = np.where(kept, np.resize(centres, others.shape), others)
         for index, (_, input) in enumerate(self._pairs):
             if not input.categories:
                 # Small moves change the low bits of a sum, and so what its shift loses.
