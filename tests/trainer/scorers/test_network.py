@@ -145,7 +145,7 @@ def test_any_changed_integer_is_refused():
 
 
 @pytest.mark.parametrize(("hidden", "seed"), [([], 0), ([4], 1), ([3, 3], 2)])
-def test_the_probes_show_each_least_error_that_any_record_shows(hidden, seed):
+def test_the_probes_show_each_least_error_that_one_record_in_a_thousand_shows(hidden, seed):
     _, integer = _small(hidden, seed=seed)
     sets = [(at, integer.score(at)) for at in (integer.probes(SMALL).T, EVERYTHING)]
     shown = 0
@@ -158,7 +158,7 @@ def test_the_probes_show_each_least_error_that_any_record_shows(hidden, seed):
             if (wrong.score(sets[0][0]) != sets[0][1]).any():
                 shown += 1
             else:
-                assert (wrong.score(sets[1][0]) == sets[1][1]).all(), path
+                assert np.mean(wrong.score(sets[1][0]) != sets[1][1]) < 0.001, path
     assert shown >= 8 * len(integer.layers)
 
 

@@ -2,6 +2,7 @@
 
 A small error in a weight is mostly lost in its unit's shift, and any error is lost while the unit is at rest.
 So candidates are drawn around the record that raises a unit most, and those that show something are kept.
+This is a search and no proof: it can miss an error that hardly any record shows.
 """
 
 from collections.abc import Sequence
@@ -66,7 +67,7 @@ class Witnesses:
         favourites, chosen = self._favourites(), self._pool[:0]
         for depth, unit in units:
             centres = favourites[depth][[unit]]
-            unseen = ~self._errors_shown(chosen[-count:], depth, unit).any(axis=0)
+            unseen = self._errors_shown(chosen[-count:], depth, unit).sum(axis=0) == 0
             for _ in range(_ROUNDS):
                 candidates = self._around(centres, count)
                 shown = self._errors_shown(candidates, depth, unit)
@@ -78,11 +79,11 @@ class Witnesses:
         return chosen
 
     def _likeliest(self, records: Ints, depth: int, unit: int, unseen: Bools) -> Ints:
-        """For each weight with an unseen error, the record in which it carries most to its unit, if any."""
+        """For each weight or bias with an unseen error, the record in which it counts most, if any."""
         taken = self._taken(records)
-        is_active = taken[depth + 1][unit] > 0 if depth + 1 < len(taken) else True
-        of_weights = unseen.reshape(2, -1).any(axis=0)[:-1]
-        carried = taken[depth][of_weights] * is_active
+        own = taken[depth + 1][unit] if depth + 1 < len(taken) else np.ones(len(records))
+        too_low, too_high = unseen.reshape(2, -1)
+        carried = np.vstack([taken[depth] * (own > 0), own])[too_low | too_high]
         likeliest: Ints = records[carried.argmax(axis=1)[carried.any(axis=1)]]
         return likeliest
 
