@@ -20,12 +20,13 @@ class Bins:
 
     thresholds: Floats  # empty for categories
     of_rows: NDArray[np.float32]  # as scikit-learn's trees take them
+    has_unknown: bool = False  # whether any row has an unknown category
 
 
 def bins_of(feature: Feature) -> Bins:
     values = feature.values
     if feature.categories:
-        return Bins(np.empty(0), values.astype(np.float32))
+        return Bins(np.empty(0), values.astype(np.float32), bool(values.max() == feature.categories))
     thresholds = _thresholds(feature)
     return Bins(thresholds, np.searchsorted(thresholds, values).astype(np.float32))
 

@@ -144,13 +144,14 @@ class Booster:
         return Grown(splits, values[[node for node in order if lefts[node] == _NO_CHILD]], gains)
 
     def _test(self, column: int, last_bin: int, ranks: dict[int, Ints]) -> dict[str, Any]:
-        """What sends the bins up to `last_bin` left. A missing value goes where the fill goes."""
+        """What sends the bins up to `last_bin` left. What no row has, a gap or an unknown category, follows the fill."""
         feature = self.sample.features[column]
         if not feature.categories:
             threshold = float(self._bins[column].thresholds[last_bin])
             return {"threshold": threshold, "missing_left": bool(feature.fill <= threshold)}
         left: Bools = ranks[column] <= last_bin
-        left[feature.categories] = left[int(feature.fill)]  # and so does an unknown category
+        if not self._bins[column].has_unknown:
+            left[feature.categories] = left[int(feature.fill)]
         return {"categories": np.flatnonzero(left).tolist(), "missing_left": bool(left[int(feature.fill)])}
 
 

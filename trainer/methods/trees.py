@@ -33,8 +33,8 @@ _FOR_CLASSES = (
 _FOR_ONE_SCORE = (
     _Family(5, 6, 0.3, (2, 4, 8, 12, 16)),
     _Family(5, 32, 0.7, (1, 2, 3, 4, 6, 8), fewest_rows=1000),
-    _Family(10, 8, 0.3, (8, 16, 24, 32, 48, 64), fewest_rows=1000),
-    _Family(16, 48, 0.45, (6, 8, 10, 13, 16, 20, 24, 32), fewest_rows=1000),
+    _Family(16, 8, 0.3, (8, 16, 24, 32, 48), fewest_rows=1000),
+    _Family(10, 48, 0.45, (6, 8, 10, 13, 16, 22, 32), fewest_rows=1000),
 )
 _WHOLE_FIRST_STEP = (
     0.7  # from this rate on, the ensemble is so short that its first tree is not shrunk at all

@@ -79,11 +79,15 @@ class Tree(Terse, Generic[Number]):
             node, size, first_leaf = pending.pop()
             left_size = self.splits[node].left
             require(left_size < size, "a subtree is larger than its tree")
-            left = node + 1, left_size, first_leaf
-            right = node + 1 + left_size, size - 1 - left_size, first_leaf + left_size + 1
-            left_child, right_child = (root if splits else ~leaf for root, splits, leaf in (left, right))
-            children[node] = left_child, right_child
-            pending += [(root, splits, leaf) for root, splits, leaf in (left, right) if splits]
+            right_size, right_leaf = size - 1 - left_size, first_leaf + left_size + 1
+            left, right = ~first_leaf, ~right_leaf
+            if left_size:
+                left = node + 1
+                pending.append((left, left_size, first_leaf))
+            if right_size:
+                right = node + 1 + left_size
+                pending.append((right, right_size, right_leaf))
+            children[node] = left, right
         return children
 
     def descend(self, values: Floats) -> Ints:
