@@ -1,1 +1,1 @@
-"""Recordings of raw samples in, and labelled windows out."""
+"""Recordings of raw samples, as people have them, cut into labelled windows."""

@@ -79,6 +79,24 @@ class Table:
         columns = {name: column.iloc[chosen] for name, column in self._columns.items()}
         return replace(self, rows=self.rows[chosen], _columns=columns)
 
+    def section(self, start: int, end: int) -> "Table":
+        """These records, without a copy. It does not hold on to the file's text, so it is cheap to send."""
+        columns = {name: column.iloc[start:end] for name, column in self._columns.items()}
+        return replace(self, rows=self.rows[start:end], _columns=columns, _spellings=None)
+
+    def changes(self, name: str) -> NDArray[np.bool_]:
+        """Per row, whether its cell differs from the one above, as the first row's does."""
+        column = self._columns[self.find(name)]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            cells = column.cat.codes.to_numpy()
+        elif isinstance(column.dtype, np.dtype) and column.dtype.kind in "biu":
+            cells = column.to_numpy()
+        elif self._spellings and _may_have_lost_digits(column):
+            cells = _distinct(self._spellings(self.find(name), self.rows))[0]
+        else:
+            cells = _distinct(column)[0]
+        return np.append(True, cells[1:] != cells[:-1])
+
     def row_hashes(self, names: Collection[str]) -> NDArray[np.int64]:
         """Equal numbers for rows whose cells in these columns are equal."""
         frame = pd.DataFrame({name: self._columns[self.find(name)] for name in names}, copy=False)

@@ -1,0 +1,79 @@
+"""EDF, EDF+ and BDF files, through edfio."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..support.arrays import Floats
+from .samples import Jumps
+from .signal_files import Annotations, Signal, names_annotations, reading
+
+_BDF = b"\xffBIOSEMI"
+# A version, 160 characters on the patient and the recording, and the date and time as dd.mm.yyhh.mm.ss.
+_EDF = re.compile(rb"0 {7}[^\n]{160}([ \d]\d\D[ \d]\d\D..){2}")
+_START_BYTES = 184
+_ONSET = re.compile(rb"[+-][\d.]+")
+
+
+def is_edf(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    start = _start(path)
+    return path.suffix.lower() in (".edf", ".bdf") or start.startswith(_BDF) or _EDF.match(start) is not None
+
+
+def _start(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(_START_BYTES)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+class EdfFile:
+    def __init__(self, path: Path, source: str) -> None:
+        import edfio
+
+        self.source = source
+        with reading(source, "EDF"):
+            # Headers should be ASCII, but many have a Latin-1 micro sign.
+            read = edfio.read_bdf if _start(path).startswith(_BDF) else edfio.read_edf
+            self._edf = read(path, header_encoding="latin-1")
+            self.signals: Sequence[Signal] = [
+                Signal(signal.label, signal.sampling_frequency, signal.physical_dimension.strip())
+                for signal in self._edf.signals
+            ]
+
+    def values(self, indices: Sequence[int]) -> list[Floats]:
+        with reading(self.source, "EDF"):
+            return [self._edf.signals[index].data for index in indices]
+
+    def jumps(self, rate: float) -> Jumps:
+        """In EDF+D, each data record says when it starts."""
+        if not self._edf.reserved.startswith(("EDF+D", "BDF+D")):
+            return Jumps()
+        with reading(self.source, "EDF"):
+            # edfio's public interface tells whether there are gaps, but not where.
+            records = self._edf._timekeeping_signal.digital.reshape(self._edf.num_data_records, -1)
+            onsets = np.array([float(_ONSET.findall(record.tobytes())[0]) for record in records])
+        per_record = round(self._edf.data_record_duration * rate)
+        lost = np.diff(np.rint((onsets - onsets[0]) * rate).astype(np.int64)) - per_record
+        if (lost < 0).any():
+            raise InputError(
+                f"{self.source}: time runs backwards at data record {(lost < 0).argmax() + 2:,}. Export it again."
+            )
+        after = np.flatnonzero(lost)
+        return Jumps((after + 1) * per_record, lost[after])
+
+    def annotations(self, target: str) -> Annotations | None:
+        """Those with a duration. One without marks a moment, and labels no samples."""
+        if not names_annotations(target):
+            return None
+        with reading(self.source, "EDF"):
+            lasting = [each for each in self._edf.annotations if each.duration and each.text.strip()]
+        onsets = np.array([each.onset for each in lasting], dtype=np.float64)
+        durations = np.array([each.duration for each in lasting], dtype=np.float64)
+        return Annotations(onsets, onsets + durations, [each.text for each in lasting], leave_gaps=True)

@@ -1,0 +1,185 @@
+"""What each column is for, as the user's options, a model and the first recordings show it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ..data.schema import ColumnSchema, Schema
+from ..errors import InputError
+from ..model.model import Model
+from ..signals.front_end import MAX_CHANNELS
+from ..tables import Table
+from ..tables.cells import fold, quoted
+from .arrays import Given
+from .keys import KeyOptions
+from .roles import candidate_channels, find_channels, find_time, present_columns
+from .samples import Samples, Wanted
+from .sources import Source, open_source
+from .survey import Questions, Survey
+
+_MOSTLY_BLANK = 0.5  # of the samples
+_SELDOM = 0.1  # of the samples; a target that changes more often than this is a signal itself
+
+
+@dataclass(frozen=True)
+class Layout:
+    source: Source
+    tables: list[Table]  # the first samples, and the manifest if there is one
+    questions: Questions
+    rules: Mapping[str, ColumnSchema]  # of each channel, and the target
+    are_named: bool  # the channels, so none may be left out
+    left_out: dict[str, str]
+
+
+def find_layout(
+    given: Given,
+    *,
+    time: str | None,
+    rate: float | None,
+    drop: Sequence[str],
+    schema: Schema,
+    model: Model | None,
+) -> Layout:
+    remembered = {key: str(value) for key, value in model.origin.settings.items()} if model else {}
+    ignored = [name for name, rules in schema.columns.items() if rules.kind == "ignore"]
+    dropped = [part for name in map(str, drop) for part in (name, *name.split(","))]
+    named = [part for name in map(str, given.channels) for part in (name, *name.split(","))]
+    taken = [name for name in (given.target, *named, *dropped, *ignored) if name is not None]
+    options = KeyOptions(
+        given.group,
+        given.recording,
+        remembered.get("group"),
+        remembered.get("recording"),
+        [*taken, time or ""],
+        given.target,
+    )
+    source = open_source(given.data, options)
+    first = source.parts[0].read(Wanted(tuple(given.channels), given.target, rate, (*dropped, *ignored)))
+    tables = [first.table] if source.manifest is None else [first.table, source.manifest]
+    target = first.marks.column if first.marks else given.target
+    if first.rate is None:
+        for name in drop:
+            _check_exists(tables, str(name))
+
+    taken += source.keys.names
+    if time is not None and first.rate is not None and source.manifest is None:
+        raise InputError(f"{source.name} states its own rate, and has no time column. Leave out --time.")
+    is_timed = (
+        time is not None or model is None or model.front_end is None or model.front_end.rate is not None
+    )
+    column = _time_column(first, time, remembered.get("time"), taken) if is_timed else None
+
+    rules = _rules(schema, first, tables, target)
+    left_out: dict[str, str] = {}
+    if given.channels:
+        own = find_channels(first.table, given.channels)
+        uses = [name for name in (target, column, *source.keys.names, *dropped) if name is not None]
+        if clash := next((name for name in own if name in present_columns(first.table, uses)), None):
+            raise InputError(
+                f"Column {quoted(clash)} cannot be a channel: it is the target, the time, the subject or the "
+                "recording, or is dropped."
+            )
+        channels = list(given.channels) if model else own
+        rules |= {name: rules[found] for name, found in zip(channels, own, strict=True) if found in rules}
+    else:
+        channels, left_out = candidate_channels(first, [*taken, *([] if column is None else [column])], rules)
+    _check_count(source.name, channels, left_out)
+
+    rules = {
+        name: rules.get(name, ColumnSchema()) for name in (*channels, *([] if target is None else [target]))
+    }
+    missing = {name: tuple(map(str, entry.missing)) for name, entry in rules.items()}
+    for channel in model.front_end.channels if model and model.front_end else ():
+        missing[channel.name] = tuple(dict.fromkeys((*channel.missing_texts, *missing[channel.name])))
+    questions = Questions(
+        Wanted(tuple(channels), target),
+        missing,
+        time=column or time,
+        needs_time=time is not None,
+        seeks_time=is_timed and source.manifest is not None,
+        taken=(*taken, *channels),
+    )
+    return Layout(source, tables, questions, rules, bool(given.channels), left_out)
+
+
+def _time_column(
+    first: Samples, given: str | None, remembered: str | None, taken: Sequence[str]
+) -> str | None:
+    if first.rate is not None:
+        return None
+    if given is not None:
+        return first.table.find(given)
+    if remembered is not None and remembered not in taken and first.table.has(remembered):
+        return first.table.find(remembered)
+    return find_time(first, taken)
+
+
+def _check_exists(tables: Sequence[Table], name: str) -> None:
+    """Lest a typo leave a column in."""
+    if not any(table.has(name) for table in tables):
+        for part in name.split(","):
+            if not any(table.has(part) for table in tables):
+                tables[0].find(part)
+
+
+def _rules(
+    schema: Schema, first: Samples, tables: Sequence[Table], target: str | None
+) -> dict[str, ColumnSchema]:
+    """By the columns' own names. A file's signals that were not read may have rules too."""
+    rules = {}
+    for name, entry in schema.columns.items():
+        if table := next((table for table in tables if table.has(name)), None):
+            rules[table.find(name)] = entry
+        elif target is not None and fold(name) == fold(target):
+            rules[target] = entry
+        elif entry.kind != "ignore" and first.rate is None:
+            tables[0].find(name)
+    return rules
+
+
+def _check_count(source: str, channels: Sequence[str], left_out: Mapping[str, str]) -> None:
+    if len(channels) > MAX_CHANNELS:
+        raise InputError(
+            f"{source} has {len(channels):,} channels, and the limit is {MAX_CHANNELS}. Name some with --channels. "
+            "Each row must be one sample, and each column one channel."
+        )
+    if not channels:
+        reasons = ", ".join(f"{quoted(name)} ({reason})" for name, reason in left_out.items())
+        raise InputError(
+            f"{source} has no column that could be a channel. "
+            + (
+                f"These are left out: {reasons}. To use one, name it with --channels."
+                if reasons
+                else "Add one."
+            )
+        )
+
+
+def usable_channels(layout: Layout, survey: Survey) -> Layout:
+    """Without the columns that only the whole study shows to be no channels."""
+    left_out = dict(layout.left_out)
+    known = {fold(name) for table in layout.tables for name in table.names}
+    for name, spread in survey.spreads.items():
+        if layout.are_named:
+            if not spread.present:
+                raise InputError(
+                    f"{layout.source.name}: the channel {quoted(name)} has no values. Leave it out."
+                )
+        elif spread.present <= _MOSTLY_BLANK * spread.rows:
+            left_out[name] = "mostly blank, as if it had another rate"
+        elif not spread.moves:
+            left_out[name] = "constant within each recording"
+        elif spread.moves == spread.moves_with_label and spread.moves < _SELDOM * spread.rows:
+            left_out[name] = "it changes only when the target does"
+    if not layout.are_named:
+        left_out |= {name: "not in the first file" for name in survey.columns if fold(name) not in known}
+    channels = tuple(name for name in layout.questions.wanted.channels if name not in left_out)
+    _check_count(layout.source.name, channels, left_out)
+    questions = replace(layout.questions, wanted=replace(layout.questions.wanted, channels=channels))
+    return replace(layout, questions=questions, left_out=left_out)
+
+
+def columns_to_keep(layout: Layout, names: Sequence[str]) -> tuple[str, ...]:
+    for name in names:
+        _check_exists(layout.tables, name)
+    found = [own for name in names for table in layout.tables for own in present_columns(table, [name])]
+    return tuple(dict.fromkeys(found))

@@ -1,0 +1,101 @@
+"""Which column of the samples is the time, and which may be channels."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+
+from ..data.counters import why_no_measurement
+from ..data.schema import ColumnSchema
+from ..data.subjects import is_id, words_of
+from ..errors import InputError
+from ..support.arrays import Floats
+from ..tables import Table
+from ..tables.cells import quoted
+from .clock import named_unit
+from .samples import Samples
+
+_TIME = re.compile(r"(date)?time|time ?stamps?")
+_TIME_WORD = re.compile(r".*time(stamp)?s?|time.*|t|ts|stamp|elapsed|epoch|unix|utc|clock|zeit|temps|tiempo")
+_HEAD = 20_000  # rows that show how a column behaves
+_FEWEST_RISES = 10  # that show a counter
+_RESETS = 0.02  # of a counter's rises: how often it may wrap around
+_SLIPS = 0.1  # of a time's moves: how many may go the wrong way before it is taken for a measurement
+
+
+def find_channels(table: Table, names: Sequence[str]) -> list[str]:
+    """A name that is no column's is a list with commas."""
+    found = []
+    for name in _listed(table, names):
+        try:
+            found.append(table.find(name))
+        except InputError as error:
+            raise InputError(f"The channel {quoted(name)} is missing. {error}") from error
+    return list(dict.fromkeys(found))
+
+
+def present_columns(table: Table, names: Collection[str]) -> list[str]:
+    return [table.find(name) for name in _listed(table, names) if table.has(name)]
+
+
+def _listed(table: Table, names: Collection[str]) -> list[str]:
+    return [part for name in map(str, names) for part in ([name] if table.has(name) else name.split(","))]
+
+
+def _rises_and_falls(samples: Samples, values: Floats) -> tuple[int, int]:
+    """Within recordings, among their first rows."""
+    present = np.flatnonzero(np.isfinite(values))
+    recording = samples.starts.searchsorted(present, "right")
+    steps = np.diff(values[present])[np.diff(recording) == 0]
+    return int(np.count_nonzero(steps > 0)), int(np.count_nonzero(steps < 0))
+
+
+def find_time(samples: Samples, taken: Collection[str]) -> str | None:
+    """Of the columns that look like a time, the one that moves most often."""
+    head, moves = samples.table.section(0, _HEAD), {}
+    taken = present_columns(head, taken)
+    for name in head.names:
+        if name in taken or (kind := head.kind(name)) == "text":
+            continue
+        words = words_of(name)
+        is_unit = len(words) == 1 and named_unit(name) is not None
+        if kind == "date" or is_unit or any(map(_TIME_WORD.fullmatch, words)):
+            rises, falls = _rises_and_falls(samples, head.seconds(name))
+            is_certain = kind == "date" or _TIME.fullmatch(
+                " ".join(word for word in words if not named_unit(word))
+            )
+            if rises + falls > 1 and (is_certain or falls <= _SLIPS * rises):
+                moves[name] = rises + falls
+    return max(moves, key=moves.__getitem__, default=None)
+
+
+def candidate_channels(
+    samples: Samples, taken: Collection[str], rules: Mapping[str, ColumnSchema]
+) -> tuple[list[str], dict[str, str]]:
+    """The columns that may be channels, and the reasons for the rest."""
+    head, left_out = samples.table.section(0, _HEAD), dict(samples.left_out)
+    taken = present_columns(head, taken)
+    names = [name for name in head.names if name not in taken]
+    for name in names:
+        entry = rules.get(name, ColumnSchema())
+        if entry.kind in ("ignore", "category"):
+            left_out[name] = "the schema"
+        elif (
+            samples.rate is None
+            and not entry.is_numeric
+            and (reason := _why_no_channel(samples, head, name, entry))
+        ):
+            left_out[name] = reason
+    return [name for name in names if name not in left_out], left_out
+
+
+def _why_no_channel(samples: Samples, head: Table, name: str, rules: ColumnSchema) -> str | None:
+    if (kind := head.kind(name)) != "number":
+        return "dates" if kind == "date" else "text"
+    if is_id(head, name):
+        return "an ID"
+    values = head.numbers(name, [str(code) for code in rules.missing])
+    rises, falls = _rises_and_falls(samples, values)
+    if rises >= _FEWEST_RISES and falls <= _RESETS * rises:
+        return "a counter or a time, as it keeps rising"
+    return why_no_measurement(name, values) if not falls else None
