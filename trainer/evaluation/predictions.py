@@ -39,9 +39,10 @@ def predict(
     if explain:
         columns |= _explanation(model, values, results)
     kept: dict[str, Any] = {}
-    for name in find_columns(table, listed(keep)):
+    names = find_columns(table, listed(keep))
+    for name in names:
         header = name
-        while header in columns or header in kept:
+        while header in columns or (header != name and header in names):
             header = f"input_{header}"
         kept[header] = table.text(name)
     return Predictions(kept | columns, input_warnings(model, values))

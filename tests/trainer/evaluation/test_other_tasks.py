@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from firmfit.host_tools.reports.compare_report import comparison_object, comparison_page
-from firmfit.trainer import compare, evaluate, load_dataset
+from firmfit.trainer import compare, evaluate, load_dataset, predict
 from firmfit.trainer.data.folds import folds
 from firmfit.trainer.errors import InputError
 from support import firmfit, pressures, triage
@@ -61,6 +61,8 @@ def test_a_regression_from_table_to_report(tmp_path):
     )
     given = firmfit("predict m.json new.csv --integer").csv
     assert list(given) == ["value", "flags"]
+    kept = predict("m.json", new.assign(value=1, input_value=2), keep=["value", "input_value"]).columns
+    assert (kept["input_input_value"][0], kept["input_value"][0]) == ("1", "2")
     found = firmfit("evaluate m.json new.csv --by ward --report r.html --json").json
     assert found["metrics"]["r2"] == pytest.approx(metrics.r2_score(new.systolic, given.value))
     assert (found["subjects"], found["agreement"]["upper"]) == (30, pytest.approx(1.96 * 5, abs=1.5))

@@ -55,6 +55,8 @@ def test_the_target_decides_the_task(cells, options, task):
         (_table(1.5, 2, 3, last=[np.inf]), {}, "row 420.*inf cannot be a target"),
         (_table(*(f"c{index}" for index in range(65))), {}, "65 different labels.*64"),
         (_table("a", "b", "c"), {"task": "multiclass", "positive": "a"}, "--positive is for two classes"),
+        (_table(*range(100, 160), last=[1350]), {}, "row 420.*1350 is so far from the others"),
+        (_table(*range(100, 160)), {"schema": _schema(range=(0, 158))}, "row 60.*159 is outside"),
         (_table(1.5, 2, 3), {"balance": True}, "--balance is for classes"),
         (_table(1.5, 2, 3), {"schema": _schema(resolution=1e-9)}, "too fine"),
         (_table(1.5, 2, 3), {"task": "ranking"}, "--task is binary or"),

@@ -28,9 +28,8 @@ def read_values(table: Table, target: str, missing: Collection[str]) -> Floats:
     """With NaN for a gap."""
     values = table.numbers(target, missing)
     if (huge := np.abs(values) > _LARGEST).any():
-        raise InputError(
-            f'{table.source}, row {table.rows[huge.argmax()]}, column "{table.find(target)}": '
-            f"{values[huge][0]:g} cannot be a target. Correct it, or leave the cell blank."
+        raise _refusal(
+            table, target, values, huge, "cannot be a target. Correct it, or leave the cell blank."
         )
     return values
 
@@ -52,12 +51,34 @@ def far_off(values: Floats) -> Bools:
     return far
 
 
-def check_range(table: Table, target: str, values: Floats, declared: tuple[float, float]) -> None:
-    if (outside := (values < declared[0]) | (values > declared[1])).any():
-        raise InputError(
-            f'{table.source}, row {table.rows[outside.argmax()]}, column "{target}": {values[outside][0]:g} is '
-            "outside the schema's range. Correct it, list it under missing, or widen the range."
+def dominant(values: Floats) -> Bools:
+    """The values that are far off, if they make up most of the variance. Least squares would fit little else."""
+    far = far_off(values)
+    return far if far.any() and values[~far].var() < values.var() / 2 else np.zeros_like(far)
+
+
+def check_outliers(table: Table, target: str, values: Floats, declared: tuple[float, float] | None) -> None:
+    """Given each row's value, with NaN for a gap. In a long tail, such as that of costs, outliers may be real."""
+    present, refused = ~np.isnan(values), np.zeros(len(values), dtype=bool)
+    if declared:
+        refused = (values < declared[0]) | (values > declared[1])
+        cause = "is outside the schema's range. Correct it, list it under missing, or widen the range."
+    else:
+        if not signed_limits(sorted_sample(values)).has_long_tail:
+            refused[present] = dominant(values[present])
+        cause = (
+            "is so far from the others that it would decide the fit. Correct it, or leave it blank. "
+            "If it is real, declare a range that holds it in the schema."
         )
+    if refused.any():
+        raise _refusal(table, target, values, refused, cause)
+
+
+def _refusal(table: Table, target: str, values: Floats, refused: Bools, cause: str) -> InputError:
+    first = refused.argmax()
+    return InputError(
+        f'{table.source}, row {table.rows[first]}, column "{table.find(target)}": {values[first]:g} {cause}'
+    )
 
 
 def check_varied(values: Floats, where: str) -> None:

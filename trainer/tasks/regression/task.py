@@ -23,7 +23,7 @@ from .agreement import Agreement, agreement
 from .leaks import R2, column_leaks, differ, own_r2
 from .loss import SquaredLoss
 from .metrics import estimates, metrics_of, misses
-from .target import check_range, check_varied, far_off, gap_codes, quantity_like, quantity_of, read_values
+from .target import check_outliers, check_varied, dominant, gap_codes, quantity_like, quantity_of, read_values
 
 _STRATA = 5
 _STRATUM_ROWS = 10  # enough for each fold to get some
@@ -175,8 +175,7 @@ class RegressionTask(Task):
         cautions = []
         if len(truth) < 2 * FEW_ROWS:
             cautions.append(f"There are only {len(truth)} rows, so every figure here is very uncertain.")
-        far = far_off(truth)
-        if far.any() and truth[~far].var() < truth.var() / 2:
+        if (far := dominant(truth)).any():
             cautions.append(
                 f"Targets far from all others, in {far.sum():,} of the rows, make up most of the variance, so they "
                 "sway the fit and its figures. If they are errors, correct them or leave them blank."
@@ -191,11 +190,10 @@ class RegressionTask(Task):
 
 def _training_values(table: Table, target: str, request: Request) -> tuple[Floats, tuple[str, ...]]:
     """The targets, and all that stands for a gap. A declared range says which values are real."""
-    values, codes = read_values(table, target, request.missing), []
-    if request.range:
-        check_range(table, target, values, request.range)
-    else:
-        codes = gap_codes(values[~np.isnan(values)])
-    values = values[~np.isnan(values) & ~np.isin(values, codes)]
+    values = read_values(table, target, request.missing)
+    codes = [] if request.range else gap_codes(values[~np.isnan(values)])
+    values = np.where(np.isin(values, codes), np.nan, values)
+    check_outliers(table, target, values, request.range)
+    values = values[~np.isnan(values)]
     check_varied(values, f'{table.source}, column "{target}"')
     return values, (*request.missing, *map(float_name, codes))
