@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,6 +23,7 @@ class Field:
     names: Names
     offset: int
     prefix: str
+    may_skip_screening: ClassVar[bool] = False
 
     @property
     def name(self) -> str:
@@ -92,6 +94,12 @@ class Field:
         else:
             parts = [input.unit, valid]
         return parts
+
+
+class FeatureField(Field):
+    """An input that the front end fills."""
+
+    may_skip_screening = True
 
 
 class SampleField(Field):
@@ -192,5 +200,6 @@ def interface_of(model: Model) -> Interface:
         timing = Timing(front_end.rate, front_end.window, front_end.hop)
         sample_fields = _laid_out(SampleField, channels, name_inputs(channels), prefix)
         samples = Interface(prefix, sample_fields, meaning, bits, timing=timing)
-    fields = _laid_out(Field, model.inputs, name_inputs(model.inputs, channels), prefix)
+    kind = FeatureField if front_end else Field
+    fields = _laid_out(kind, model.inputs, name_inputs(model.inputs, channels), prefix)
     return Interface(prefix, fields, meaning, bits, samples, timing)

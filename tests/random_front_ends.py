@@ -60,21 +60,32 @@ def random_front_end(seed, pools=POOLS):
     return FrontEnd(channels=channels, rate=50, window=window, hop=hop, features=features)
 
 
-def with_scorer(front_end, seed, shape="curves"):
-    """A model of that front end and a random scorer, whose shape is one of `random_models.SHAPES`."""
-    random, (shape, _, head) = np.random.default_rng(seed), shape.partition("-")
+def _anywhere(random, inputs):
+    return [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
+
+
+def signal_model(front_end, seed, scorer_and_head):
+    """`scorer_and_head(random, inputs)` gives those two."""
+    random = np.random.default_rng(seed)
     names = feature_names(front_end.features, front_end.channels)
     tops = [feature.top(front_end.scaling) for feature in front_end.features]
     inputs = list(map(feature_input, names, tops))
-    scorer = SCORERS[shape](random, inputs, int(random.integers(3, 6)) if head == "classes" else 1)
-    values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
-    fitted = FloatModel(inputs, scorer, HEADS[head](random, scorer.score(values)), names)
-    model = quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
+    fitted = FloatModel(inputs, *scorer_and_head(random, inputs), names)
+    model = quantise(
+        fitted, _anywhere(random, inputs), name="random", columns=[], origin=Origin(method="random")
+    )
     return Model(**{name: getattr(model, name) for name in Model.model_fields} | {"front_end": front_end})
 
 
 def random_signal_model(seed, shape="curves", pools=POOLS):
-    return with_scorer(random_front_end(seed, pools), seed, shape)
+    """The shape is one of `random_models.SHAPES`."""
+    shape, _, head = shape.partition("-")
+
+    def scorer_and_head(random, inputs):
+        scorer = SCORERS[shape](random, inputs, int(random.integers(3, 6)) if head == "classes" else 1)
+        return scorer, HEADS[head](random, scorer.score(_anywhere(random, inputs)))
+
+    return signal_model(random_front_end(seed, pools), seed, scorer_and_head)
 
 
 def hard_samples(front_end, seed, stretches=8):

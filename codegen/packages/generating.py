@@ -75,14 +75,9 @@ def _in_src(files: Mapping[str, bytes]) -> dict[str, bytes]:
 
 def _library_package(model: Model, header_file: Mapping[str, bytes]) -> Package:
     manifests = {name: render_for(model, f"packages/library/{Path(name).name}") for name in _MANIFESTS}
-    return Package(
-        _in_src(header_file) | manifests,
-        {
-            "examples/Predict/Predict.ino": render_for(
-                model, "packages/library/Predict.ino", head=head_of(model)
-            )
-        },
-    )
+    example = "Push" if model.front_end else "Predict"
+    sketch = render_for(model, f"packages/library/{example}.ino", head=head_of(model))
+    return Package(_in_src(header_file) | manifests, {f"examples/{example}/{example}.ino": sketch})
 
 
 def platformio_package(model: Model, header_file: Mapping[str, bytes], board: str | None) -> Package:

@@ -11,6 +11,7 @@ from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Model, Schema, from_coefficients
 from mutants import planted
+from random_front_ends import POOLS, random_signal_model
 from random_models import SHAPES, random_model
 from support import METHODS, ROOT, need
 
@@ -44,6 +45,15 @@ int main(void)
     return healthy;
 }}
 """
+USES_FRONT_END = """
+    {p}_state_t state;
+    {p}_sample_t samples[4];
+    {p}_result_t result;
+
+    sense(samples);
+    {p}_init(&state);
+    if ({p}_push(&state, samples, 4u, &result) != 0u) {{ record = *{p}_features(&state); }}
+"""
 USES_HEAD = {
     "threshold": "if ({p}_probability({p}_predict(&record)) == {P}_NO_PROBABILITY) {{ healthy = 0; }}",
     "largest": "int16_t each[{P}_CLASS_COUNT]; if ({p}_probabilities(&record, each).flags != 0u) {{ healthy = 0; }}",
@@ -66,7 +76,11 @@ def _findings(model, text, target, folder):
     prefix = interface_of(model).prefix
     # One file, since the addon checks comments and escapes only in the file that it is given.
     names = {"p": prefix, "P": prefix.upper()}
-    application = APPLICATION.format(head=USES_HEAD[model.head.kind].format(**names), **names)
+    uses = USES_HEAD[model.head.kind]
+    if model.front_end:
+        text += f"extern void sense({prefix}_sample_t *into);\n"
+        uses += USES_FRONT_END
+    application = APPLICATION.format(head=uses.format(**names), **names)
     (folder / "unit.c").write_text(text + application, "utf-8")
     options = ["--addon=misra", "--enable=style", "--std=c99", "--quiet", "--template={id}\t{line}: {code}"]
     options += TARGETS[target].format(P=prefix.upper()).split()
@@ -109,6 +123,19 @@ def test_models_that_leave_parts_of_the_code_out(tmp_path, shape, inputs, optimi
 @pytest.mark.parametrize("method", METHODS)
 def test_fitted_models(models, tmp_path, method):
     _check(models[method], "speed", "cortex-m4 with clang", tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("seed", "shape", "pools", "optimize", "target"),
+    [
+        (4, "curves", POOLS, "speed", "cortex-m0"),
+        (5, "curves-value", POOLS, "size", "avr"),
+        (3, "curves-classes", ["differing", "total"], "speed", "cortex-m4 with clang"),
+        (0, "trees", ["least", "beats"], "size", "portable"),
+    ],
+)
+def test_signal_models(tmp_path, seed, shape, pools, optimize, target):
+    _check(random_signal_model(seed, shape, pools), optimize, target, tmp_path)
 
 
 def test_a_split_at_the_lowest_value(tmp_path):

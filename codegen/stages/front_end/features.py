@@ -44,8 +44,7 @@ def finished(layout: Layout, feature: Feature, field: Field) -> Finished:
         quantity += f", {'times' if lift > 0 else 'over'} {2 ** abs(lift)}"
     if feature.is_logarithm:
         code, quantity = f"{field.prefix}_logarithm({code})", f"the logarithm of {quantity}"
-    else:
-        code = f"{field.prefix}_as_feature({code})"
+    code = f"{field.prefix}_as_feature({code})"
     return Finished(field, describe_feature(feature, layout.front_end), quantity, code)
 
 

@@ -60,8 +60,14 @@ class Layout:
         return sorted({stream for tally in self.of_signs for stream in tally.streams}, key=self.number)
 
     @cached_property
+    def lagged(self) -> list[Stream]:
+        """Those of them that some tally looks back on."""
+        others = {tally.other for tally in self.of_signs if tally.lag}
+        return [stream for stream in self.signed if stream in others]
+
+    @cached_property
     def delayed(self) -> list[Stream]:
-        """Those of them whose earlier signs are kept too, since a lag reaches back beyond one word."""
+        """Those whose earlier signs are kept too, since a lag reaches back beyond one word."""
         others = {tally.other for tally in self.of_signs if self.reaches_back(tally)}
         return [stream for stream in self.signed if stream in others]
 
@@ -101,8 +107,10 @@ class Layout:
 
     def _grouped(self, tallies: list[Tally]) -> list[Group]:
         groups: list[Group] = []
-        for is_sum in True, False:
+        # What is updated for every sample comes first, where Thumb-1 reaches it in one instruction.
+        for is_sum in False, True:
             own = [tally for tally in tallies if (tally.combination == "sum") == is_sum]
+            own.sort(key=lambda tally: tally.kind in OF_SIGNS)
             types = {tally: _unsigned_type(self._hop_top(tally)) for tally in own}
             before = None
             for type, size in _BYTES.items():

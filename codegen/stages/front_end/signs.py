@@ -6,15 +6,17 @@ from .layout import WORD_BITS, Layout
 
 
 def counting_lines(layout: Layout, prefix: str) -> list[str]:
-    """The newest sign is bit 0 of its word. The top `stale` bits were counted before."""
+    """The newest sign is bit 0 of its word, and is 0 below zero. The top `stale` bits were counted before."""
     hop, text = layout.front_end.hop, []
-    has_stale = hop % WORD_BITS != 0
+    odd = hop % WORD_BITS  # so many samples at the start of a hop are counted by themselves
+    has_stale = odd != 0
     if hop < WORD_BITS:
-        text += [f"const unsigned stale = {WORD_BITS - hop}u;", ""]
+        text += [f"const unsigned stale = {WORD_BITS - odd}u;", ""]
     elif has_stale:
         text += [
-            f"const unsigned stale = (state->filled == {prefix.upper()}_HOP) ? {-hop % WORD_BITS}u : 0u;",
+            "unsigned stale = 0u;",
             "",
+            f"if (state->left == {hop - odd}u) {{ stale = {WORD_BITS - odd}u; }}",
         ]
     for tally in layout.of_signs:
         word = _word(layout, tally, has_stale)
@@ -31,7 +33,7 @@ def _word(layout: Layout, tally: Tally, has_stale: bool) -> str:
     """C with a 1 for each sample that counts."""
     own = f"state->signs_{layout.number(tally.stream)}"
     if tally.other is None:
-        return own
+        return f"~{own}"
     number = layout.number(tally.other)
     if tally.lag == 0:
         return "0u" if tally.other == tally.stream else f"{own} ^ state->signs_{number}"

@@ -1,9 +1,14 @@
-"""The C of each source: one short loop over a run of samples, with its stages and tallies in locals."""
+"""The C of each source: what one sample does to its stages and tallies.
 
-from dataclasses import dataclass
+For speed, each source has a short loop of its own, with its variables in locals. For size, all share one loop, which
+works on the state itself.
+"""
+
+from dataclasses import dataclass, field
 
 from ....trainer.signals.streams import Stage, Stream
-from ....trainer.signals.tallies import ENVELOPE_BITS, OF_BEATS, OF_LEVELS, Tally
+from ....trainer.signals.tallies import ENVELOPE_BITS, OF_BEATS, OF_LEVELS, OF_SIGNS, Tally
+from ...c.branches import indented
 from ...c.comments import comment, noted
 from ...interface import Field, Interface
 from .beats import BeatFinder
@@ -13,169 +18,156 @@ from .layout import Layout
 @dataclass(frozen=True)
 class Source:
     words: str
-    opening: list[str]  # declares the locals
-    loop: list[str]  # takes one `sample`
-    closing: list[str]  # stores them
+    opening: list[str] = field(default_factory=list)  # before the loop
+    loop: list[str] = field(default_factory=list)  # takes one `sample`
+    closing: list[str] = field(default_factory=list)
 
 
 def source_of(
-    layout: Layout, samples: Interface, channels: tuple[int, ...], finders: list[BeatFinder]
+    layout: Layout, samples: Interface, channels: tuple[int, ...], finders: list[BeatFinder], has_locals: bool
 ) -> Source:
-    return _Writer(layout, samples, channels, finders).source()
+    return _Writer(layout, samples, Stream(channels=channels), finders, has_locals).write()
 
 
 class _Writer:
     def __init__(
-        self, layout: Layout, samples: Interface, channels: tuple[int, ...], finders: list[BeatFinder]
+        self, layout: Layout, samples: Interface, stream: Stream, finders: list[BeatFinder], has_locals: bool
     ) -> None:
-        self._layout, self._scaling, self._finders = layout, layout.scaling, finders
+        self._layout, self._stream, self._finders, self._has_locals = layout, stream, finders, has_locals
         self._p, self._P = samples.prefix, samples.prefix.upper()
-        self._stream = Stream(channels=channels)
-        self._fields = [samples.fields[index] for index in channels]
-        self._opening: list[str] = []
-        self._loop: list[str] = []
-        self._closing: list[str] = []
+        self._fields = [samples.fields[index] for index in stream.channels]
+        self._source = Source(layout.stream_words(stream))
+        self._levels: dict[Stage, str] = {}
 
-    def source(self) -> Source:
+    def write(self) -> Source:
         self._read()
-        self._tally_level(self._stream, "value")
+        self._tally_level(self._stream)
         for stage in self._layout.stages:
             if stage.channels == self._stream.channels:
                 self._stage(stage)
-        return Source(self._layout.stream_words(self._stream), self._opening, self._loop, self._closing)
+        return self._source
 
-    def _keep(self, local: str, place: str) -> None:
-        self._opening.append(f"uint32_t {local} = state->{place};")
-        self._closing.append(f"state->{place} = {local};")
+    def _add(self, *lines: str) -> None:
+        self._source.loop.extend(lines)
 
-    def _keep_tally(self, tally: Tally) -> str:
-        slot = self._layout.tallies[tally]
-        local, place = f"tally_{slot}", f"tallies[{slot}]"
-        if tally.combination == "least":
-            ceiling = self._layout.ceiling(tally)
-            self._opening.append(f"uint32_t {local} = {ceiling}u - state->{place};")
-            self._closing.append(f"state->{place} = {ceiling}u - {local};")
-        else:
-            self._keep(local, place)
+    def _variable(self, place: str, local: str = "", ceiling: int | None = None) -> str:
+        """C for a member of the state inside the loop. With a `ceiling`, a local is its distance below that."""
+        if not self._has_locals:
+            return f"state->{place}"
+        local, below = local or place, "" if ceiling is None else f"{ceiling}u - "
+        self._source.opening.append(f"uint32_t {local} = {below}state->{place};")
+        self._source.closing.append(f"state->{place} = {below}{local};")
         return local
+
+    def _constant(self, name: str, value: str) -> str:
+        if not self._has_locals:
+            return value
+        self._source.opening.append(f"const uint32_t {name} = {self._p}_opaque({value});")
+        return name
 
     def _tallies(self, stream: Stream) -> list[Tally]:
         return [tally for tally in self._layout.tallies if tally.stream == stream]
 
     def _read(self) -> None:
-        drop, p = self._scaling.source_drop(self._stream.channels), self._p
+        drop = self._layout.scaling.source_drop(self._stream.channels)
         if len(self._fields) == 1:
-            (field,) = self._fields
-            low, high = field.constant("MIN"), field.constant("MAX")
-            self._opening += [
-                f"const uint32_t lift = {p}_opaque({self._P}_STEPS_32({low}, 0));",
-                f"const uint32_t span = {p}_opaque({self._P}_STEPS_32({low}, {high}));",
-            ]
-            whole = f"{p}_clip_{field.bits}(state, sample->{field.name}, lift, span)"
-            note = f"steps above {low}"
+            (own,) = self._fields
+            low, high = own.constant("MIN"), own.constant("MAX")
+            lift = self._constant("lift", f"{self._p}_steps({low}, 0)")
+            span = self._constant("span", f"{self._p}_steps({low}, {high})")
+            whole, note = (
+                f"{self._p}_clip_{own.bits}(state, sample->{own.name}, {lift}, {span})",
+                "steps above MIN",
+            )
         else:
-            whole, note = self._squares(), "in square steps"
+            self._square()
+            whole, note = "squares", "square steps"
         if drop:
             whole, note = f"{whole} >> {drop}", f"{note}, over {2**drop}"
-        self._loop.append(noted(f"const uint32_t value = {whole};", note))
+        self._add(noted(f"const uint32_t value = {whole};", note))
 
-    def _squares(self) -> str:
-        p = self._p
-        first, *others = (self._clipped_square(field) for field in self._fields)
-        clipped = [f"squares = {first};", *(f"squares += {square};" for square in others)]
-        safe = safe_size(self._fields)
-        if safe is None:
-            self._loop += [f"uint32_t {clipped[0]}", *clipped[1:]]
-            return "squares"
-        raw = " + ".join(f"{p}_square(sample->{field.name})" for field in self._fields)
-        self._opening.append(
-            noted(
-                f"const uint32_t safe = {p}_opaque({safe**2}u);", f"{safe} squared: up to here, no axis clips"
-            )
+    def _square(self) -> None:
+        first, *others = (
+            f"{self._p}_clipped_square(state, sample->{own.name}, {own.constant('MIN')}, {own.constant('MAX')})"
+            for own in self._fields
         )
-        self._loop += [f"uint32_t squares = {raw};", f"if ({self._P}_SELDOM(squares > safe)) {{"]
-        self._loop += [*(f"    {line}" for line in clipped), "}"]
-        return "squares"
-
-    def _clipped_square(self, field: Field) -> str:
-        ends = f"{field.constant('MIN')}, {field.constant('MAX')}"
-        return f"{self._p}_clipped_square(state, sample->{field.name}, {ends})"
+        clipped = [f"squares = {first};", *(f"squares += {square};" for square in others)]
+        size = safe_size(self._fields)
+        if size is None:
+            self._add(f"uint32_t {clipped[0]}", *clipped[1:])
+            return
+        raw = " + ".join(f"{self._p}_square(sample->{own.name})" for own in self._fields)
+        may_clip = f"if ({self._P}_SELDOM(squares > {size**2}u)) {{"
+        self._add(f"uint32_t squares = {raw};", noted(may_clip, f"up to {size} squared, no axis can clip"))
+        self._add(*indented(clipped), "}")
 
     def _value(self, stream: Stream) -> str:
         """C for a stream that has no sign."""
         if not stream.stages:
             return "value"
-        level, drop = f"level_{self._layout.number(stream)}", self._scaling.level_drop(stream.stages[-1])
+        level, drop = self._levels[stream.stages[-1]], self._layout.scaling.level_drop(stream.stages[-1])
         return f"({level} >> {drop})" if drop else level
 
     def _stage(self, stage: Stage) -> None:
-        number = self._layout.stages[stage]
+        layout, number = self._layout, self._layout.stages[stage]
         slow = Stream(channels=stage.channels, smoothing=stage.shifts)
         fast = Stream(channels=stage.channels, smoothing=stage.shifts[:-1], highpass=stage.shift)
-        self._keep(f"level_{number}", f"level_{number}")
-        call = f"{self._p}_stage(&level_{number}, {self._value(stage.input)}, {stage.shift}u);"
-        self._loop.append("")
-        if self._tallies(fast) or fast in self._layout.signed:
-            self._loop.append(
-                noted(f"const int32_t swing_{number} = {call}", self._layout.stream_words(fast))
-            )
-            self._tally_swing(fast, number)
+        self._levels[stage] = level = self._variable(f"level_{number}")
+        arguments = f"&{level}, {self._value(stage.input)}, {stage.shift}u"
+        if fast in layout.signed:
+            call = f"{self._p}_signed_stage({arguments}, &{self._variable(f'signs_{number}')});"
         else:
-            self._loop.append(noted(f"(void){call}", self._layout.stream_words(slow)))
-        self._tally_level(slow, self._value(slow))
+            call = f"{self._p}_stage({arguments});"
+        of_sizes = [tally for tally in self._tallies(fast) if tally.kind not in OF_SIGNS]
+        words = layout.stream_words(fast if of_sizes or fast in layout.signed else slow)
+        if of_sizes:
+            size = f"size_{number}"
+            self._add(noted(f"const uint32_t {size} = {self._p}_size_of({call[:-1]});", words))
+            for tally in of_sizes:
+                if tally.kind not in OF_BEATS:
+                    self._update(tally, size)
+            for finder in self._finders:
+                if finder.stream == fast:
+                    self._find_beats(finder, size)
+        else:
+            self._add(noted(f"(void){call}", words))
+        self._tally_level(slow)
 
-    def _tally_level(self, stream: Stream, value: str) -> None:
+    def _tally_level(self, stream: Stream) -> None:
         for tally in self._tallies(stream):
             if tally.kind in OF_LEVELS:
-                self._update(tally, value)
-
-    def _tally_swing(self, stream: Stream, number: int) -> None:
-        p, swing, size = self._p, f"swing_{number}", f"size_{number}"
-        if stream in self._layout.signed:
-            self._keep(f"signs_{number}", f"signs_{number}")
-            self._loop.append(f"signs_{number} = {p}_with_sign(signs_{number}, {swing});")
-        of_sizes = [t for t in self._tallies(stream) if t.kind in ("size", "peak", "exceeding", *OF_BEATS)]
-        if of_sizes:
-            self._loop.append(f"const uint32_t {size} = {p}_size_of({swing});")
-        for tally in of_sizes:
-            if tally.kind not in OF_BEATS:
-                self._update(tally, size)
-        for finder in self._finders:
-            if finder.stream == stream:
-                self._find_beats(finder, size)
+                self._update(tally, self._value(stream))
 
     def _update(self, tally: Tally, value: str) -> None:
-        local = self._keep_tally(tally)
+        slot = self._layout.tallies[tally]
+        ceiling = self._layout.ceiling(tally) if tally.combination == "least" else None
+        kept = self._variable(f"tallies[{slot}]", f"tally_{slot}", ceiling)
         if tally.kind == "exceeding":
-            statement = f"if ({value} > {tally.threshold}u) {{ {local}++; }}"
+            statement = f"if ({value} > {tally.threshold}u) {{ {kept}++; }}"
         elif tally.combination == "sum":
-            statement = f"{local} += {value};"
+            statement = f"{kept} += {value};"
+        elif ceiling is None:
+            statement = f"{self._p}_raise(&{kept}, {value});"
+        elif self._has_locals:
+            statement = f"if ({value} < {kept}) {{ {kept} = {value}; }}"
         else:
-            beyond = ">" if tally.combination == "most" else "<"
-            statement = f"if ({value} {beyond} {local}) {{ {local} = {value}; }}"
-        self._loop.append(noted(statement, self._layout.tally_words(tally)))
+            statement = f"{self._p}_raise(&{kept}, {ceiling}u - {value});"
+        self._add(noted(statement, self._layout.tally_words(tally)))
 
     def _find_beats(self, finder: BeatFinder, size: str) -> None:
-        envelope, since = f"envelope_{finder.number}", f"since_{finder.number}"
-        self._keep(envelope, envelope)
-        self._opening.append(f"uint32_t {since} = state->{since};")
-        self._closing.append(f"state->{since} = {self._p}_in_window({since});")
-        if (longest := finder.slots.get("longest")) is not None:
-            place = f"state->tallies[{longest}]"
-            self._closing.append(f"if (state->{since} > {place}) {{ {place} = state->{since}; }}")
-        raised = f"({size} << {ENVELOPE_BITS})"
-        self._loop += [
+        p, number, detector = self._p, finder.number, finder.detector
+        envelope, since = self._variable(f"envelope_{number}"), self._variable(f"since_{number}")
+        self._add(
             comment(finder.words),
-            f"{envelope} -= {envelope} >> {finder.detector.decay};",
             f"{since}++;",
-            f"if ({self._P}_SELDOM(({size} << {ENVELOPE_BITS + 1}) > {envelope})) {{",
-            f"    if ({raised} > {envelope}) {{ {envelope} = {raised[1:-1]}; }}",
-            f"    if ({since} >= {finder.detector.rest}u) {{",
-            f"        {self._p}_beat_{finder.number}(state, {self._p}_in_window({since}));",
+            f"if ({self._P}_SELDOM(({size} << {ENVELOPE_BITS + 1}) > {p}_decay(&{envelope}, {detector.decay}u))) {{",
+            f"    {p}_raise(&{envelope}, {size} << {ENVELOPE_BITS});",
+            f"    if ({since} >= {detector.rest}u) {{",
+            f"        {p}_beat_{number}(state, {p}_in_window({since}));",
             f"        {since} = 0u;",
             "    }",
             "}",
-        ]
+        )
 
 
 def safe_size(axes: list[Field]) -> int | None:

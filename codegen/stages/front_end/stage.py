@@ -11,12 +11,16 @@ from ....trainer.signals.streams import Stream
 from ....trainer.signals.tallies import UNEVEN_SHIFT
 from ...c.comments import noted
 from ...interface import Field, Interface
+from ..screening.optional import with_optional_screening
 from .beats import BeatFinder, beat_finders
 from .features import Finished, finished
 from .layout import WORD_BITS, Layout
 from .probe import Probe, probe_of
 from .signs import counting_lines
 from .sources import Source, source_of
+
+# Up to so many that every sample updates, one loop on the state is much slower, and hardly smaller.
+_FEW_VARIABLES = 10
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,7 @@ class Watch:
 class FrontEndStage:
     definition = definition
     uneven_shift = UNEVEN_SHIFT
+    with_optional_screening = staticmethod(with_optional_screening)
 
     def __init__(self, model: Model, interface: Interface, optimize: Optimize) -> None:
         front_end, samples = model.front_end, interface.samples
@@ -42,16 +47,21 @@ class FrontEndStage:
         self.layout = layout = Layout(front_end)
         self.used = [samples.fields[index] for index in front_end.used]
         self.finders: list[BeatFinder] = beat_finders(layout)
-        self.sources: list[Source] = [source_of(layout, samples, own, self.finders) for own in layout.sources]
+        variables = len(layout.stages) + len(layout.signed) + len(layout.tallies) - len(layout.of_signs)
+        self.has_locals = optimize == "speed" or variables <= _FEW_VARIABLES
+        self.sources: list[Source] = [
+            source_of(layout, samples, own, self.finders, self.has_locals) for own in layout.sources
+        ]
         self.clipped_bits = sorted({samples.fields[own[0]].bits for own in layout.sources if len(own) == 1})
         self.has_magnitude = any(len(own) > 1 for own in layout.sources)
         self.has_sizes = any(
             tally.stream.is_signed and tally not in layout.of_signs for tally in layout.tallies
         )
+        self.has_extremes = bool(self.finders) or any(t.combination != "sum" for t in layout.tallies)
         self.has_logarithm = any(feature.is_logarithm for feature in front_end.features)
         self.cuts_hops = bool(layout.signed) and front_end.hop > WORD_BITS
         self.counting = counting_lines(layout, interface.prefix)
-        self.seeding = _seeding_lines(layout, interface.prefix)
+        self.seeding = _seeding_lines(layout, self.finders)
         self.watches = _watches(
             [field for field in self.used if not front_end.channels[field.index].may_stick]
         )
@@ -83,16 +93,21 @@ def _watches(fields: list[Field]) -> list[Watch]:
     return watches
 
 
-def _seeding_lines(layout: Layout, prefix: str) -> list[str]:
+def _seeding_lines(layout: Layout, finders: list[BeatFinder]) -> list[str]:
     """A level settles at its input times 2^shift, so each is its source's first value times a power of two."""
-    firsts: dict[tuple[int, ...], str] = {}
-    reads, writes = [], []
+    text, firsts = [], {}
     for stage, number in layout.stages.items():
         if stage.channels not in firsts:
-            firsts[stage.channels] = f"first_{layout.sources.index(stage.channels)}"
+            firsts[stage.channels] = first = f"first_{layout.sources.index(stage.channels)}"
             source = layout.stream_words(Stream(channels=stage.channels))
-            reads.append(noted(f"const uint32_t {firsts[stage.channels]} = state->level_{number};", source))
+            text.append(noted(f"const uint32_t {first} = state->level_{number};", source))
         kept = sum(before.shift - layout.scaling.level_drop(before) for before in stage.input.stages)
-        shift = kept + stage.shift
-        writes.append(f"state->level_{number} = {firsts[stage.channels]}{f' << {shift}' if shift else ''};")
-    return [*reads, "", f"{prefix}_init(state);", *writes] if writes else []
+        text.append(f"state->level_{number} = {firsts[stage.channels]} << {kept + stage.shift};")
+    for word, streams in ("signs", layout.lagged), ("earlier_signs", layout.delayed):
+        for stream in streams:
+            text.append(noted(f"state->{word}_{layout.number(stream)} = 0xFFFFFFFFu;", "none was below zero"))
+    for finder in finders:
+        text += [f"state->{name}_{finder.number} = 0u;" for name in ("envelope", "since")]
+        if finder.counts_first_beats:
+            text.append(f"state->seen_{finder.number} = 0u;")
+    return text

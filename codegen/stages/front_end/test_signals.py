@@ -81,7 +81,7 @@ class _Signals:
             limits = np.iinfo(channel.type)
             middle = (channel.low + channel.high) // 2
             flipped = (middle ^ (1 << np.arange(_WIDEST_FIELD) % limits.bits)).astype(channel.type)
-            turns = np.resize([limits.min, limits.max], self._window)
+            turns = np.resize([limits.min, limits.max], max(self._window - len(flipped) - 1, 2))
             return np.concatenate([[limits.max], flipped, turns, limits.max - np.arange(self._window) % 2])
 
         return self._whole_hops(self._each(column))
@@ -99,14 +99,15 @@ class _Signals:
             yield run
 
     def _stuck(self) -> Ints:
-        """Each channel is still for one sample less than a window, and later for a window or more."""
+        """Each channel is still for one sample less than a window, then for a window, and then but for a glitch."""
         window, used = self._window, self._front_end.used
-        run = self._quiet((len(used) + 2) * window + self._hop, self._middles)
-        still = self._middles + 2
-        run[1:window] = still
+        last = (len(used) + 1) * window
+        run = self._quiet(last + window + self._hop % window, self._middles)
+        run[1:window] = self._highs
         for turn, index in enumerate(used, 1):
-            run[turn * window : (turn + 1) * window, index] = still[index] + 1
-        run[-window - self._hop :, used[-1]] = still[used[-1]]
+            run[turn * window : (turn + 1) * window, index] = self._lows[index]
+        run[last:] = self._highs
+        run[last + window // 3] -= 1
         return run
 
     def _beats(self, stream: Stream, detector: Detector) -> Ints:
@@ -114,7 +115,7 @@ class _Signals:
         rest = detector.rest
         near = [rest + 1, rest, rest + 1, max(rest - 1, 1), 2 * rest]
         longer = rest + self._random.integers(0, rest // 4 + 3, 12)
-        intervals = [*near, *longer, self._window + self._hop + 1, *near]
+        intervals = [3 * rest, *near, *longer, self._window + self._hop + 1, *near]
         run = np.tile(self._middles, (sum(intervals) + 1, 1))
         for index in stream.channels:
             height = max(self._channels[index].span // 4, 1)

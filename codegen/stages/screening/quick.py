@@ -41,8 +41,9 @@ def quick_check(field: Field) -> QuickCheck:
 
 
 def span_of(field: Field) -> str:
-    """C for the field's highest position."""
-    return _steps_to(field, field.constant("MAX"))
+    """C for the field's highest position that raises no flag."""
+    span = _steps_to(field, field.constant("MAX"))
+    return f"{field.prefix}_highest(screens, {span})" if field.may_skip_screening else span
 
 
 def _steps_to(field: Field, value: str) -> str:

@@ -8,9 +8,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import serial
+from typical_front_ends import FEW, activity_model
 
 from firmfit.codegen import generate
 from firmfit.host_tools import verify
@@ -68,6 +70,20 @@ def test_the_arduino_librarys_example_prints_the_right_label(folder, intercept, 
     with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
         # The first two lines may be the self-test's, or have begun before the port was open.
         assert [port.readline() for _ in range(3)][-1] == label
+
+
+def test_the_arduino_example_of_a_signal_model_pushes_and_prints_the_right_label(folder):
+    model = activity_model(FEW, window=8, hop=4)
+    generate(model, "libraries/random", package="library")
+    sketch = folder / "libraries/random/examples/Push/Push.ino"
+    middles = [int(value) for value in re.findall(r"sample\.\w+ = (\d+) \+ wobble;", sketch.read_text())]
+    samples = np.add.outer(np.resize([1, 0], 8 * model.front_end.window), middles)
+    (label,) = set(
+        model.head.spell(model.window_results(model.front_end.windows([samples]), integer=True))[1:]
+    )
+    elf = _arduino(sketch, folder / "libraries")
+    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
+        assert [port.readline() for _ in range(3)][-1] == f"{label}\r\n".encode()
 
 
 def test_the_arduino_port_verifies_with_the_real_core(folder, models):
