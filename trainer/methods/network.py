@@ -71,14 +71,17 @@ class _Fitting:
     def _fit_wide(self, units: int) -> tuple[Perceptron, float]:
         """The network, and the noise that it leaves."""
         if units not in self._wide:
-            sample, noise = self._sample, 1.0
+            sample = self._sample
+            # The more weights for each row, the more the fitted rows understate the noise.
+            noise = understated = 1 + units * len(self._owners) / len(sample.truth)
             problem = Problem(self._design, sample.truth, self._loss)
             start = self._loss.start(sample.truth)
             network = Perceptron.random(len(self._owners), units, self._loss.outputs, start, sample.seed)
             relative = np.ones(len(self._owners))
             for evaluations in map(self._evaluations, _WIDE_ROUNDS):
                 network = problem.improve(network, _STRONG * noise * relative, _STRONG * noise, evaluations)
-                relative, noise = _relative_penalties(network), max(problem.dispersion(network), _LEAST_NOISE)
+                relative = _relative_penalties(network)
+                noise = understated * max(problem.dispersion(network), _LEAST_NOISE)
             self._wide[units] = network, noise
         return self._wide[units]
 

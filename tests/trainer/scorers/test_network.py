@@ -226,8 +226,8 @@ def test_a_file_whose_parts_do_not_match_is_refused(tmp_path):
 
 
 def _wide_and_deep():
-    """Its layers need a loop and a rest, for groups of two units, three and one."""
-    network = random_network(np.random.default_rng(0), SMALL, 1, [35, 14, 37, 9, 35])
+    """Its units go in groups of one, two and three, and through loops with and without a rest."""
+    network = random_network(np.random.default_rng(0), SMALL, 1, [17, 14, 9])
     return _estimator(network.scaled(1e-5), SMALL)
 
 
