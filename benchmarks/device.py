@@ -74,7 +74,7 @@ def _cheapest(auc: float) -> Setting:
     families: dict[object, list[Setting]] = {}
     for setting in sorted(grid("auto", dataset(_NARROWEST)), key=lambda setting: setting.features):
         if setting.gives_curves:
-            families.setdefault((setting.method, setting.options), []).append(setting)
+            families.setdefault(setting.family, []).append(setting)
     reaching = [next((s for s in family if setting_auc(s) >= auc), None) for family in families.values()]
     return min(
         filter(None, reaching), key=lambda setting: getattr(_our_cost(setting, "microbit"), "mean", np.inf)

@@ -88,7 +88,7 @@ class Admission:
         refused = [other for other in self._refusals if other.method == setting.method]
         if not refused:
             return False
-        if any(other.options == setting.options and other.features < setting.features for other in refused):
+        if any(other.family == setting.family and other.features < setting.features for other in refused):
             return True
 
         def growth(other: Setting) -> float:

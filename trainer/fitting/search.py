@@ -92,7 +92,12 @@ class Search:
         return self.data.task.can_fit(np.concatenate([self.trials.truth(fold) for fold in folds]))
 
     def _requests(self, settings: Sequence[Setting], folds: Sequence[int]) -> list[Request]:
-        return [(self._hidden | {fold}, settings) for fold in folds]
+        """Forward selection steps through the sizes that it is asked for, so a fit comes with its smaller ones."""
+        most: dict[object, int] = {}
+        for setting in settings:
+            most[setting.family] = max(setting.features, most.get(setting.family, 0))
+        smaller = [setting for setting in self.settings if setting.features < most.get(setting.family, 0)]
+        return [(self._hidden | {fold}, [*settings, *smaller]) for fold in folds]
 
     def _standings(self, settings: Sequence[Setting], folds: Sequence[int]) -> Standings:
         trials = self.trials
@@ -122,7 +127,7 @@ class Search:
 
     def _candidate(self, setting: Setting) -> Candidate:
         if self._hidden:
-            self.trials.run([(self._hidden, [setting])], "Cross-validating")
+            self.trials.run(self._requests([setting], [*self._hidden]), "Cross-validating")
             return self.trials.get(self._hidden, setting).candidate
         if setting not in self._candidates:
             self._candidates.update(fit_all(self.sample, [setting]))

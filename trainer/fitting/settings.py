@@ -32,6 +32,11 @@ class Setting:
         return Plan(dict(self.options), self.features)
 
     @property
+    def family(self) -> object:
+        """Equal for settings that differ in their features alone."""
+        return self.method, self.options
+
+    @property
     def gives_curves(self) -> bool:
         return METHODS[self.method].gives_curves
 
