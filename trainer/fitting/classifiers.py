@@ -1,5 +1,6 @@
 """The scikit-learn classifiers that take two classes or more."""
 
+from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
@@ -8,35 +9,27 @@ from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 
-from ..data.schema import ColumnSchema, Schema
+from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..heads.labels import labels_of_classes
 from ..heads.threshold import ThresholdHead
 from ..model.float_model import FloatModel
 from ..support.arrays import Floats
-from ..support.files import PathLike
 from ..support.options import check_min_recall
 from ..tasks.binary.task import BinaryTask
 from ..tasks.multiclass.task import MulticlassTask
 from ..tasks.protocol import Task, Truth
 from .estimator import FirmfitEstimator
+from .parameters import AdditiveParameters, NetworkParameters, TreesParameters
 from .search import Search
 from .settings import AUTO
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class FirmfitClassifier(ClassifierMixin, FirmfitEstimator):  # type: ignore[misc]
     """The classes weigh the same, however many rows they have. Of two, `classes_[1]` is positive."""
 
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        min_recall: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, schema=schema, seed=seed)
-        self.min_recall = min_recall
+    min_recall: float | None = None
 
     def _task(self, y: NDArray[Any], target: str | None, rules: ColumnSchema) -> tuple[Task, Truth]:
         check_min_recall(self.min_recall)
@@ -82,64 +75,16 @@ class AutoClassifier(FirmfitClassifier):
     _method = AUTO
 
 
-class AdditiveClassifier(FirmfitClassifier):
+@dataclass(repr=False, eq=False, kw_only=True)
+class AdditiveClassifier(FirmfitClassifier, AdditiveParameters):
     """One fitted curve per feature. Cross-validation picks `top` and `segments` unless they are given."""
 
-    _method = "additive"
-    _searched = ("segments",)
 
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        segments: int | None = None,
-        min_recall: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
-        self.segments = segments
-
-
-class TreesClassifier(FirmfitClassifier):
+@dataclass(repr=False, eq=False, kw_only=True)
+class TreesClassifier(FirmfitClassifier, TreesParameters):
     """Small boosted trees. Cross-validation picks what is not given of `top`, `rounds`, `leaves` and `rate`."""
 
-    _method = "trees"
-    _searched = ("rounds", "leaves", "rate")
 
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        rounds: int | None = None,
-        leaves: int | None = None,
-        rate: float | None = None,
-        min_recall: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
-        self.rounds = rounds
-        self.leaves = leaves
-        self.rate = rate
-
-
-class NetworkClassifier(FirmfitClassifier):
+@dataclass(repr=False, eq=False, kw_only=True)
+class NetworkClassifier(FirmfitClassifier, NetworkParameters):
     """One hidden layer of ReLUs. Cross-validation picks what is not given of `top`, `units` and `decay`."""
-
-    _method = "network"
-    _searched = ("units", "decay")
-
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        units: int | None = None,
-        decay: float | None = None,
-        min_recall: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
-        self.units = units
-        self.decay = decay

@@ -2,7 +2,7 @@
 
 import warnings
 from abc import ABCMeta, abstractmethod
-from numbers import Real
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -22,7 +22,6 @@ from ..data.dataset import Dataset
 from ..data.loading import declared_inputs, read_columns
 from ..data.schema import ColumnSchema, Schema, as_schema
 from ..data.subjects import find_subjects
-from ..errors import InputError
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
 from ..support.arrays import Floats
@@ -35,18 +34,18 @@ from .search import Search
 from .settings import Setting, check_directions, check_settings, grid
 
 
+# As dataclasses, the estimators get the constructors that scikit-learn asks for: they only store their parameters.
+@dataclass(repr=False, eq=False)
 class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
     """After `fit`, `features_` names the inputs and `setting_` holds the choices."""
 
     _method: ClassVar[str]
     _searched: ClassVar[tuple[str, ...]] = ()  # parameters that cross-validation picks when they are None
 
-    def __init__(
-        self, top: int | None = None, *, schema: Schema | PathLike | None = None, seed: int = 0
-    ) -> None:
-        self.top = top
-        self.schema = schema
-        self.seed = seed
+    top: int | None = None
+    _: KW_ONLY
+    schema: Schema | PathLike | None = None
+    seed: int = 0
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -69,7 +68,6 @@ class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
     def _settings(self, data: Dataset) -> list[Setting]:
         columns = data.columns
         fixed = {name: getattr(self, name) for name in self._searched if getattr(self, name) is not None}
-        _check_trees(fixed)
         top = len(columns) if self.top is None and self._keeps_all() else self.top
         settings = grid(self._method, data, top, fixed)
         if self.top is None:  # scikit-learn's own checks fit every estimator to two columns
@@ -129,13 +127,6 @@ class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
     def _scores(self, X: Any) -> Floats:
         values = self._read(X)
         return self.float_model_.score(values)
-
-
-def _check_trees(fixed: dict[str, Any]) -> None:
-    check_whole("rounds", fixed.get("rounds"), 1)
-    check_whole("leaves", fixed.get("leaves"), 2)
-    if "rate" in fixed and not (isinstance(fixed["rate"], Real) and 0 < float(fixed["rate"]) <= 1):
-        raise InputError(f"rate is above 0 and up to 1, not {fixed['rate']!r}.")
 
 
 def _by_column(X: Any) -> Any:

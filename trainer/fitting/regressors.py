@@ -5,15 +5,15 @@ from typing import Any
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 
-from ..data.schema import ColumnSchema, Schema
+from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..support.arrays import Floats
-from ..support.files import PathLike
 from ..tasks.protocol import Task, Truth
 from ..tasks.regression.target import quantity_of
 from ..tasks.regression.task import RegressionTask
 from ..tasks.request import Request
 from .estimator import FirmfitEstimator
+from .parameters import AdditiveParameters, NetworkParameters, TreesParameters
 from .settings import AUTO
 
 
@@ -42,61 +42,13 @@ class AutoRegressor(FirmfitRegressor):
     _method = AUTO
 
 
-class AdditiveRegressor(FirmfitRegressor):
+class AdditiveRegressor(FirmfitRegressor, AdditiveParameters):
     """One fitted curve per feature. Cross-validation picks `top` and `segments` unless they are given."""
 
-    _method = "additive"
-    _searched = ("segments",)
 
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        segments: int | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, schema=schema, seed=seed)
-        self.segments = segments
-
-
-class TreesRegressor(FirmfitRegressor):
+class TreesRegressor(FirmfitRegressor, TreesParameters):
     """Small boosted trees. Cross-validation picks what is not given of `top`, `rounds`, `leaves` and `rate`."""
 
-    _method = "trees"
-    _searched = ("rounds", "leaves", "rate")
 
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        rounds: int | None = None,
-        leaves: int | None = None,
-        rate: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, schema=schema, seed=seed)
-        self.rounds = rounds
-        self.leaves = leaves
-        self.rate = rate
-
-
-class NetworkRegressor(FirmfitRegressor):
+class NetworkRegressor(FirmfitRegressor, NetworkParameters):
     """One hidden layer of ReLUs. Cross-validation picks what is not given of `top`, `units` and `decay`."""
-
-    _method = "network"
-    _searched = ("units", "decay")
-
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        units: int | None = None,
-        decay: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, schema=schema, seed=seed)
-        self.units = units
-        self.decay = decay

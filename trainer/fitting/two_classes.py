@@ -1,6 +1,7 @@
 """The scikit-learn classifiers of the methods that are for two classes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, cast
 
 from ..data.schema import ColumnSchema, Schema
@@ -8,7 +9,6 @@ from ..errors import InputError
 from ..inputs.screening import screen_all
 from ..scorers import Owod
 from ..support.arrays import Floats
-from ..support.files import PathLike
 from ..tables import Table
 from .classifiers import FirmfitClassifier
 
@@ -37,6 +37,7 @@ class FittedOWODClassifier(_TwoClasses):
     _method = "owod-fitted"
 
 
+@dataclass(repr=False, eq=False, kw_only=True)
 class OWODClassifier(_TwoClasses):
     """The published OWOD. An expert's `targets` and `acceptable` levels go by column name or position.
 
@@ -47,25 +48,11 @@ class OWODClassifier(_TwoClasses):
     _method = "owod"
     _searched = ("bins", "k", "cutoff")
 
-    def __init__(
-        self,
-        top: int | None = None,
-        *,
-        targets: Levels = None,
-        acceptable: Levels = None,
-        cutoff: str = "fitted",
-        bins: int | None = None,
-        k: float | None = None,
-        min_recall: float | None = None,
-        schema: Schema | PathLike | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__(top, min_recall=min_recall, schema=schema, seed=seed)
-        self.targets = targets
-        self.acceptable = acceptable
-        self.cutoff = cutoff
-        self.bins = bins
-        self.k = k
+    targets: Levels = None
+    acceptable: Levels = None
+    cutoff: str = "fitted"
+    bins: int | None = None
+    k: float | None = None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
