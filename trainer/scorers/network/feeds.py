@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from ...inputs.input import NO_POSITION, Input, to_steps
 from ...support.arrays import INT32_MAX, Floats, Ints
@@ -131,19 +131,15 @@ class Ramp(Frozen):
         return ramp.model_copy(update={"missing": missing}), meaning
 
 
-def _check_table(rows: tuple[tuple[float, ...], ...]) -> None:
+def _rectangular(rows: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
     widths = set(map(len, rows))
     require(len(widths) == 1 and 0 not in widths, "every category must feed the same activations")
+    return rows
 
 
 class IntegerTable(Frozen):
     kind: Literal["table"] = "table"
-    rows: tuple[tuple[Activation, ...], ...]
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _check_table(self.rows)
-        return self
+    rows: Annotated[tuple[tuple[Activation, ...], ...], AfterValidator(_rectangular)]
 
     @property
     def width(self) -> int:
@@ -171,12 +167,7 @@ class Table(Frozen):
     """A row of activations for each category, then one for an unknown category and one for a missing value."""
 
     kind: Literal["table"] = "table"
-    rows: tuple[tuple[float, ...], ...]
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        _check_table(self.rows)
-        return self
+    rows: Annotated[tuple[tuple[float, ...], ...], AfterValidator(_rectangular)]
 
     @property
     def width(self) -> int:
