@@ -144,7 +144,7 @@ class Booster:
         return Grown(splits, values[[node for node in order if lefts[node] == _NO_CHILD]], gains)
 
     def _test(self, column: int, last_bin: int, ranks: dict[int, Ints]) -> dict[str, Any]:
-        """What sends the bins up to `last_bin` left. What no row has, a gap or an unknown category, follows the fill."""
+        """What sends the bins up to `last_bin` left. A gap follows the fill, and so does an unseen category."""
         feature = self.sample.features[column]
         if not feature.categories:
             threshold = float(self._bins[column].thresholds[last_bin])
