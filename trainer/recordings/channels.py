@@ -15,7 +15,7 @@ from ..signals.streams import Channel
 from ..tables.cells import quoted
 from .spreads import Spread
 
-_AXIS = re.compile(r"(?<![a-z])[xyz](?![a-z])|[xyz]$|(?<=[a-z])[XYZ](?![a-z])|(?<![A-Za-z])[XYZ](?![a-z])")
+_AXIS = re.compile(r"(?<![A-Za-z])[xyz](?![a-z])|[XYZ](?![a-z])|[xyz]$")  # x_acc, accX (g), gyroz
 _NOISE_STEPS = 4  # with at least this many steps in a typical move, rounding adds nothing that matters
 _FULL_SCALE: dict[FieldType, tuple[int, int]] = {"int16": (-(2**15), 2**15 - 1), "uint16": (0, 2**16 - 1)}
 _MOST_STEPS = 10**9  # from zero, so that any span fits 31 bits
@@ -36,7 +36,7 @@ def learn_channels(
                 f"Column {quoted(name)}: its values are too large or too small. Change its unit."
             )
         sensors[_AXIS.sub("", name)].append(name)
-    exponents = {}
+    exponents: dict[str, int] = {}
     for axes in sensors.values():
         ranges = [_range(spreads[name], rules[name]) for name in axes]
         low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
@@ -65,7 +65,7 @@ def _exponent(spread: Spread, low: float, high: float) -> int:
     for exponent in range(finest, coarsest + 1):
         if _short_type(*_in_steps(low, high, exponent)):
             return exponent
-    return max(finest, coarsest - 1)
+    return coarsest
 
 
 def _in_steps(low: float, high: float, exponent: int) -> tuple[int, int]:
@@ -112,9 +112,8 @@ def why_too_small(channel: Channel, spread: Spread) -> str | None:
     low, high = channel.bounds
     step = to_steps(1.0, -channel.exponent)
     is_rounded_away = spread.exponent < channel.exponent and spread.noise < step / 2
-    if (is_rounded_away or most - least < _SLIVER * (high - low)) and not (
-        channel.declared_range and not is_rounded_away
-    ):
+    is_sliver = most - least < _SLIVER * (high - low) and not channel.declared_range
+    if is_rounded_away or is_sliver:
         return (
             f"it spans only {most - least:.2g}, where the model takes {low:g} to {high:g}{channel.unit_suffix} "
             f"in steps of {channel.spell(1)}"

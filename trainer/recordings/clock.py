@@ -89,7 +89,8 @@ def _ticks(times: Floats, stamped: Ints) -> Ints:
     """The rows at which the clock moves on: the first of those with one stamp, or of a burst."""
     ticks = stamped[np.append(True, np.diff(times[stamped]) > 0)]
     shortest = _SAME_BURST * _rough_period(times, ticks)
-    return ticks[np.append(True, np.diff(times[ticks]) > shortest)]
+    bursts: Ints = ticks[np.append(True, np.diff(times[ticks]) > shortest)]
+    return bursts
 
 
 def _rough_period(times: Floats, ticks: Ints) -> float:
@@ -126,5 +127,11 @@ def _stays_late(delays: Floats, is_long: Bools, tolerance: float) -> Bools:
     lateness = np.pad(np.append(0, delays.cumsum()), _CATCHING_UP - 1, mode="edge")
     nearby, steps = sliding_window_view(lateness, _CATCHING_UP), np.flatnonzero(is_long)
     stays = np.zeros(len(delays), dtype=bool)
-    stays[steps] = nearby[steps + _CATCHING_UP].min(axis=1) - nearby[steps].min(axis=1) > tolerance
+    promptest_after = nearby[steps + _CATCHING_UP].min(axis=1)
+    suspects = promptest_after - nearby[steps].min(axis=1) > tolerance
+    run_start = 0
+    for step, after in zip(steps[suspects], promptest_after[suspects], strict=True):
+        # What came before the last jump says nothing of this step.
+        if after - lateness[max(step, run_start) : step + _CATCHING_UP].min() > tolerance:
+            stays[step], run_start = True, step + _CATCHING_UP
     return stays

@@ -58,7 +58,8 @@ class Runs:
     def window_starts(self, window: int, hop: int) -> Ints:
         counts = ((self.ends - self.starts - window) // hop + 1).clip(min=0)
         within_run = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-        return np.repeat(self.starts, counts) + within_run * hop
+        starts: Ints = np.repeat(self.starts, counts) + within_run * hop
+        return starts
 
 
 @dataclass(frozen=True)

@@ -8,18 +8,19 @@ import numpy as np
 
 from ..errors import InputError
 from ..support.arrays import Floats
-from .samples import Jumps
+from ..support.notices import notify
+from .samples import Jumps, is_file
 from .signal_files import Annotations, Signal, names_annotations, reading
 
 _BDF = b"\xffBIOSEMI"
 # A version, 160 characters on the patient and the recording, and the date and time as dd.mm.yyhh.mm.ss.
 _EDF = re.compile(rb"0 {7}[^\n]{160}([ \d]\d\D[ \d]\d\D..){2}")
-_START_BYTES = 184
+_RECORD_COUNT = slice(236, 244)  # of the header; -1 while it is unknown
 _ONSET = re.compile(rb"[+-][\d.]+")
 
 
 def is_edf(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
+    if not is_file(path):  # a pipe can be read only once
         return False
     start = _start(path)
     return path.suffix.lower() in (".edf", ".bdf") or start.startswith(_BDF) or _EDF.match(start) is not None
@@ -28,7 +29,7 @@ def is_edf(path: Path) -> bool:
 def _start(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(_START_BYTES)
+            return file.read(_RECORD_COUNT.stop)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
@@ -40,12 +41,18 @@ class EdfFile:
         self.source = source
         with reading(source, "EDF"):
             # Headers should be ASCII, but many have a Latin-1 micro sign.
-            read = edfio.read_bdf if _start(path).startswith(_BDF) else edfio.read_edf
+            start = _start(path)
+            read = edfio.read_bdf if start.startswith(_BDF) else edfio.read_edf
             self._edf = read(path, header_encoding="latin-1")
             self.signals: Sequence[Signal] = [
                 Signal(signal.label, signal.sampling_frequency, signal.physical_dimension.strip())
                 for signal in self._edf.signals
             ]
+            held, promised = self._edf.num_data_records, int(start[_RECORD_COUNT])
+        if held < promised:
+            notify(
+                f"{source} is cut short: {held:,} of its {promised:,} data records are there, and are read."
+            )
 
     def values(self, indices: Sequence[int]) -> list[Floats]:
         with reading(self.source, "EDF"):

@@ -78,8 +78,9 @@ def load_recordings(
     survey = take_survey(source, layout.questions, progress)
     layout = usable_channels(layout, survey)
 
+    notes: list[str] = []
     if front_end:
-        rate, notes = _models_rate(front_end, survey, rate), []
+        rate = _models_rate(front_end, survey, rate)
         fields = suiting.kept_channels(front_end, layout, survey)
     else:
         rate, notes = _learnt_rate(
@@ -97,6 +98,7 @@ def load_recordings(
         missing=layout.questions.missing[column],
         unit=rules.unit,
         exponent=rules.exponent,
+        range=rules.range,
     )
     labeller = training_labeller(source.name, survey, column, request, old.head if old else None)
     cutter = Cutter(fields, samples, step, labeller)
@@ -194,6 +196,11 @@ def _learnt_rate(survey: Survey, given: float | None, is_asked_for: bool) -> tup
             "If they do have one, give --rate or --time."
         ]
     rate = settle_rate(survey.clocks, given, None)
+    if rate is None and timing:
+        raise InputError(
+            f"{survey.clocks[0].source}: the time in {quoted(timing.column)} does not move enough within a "
+            "recording to show a rate. Give --rate, or name another column with --time."
+        )
     if rate is None:
         return None, [
             "With neither --rate nor --time, the samples are taken to come at no fixed rate, as beats do."
@@ -211,10 +218,10 @@ def _learnt_channels(layout: Layout, survey: Survey) -> tuple[Channel, ...]:
 def _with_sticking(cutter: Cutter, cuts: Cuts) -> tuple[Channel, ...]:
     classes = class_indices(cuts.truths[~np.isnan(cuts.truths)], cutter.labeller)
     windows = np.bincount(classes, minlength=len(cuts.stuck))
-    may_stick = (cuts.stuck > _OFTEN_STUCK * windows[:, np.newaxis]).any(axis=0).tolist()
+    is_often = cuts.stuck > _OFTEN_STUCK * windows[:, np.newaxis]
     return tuple(
-        channel.model_copy(update={"may_stick": sticks})
-        for channel, sticks in zip(cutter.channels, may_stick, strict=True)
+        channel.model_copy(update={"may_stick": bool(is_often[:, index].any())})
+        for index, channel in enumerate(cutter.channels)
     )
 
 

@@ -30,7 +30,10 @@ def find_channels(table: Table, names: Sequence[str]) -> list[str]:
         try:
             found.append(table.find(name))
         except InputError as error:
-            raise InputError(f"The channel {quoted(name)} is missing. {error}") from error
+            raise InputError(
+                f"The channel {quoted(name)} is missing. {error} Every recording needs every channel. "
+                "In training, --channels names those that all have."
+            ) from error
     return list(dict.fromkeys(found))
 
 

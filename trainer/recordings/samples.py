@@ -1,8 +1,10 @@
 """What every reader of recordings is asked for, and what it gives."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Protocol
 
 import numpy as np
@@ -76,9 +78,15 @@ class Part(Protocol):
     def read(self, wanted: Wanted) -> Samples: ...
 
 
+def is_file(path: Path) -> bool:
+    """Path.is_file raises on a name that is too long."""
+    return os.path.isfile(path)  # noqa: PTH113
+
+
 def first_rows(recordings: Sequence[Recording]) -> Ints:
     lengths = np.array([recording.samples for recording in recordings], dtype=np.int64)
-    return lengths.cumsum() - lengths
+    firsts: Ints = lengths.cumsum() - lengths
+    return firsts
 
 
 def column_marks(table: Table, target: str) -> Marks:

@@ -13,7 +13,7 @@ from ..tables import Table, as_table, read_table
 from ..tables.cells import quoted
 from . import edf_files, wfdb_records
 from .keys import KeyOptions, Keys, find_keys, has_columns, manifest_group, split, subjects_of
-from .samples import Marks, Part, Recording, Samples, Wanted, batches, column_marks, first_rows
+from .samples import Marks, Part, Recording, Samples, Wanted, batches, column_marks, first_rows, is_file
 from .signal_files import samples_of
 
 FILE_COLUMN = "file"
@@ -161,7 +161,7 @@ def _paths(manifest: Table, files: Sequence[str]) -> list[Path]:
         _refuse_url(file, where)
         # A manifest from Windows has backslashes.
         spellings = [folder / file, folder / file.replace("\\", "/")]
-        path = next((path for path in spellings if path.is_file() or wfdb_records.header_of(path)), None)
+        path = next((path for path in spellings if is_file(path) or wfdb_records.header_of(path)), None)
         if path is None:
             raise InputError(
                 f"{where}there is no file {quoted(file)}. Paths count from {folder}. Correct it, or delete the row."

@@ -103,7 +103,7 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
         survey.has_annotations = marks.are_annotations
         if samples.rate:
             survey.digest += (
-                hashlib.sha256(np.append(marks.starts, marks.ends)).hexdigest() + marks.table.digest
+                hashlib.sha256(np.append(marks.starts, marks.ends).tobytes()).hexdigest() + marks.table.digest
             )
     return survey
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..support.arrays import Floats
-from .samples import Jumps
+from .samples import Jumps, is_file
 from .signal_files import Annotations, Signal, names_annotations, reading
 
 _ANNOTATOR = "atr"  # the extension of reference annotations
@@ -18,11 +18,11 @@ def header_of(path: Path) -> Path | None:
     """A record is named by its header, its signal file, its annotations, or their common stem."""
     if path.suffix in (".hea", ".dat", ".mat", f".{_ANNOTATOR}"):
         header = path.with_suffix(".hea")
-    elif path.exists():
+    elif is_file(path):
         return None
     else:
         header = Path(f"{path}.hea")
-    return header if header.is_file() else None
+    return header if is_file(header) else None
 
 
 class WfdbRecord:

@@ -62,7 +62,8 @@ def microseconds(texts: list[str], refuse: Callable[[int, str], InputError]) -> 
     if np.isnat(best).any():
         raise refuse(int(np.isnat(best).argmax()), f"is not a date or a time like the others. {advice}")
     for other in others:
-        if not np.isnat(other).any() and (other != best).any():
+        # Only the time between the rows is used, and within one day that is the same either way.
+        if not np.isnat(other).any() and (other - other[0] != best - best[0]).any():
             raise refuse(int((other != best).argmax()), f"could have the day or the month first. {advice}")
     return best.astype(np.int64)
 
