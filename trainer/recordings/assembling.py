@@ -53,7 +53,9 @@ def cut_all(source: Source, survey: Survey, cutter: Cutter, progress: Progress) 
     clipped, clipped_samples = np.zeros((2, len(cutter.channels)), np.int64)
     recordings = windows = range(0)
     rows = incomplete = longest = 0
-    for index, cut in enumerate(each_result(work, pieces, "Cutting windows", progress)):
+    for index, cut in enumerate(
+        each_result(work, pieces, "Cutting windows", progress, source.prefers_processes)
+    ):
         recordings = range(recordings.stop, recordings.stop + len(survey.recordings[index]))
         windows = range(windows.stop, windows.stop + len(cut.end))
         shelves.append(Shelf(pieces[index], cut.runs, recordings, windows))
@@ -142,6 +144,7 @@ def assemble(
         like=like,
         seed=int(seed),
         _shelves=cuts.shelves,
+        _prefers_processes=source.prefers_processes,
         _labeller=labeller,
         _digest=source.table or survey.digest,
     )

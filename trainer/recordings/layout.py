@@ -54,11 +54,10 @@ def find_layout(
     )
     source = open_source(given.data, options)
     first = source.parts[0].read(Wanted(tuple(given.channels), given.target, rate, (*dropped, *ignored)))
-    tables = [first.table] if source.manifest is None else [first.table, source.manifest]
+    tables = [table for table in (first.header or first.table, source.manifest) if table is not None]
     target = first.marks.column if first.marks else given.target
-    if first.rate is None:
-        for name in drop:
-            _check_exists(tables, str(name))
+    for name in drop:
+        _check_exists(tables, str(name))
 
     taken += source.keys.names
     if time is not None and first.rate is not None and source.manifest is None:
@@ -68,11 +67,17 @@ def find_layout(
     )
     column = _time_column(first, time, remembered.get("time"), taken) if is_timed else None
 
-    rules = _rules(schema, first, tables, target)
+    rules = _rules(schema, tables, target)
     left_out: dict[str, str] = {}
+    # A file's own column of that name may be the label again, but also a channel, such as y.
+    is_manifests = target is not None and source.manifest is not None and source.manifest.has(target)
     if given.channels:
         own = find_channels(first.table, given.channels)
-        uses = [name for name in (target, column, *source.keys.names, *dropped) if name is not None]
+        uses = [
+            name
+            for name in (None if is_manifests else target, column, *source.keys.names, *dropped)
+            if name is not None
+        ]
         if clash := next((name for name in own if name in present_columns(first.table, uses)), None):
             raise InputError(
                 f"Column {quoted(clash)} cannot be a channel: it is the target, the time, the subject or the "
@@ -82,6 +87,8 @@ def find_layout(
         rules |= {name: rules[found] for name, found in zip(channels, own, strict=True) if found in rules}
     else:
         channels, left_out = candidate_channels(first, [*taken, *([] if column is None else [column])], rules)
+        if is_manifests and first.table.has(str(target)):
+            left_out[first.table.find(str(target))] = "named like the manifest's target"
     _check_count(source.name, channels, left_out)
 
     rules = {
@@ -121,17 +128,15 @@ def _check_exists(tables: Sequence[Table], name: str) -> None:
                 tables[0].find(part)
 
 
-def _rules(
-    schema: Schema, first: Samples, tables: Sequence[Table], target: str | None
-) -> dict[str, ColumnSchema]:
-    """By the columns' own names. A file's signals that were not read may have rules too."""
+def _rules(schema: Schema, tables: Sequence[Table], target: str | None) -> dict[str, ColumnSchema]:
+    """By the columns' own names. A name that matches none is an error, lest a typo drop a rule."""
     rules = {}
     for name, entry in schema.columns.items():
         if table := next((table for table in tables if table.has(name)), None):
             rules[table.find(name)] = entry
         elif target is not None and fold(name) == fold(target):
             rules[target] = entry
-        elif entry.kind != "ignore" and first.rate is None:
+        elif entry.kind != "ignore":
             tables[0].find(name)
     return rules
 

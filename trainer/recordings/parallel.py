@@ -16,16 +16,21 @@ _TOKEN = uuid.uuid4()  # processes on two machines may have the same ID
 
 
 def each_result(
-    work: Callable[[Item], Result], items: Sequence[Item], task: str, progress: Progress
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    task: str,
+    progress: Progress,
+    prefers_processes: bool,
 ) -> Iterator[Result]:
-    """In order. Threads are the default, since numba, numpy and pyarrow release the interpreter's lock."""
+    """In order. Threads usually do, since numba, numpy and pyarrow release the interpreter's lock."""
     from joblib import Parallel, delayed
     from joblib.parallel import get_active_backend
 
-    backend, jobs = get_active_backend(prefer="threads")
+    prefer = "processes" if prefers_processes else "threads"
+    backend, jobs = get_active_backend(prefer=prefer)
     parallel = Parallel(
         n_jobs=jobs or -1,
-        prefer="threads",
+        prefer=prefer,
         return_as="generator" if backend.supports_return_generator else "list",
     )
     progress(task, 0, len(items))

@@ -62,6 +62,7 @@ class Samples:
     marks: Marks | None = None
     about: Table | None = None  # the file's row of the manifest
     # The rest is what only EDF and WFDB files say of themselves.
+    header: Table | None = None  # a column for each signal, read or not
     rate: float | None = None
     jumps: Jumps = field(default_factory=Jumps)
     units: Mapping[str, str] = field(default_factory=dict)

@@ -100,7 +100,9 @@ def samples_of(file: SignalFile, wanted: Wanted) -> Samples:
         marks = _annotation_marks(file.source, wanted.target, annotations, rate, jumps, len(table))
     units = {name: signals[name].unit for name in chosen}
     recording = Recording(file.source, None, len(table))
-    return Samples(table, [recording], marks, rate=rate, jumps=jumps, units=units, left_out=left_out)
+    return Samples(
+        table, [recording], marks, header=header, rate=rate, jumps=jumps, units=units, left_out=left_out
+    )
 
 
 def _table(source: str, columns: dict[str, Floats] | dict[str, list[str]]) -> Table:

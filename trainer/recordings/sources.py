@@ -16,7 +16,8 @@ from .keys import KeyOptions, Keys, find_keys, has_columns, manifest_group, spli
 from .samples import Marks, Part, Recording, Samples, Wanted, batches, column_marks, first_rows, is_file
 from .signal_files import samples_of
 
-FILE_COLUMN = "file"
+_FILE_COLUMNS = ("file", "filename", "file_name", "file name", "path", "filepath", "file_path")
+_MANY_FILES = 500
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _MOST_ROWS_PER_FILE = 4  # beyond this, a "file" column only says where each sample of a long table came from
 
@@ -28,6 +29,11 @@ class Source:
     keys: Keys
     table: Table | None = None  # a long one, with its rows in the order of the parts
     manifest: Table | None = None
+
+    @property
+    def prefers_processes(self) -> bool:
+        """Opening a file holds the interpreter's lock, but starting processes takes seconds."""
+        return self.manifest is not None and len(self.parts) >= _MANY_FILES
 
 
 @dataclass(frozen=True)
@@ -95,8 +101,8 @@ def open_source(data: object, options: KeyOptions) -> Source:
             _refuse_keys(path.name, options)
             return Source(path.name, [FilePart(path, path.name, path.name)], Keys())
     table = as_table(data)
-    if _is_manifest(table):
-        return _open_manifest(table, options)
+    if column := _file_column(table):
+        return _open_manifest(table, column, options)
     keys = find_keys(table, options)
     table, recordings = split(table, keys)
     edges = np.append(first_rows(recordings), len(table))
@@ -107,14 +113,16 @@ def open_source(data: object, options: KeyOptions) -> Source:
     return Source(table.source, parts, keys, table=table)
 
 
-def _is_manifest(table: Table) -> bool:
-    if not table.has(FILE_COLUMN):
-        return False
-    return len(np.unique(table.row_hashes([FILE_COLUMN]))) * _MOST_ROWS_PER_FILE >= len(table)
+def _file_column(table: Table) -> str | None:
+    """None unless the table is a manifest."""
+    name = next(filter(table.has, _FILE_COLUMNS), None)
+    if name is None or len(np.unique(table.row_hashes([name]))) * _MOST_ROWS_PER_FILE < len(table):
+        return None
+    return name
 
 
-def _open_manifest(manifest: Table, options: KeyOptions) -> Source:
-    files = [text.strip() for text in manifest.text(FILE_COLUMN)]
+def _open_manifest(manifest: Table, column: str, options: KeyOptions) -> Source:
+    files = [text.strip() for text in manifest.text(column)]
     paths = _paths(manifest, files)
     group = manifest_group(manifest, options)
     subjects = subjects_of(manifest, group) if group else None
@@ -157,7 +165,7 @@ def _paths(manifest: Table, files: Sequence[str]) -> list[Path]:
     for row, file in zip(manifest.rows.tolist(), files, strict=True):
         where = f"{manifest.source}, row {row}: "
         if not file:
-            raise InputError(f'{where}"{FILE_COLUMN}" is blank. Name a recording, or delete the row.')
+            raise InputError(f"{where}no file is named. Name a recording, or delete the row.")
         _refuse_url(file, where)
         # A manifest from Windows has backslashes.
         spellings = [folder / file, folder / file.replace("\\", "/")]
@@ -182,5 +190,5 @@ def _refuse_keys(source: str, options: KeyOptions) -> None:
         if name is not None:
             raise InputError(
                 f"{source} has no column {quoted(name)} for {option}. With EDF and WFDB files, that is a "
-                f'column of a manifest: a table that names a recording in each row, under "{FILE_COLUMN}".'
+                'column of a manifest: a table that names a recording in each row, under "file".'
             )

@@ -57,6 +57,7 @@ class Study:
     like: Model | None = field(repr=False)
     seed: int
     _shelves: Sequence[Shelf] = field(repr=False)
+    _prefers_processes: bool = field(repr=False)
     _labeller: Labeller | None = field(repr=False)
     _digest: Table | str = field(repr=False)  # that of a table in memory takes time, so it waits
     _last_read: dict[int, tuple[Samples, Fields, Runs]] = field(default_factory=dict, repr=False)
@@ -73,8 +74,9 @@ class Study:
         """Calls `work(runs, windows)` for batches of whole recordings, where those runs yield those windows."""
         shelves = [shelf for shelf in self._shelves if shelf.windows]
         groups = [shelves[batch] for batch in batches([shelf.piece.rows for shelf in shelves])]
+        on_group = partial(_work_on, work, self.channels)
         return list(
-            each_result(partial(_work_on, work, self.channels), groups, "Filtering the recordings", progress)
+            each_result(on_group, groups, "Filtering the recordings", progress, self._prefers_processes)
         )
 
     def windows(self, front_end: FrontEnd, progress: Progress = silent) -> Windows:

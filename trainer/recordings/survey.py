@@ -73,7 +73,9 @@ class Survey:
 def take_survey(source: Source, questions: Questions, progress: Progress) -> Survey:
     whole = Survey(digest=source.manifest.digest if source.manifest else "")
     work = partial(_survey_part, questions, source.table is None)
-    for survey in each_result(work, source.parts, "Reading the recordings", progress):
+    for survey in each_result(
+        work, source.parts, "Reading the recordings", progress, source.prefers_processes
+    ):
         whole.add(survey)
     return whole
 

@@ -135,6 +135,21 @@ def test_like_keeps_the_interface(model):
         load_recordings(new_data(model), "y", like=model, window=40)
 
 
+def test_the_front_end_gets_each_run_afresh():
+    model = random_signal_model(1)
+    front_end, random = model.front_end, np.random.default_rng(0)
+    lengths = (3 * front_end.window + 1, 1, 2 * front_end.window)
+    channels = front_end.channels
+    runs = [
+        np.stack([random.integers(each.low, each.high, rows) for each in channels], axis=1)
+        for rows in lengths
+    ]
+    study = recordings_for(model, [run * [10.0**each.exponent for each in channels] for run in runs])
+    alone = [front_end.windows([run]).features for run in runs]
+    assert study.recording.tolist() == [0] * len(alone[0]) + [2] * len(alone[2])
+    assert np.array_equal(study.windows(front_end).features, np.concatenate(alone))
+
+
 def test_data_that_a_model_cannot_take(model):
     with pytest.raises(InputError, match="--rate is 100 Hz, but the model takes 50 Hz"):
         recordings_for(model, new_data(model), rate=100)

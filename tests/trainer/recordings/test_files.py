@@ -89,6 +89,15 @@ def test_labels_and_subjects_inside_the_files():
     )
 
 
+def test_a_column_named_like_the_manifests_target():
+    for name in "ab":
+        pd.DataFrame({"x": COUNTS, "y": -COUNTS}).to_csv(f"{name}.csv", index=False)
+    manifest = write_manifest(Path=["a.csv", "b.csv"], y=[0, 1])
+    assert list(load_recordings(manifest, "y", window=50).left_out) == ["y"]
+    study = load_recordings(manifest, "y", window=50, channels="x,y")
+    assert (len(study.channels), truths(study)) == (2, [False, False, True, True])
+
+
 def test_edf_annotations_may_overlap():
     path = write_edf("a.edf", [(0, 4, "wake"), (3, 3, "doze"), (6, 2, "deep"), (9, None, "cough")])
     study = load_recordings(path, "annotations", window="1s")
@@ -173,6 +182,8 @@ def test_refused_files():
     path = write_edf("a.edf", [(1, None, "cough")])
     with pytest.raises(InputError, match="no annotation with a duration"):
         load_recordings(path, "annotations", window=10)
+    with pytest.raises(InputError, match='no column "eeg"'):
+        load_recordings(path, "stage", window=10, drop="eeg")
     with pytest.raises(InputError, match='nothing called "cough"'):
         load_recordings(path, "cough", window=10)
     with pytest.raises(InputError, match='"ecg" is at 10 Hz and "stage" at 1 Hz'):
