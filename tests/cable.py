@@ -1,6 +1,7 @@
 """The real firmware, built for this computer, behind a line that misbehaves on request."""
 
 import os
+import random
 import select
 import socket
 import subprocess
@@ -98,3 +99,31 @@ class Cable:
             os.close(self._terminal)
         if self._host is not None:
             os.close(self._host)
+
+
+class Gremlin:
+    """Seeded faults of every kind, in both directions."""
+
+    def __init__(self, seed):
+        self.random, self.faults = random.Random(seed), 0
+
+    def __call__(self, cable, data):
+        while data and self.random.random() < 0.25:
+            self.faults += 1
+            at, kind = (
+                self.random.randrange(len(data)),
+                self.random.choices(range(7), [5, 5, 5, 5, 5, 1, 1])[0],
+            )
+            if kind == 5:
+                time.sleep(0.03)
+            elif kind == 6:
+                cable.reset()
+            else:
+                data = [
+                    data[:at] + bytes([data[at] ^ 1 << self.random.randrange(8)]) + data[at + 1 :],
+                    data[:at] + data[at + self.random.randint(1, 9) :],
+                    data[: at + 1] + data[at:],
+                    data[:at] + self.random.randbytes(self.random.randint(1, 4)) + data[at:],
+                    data + data,
+                ][kind]
+        return data

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from firmfit.codegen.interface import interface_of
+from random_front_ends import hard_samples
 from random_models import any_bits
 
 TOKEN = re.compile(
@@ -100,6 +101,7 @@ def mutants(text):
 
 
 APPLICATION = """#include <stdio.h>
+#include <string.h>
 #include "{p}.h"
 static unsigned long long digest;
 static void add(long long value) {{ digest = (digest ^ digest >> 29) * 1000003u + (unsigned long long)value; }}
@@ -128,6 +130,7 @@ int main(void) {{
     }}
     {constants}
     {texts}
+    {pushing}
     printf("%llu %d", digest, {p}_self_test());
     return 0;
 }}
@@ -142,6 +145,53 @@ USES_CLASSES = """
     for (unsigned i = 0; i < 2; i++) {{ add(both[i].score); add(both[i].label); add(both[i].flags); }}
     for (unsigned i = 0; i < {classes}; i++) {{ add(scores[i]); add(chances[i]); }}
 """
+
+
+# Each run is in blocks of any size, after an init of a state that is full of something else.
+PUSHES = """
+    FILE *file = fopen("{path}", "rb");
+    static {p}_sample_t block[{most}];
+    {p}_state_t state;
+    int32_t count, fields[{channels}];
+    while (fread(&count, sizeof count, 1, file) == 1) {{
+        {p}_result_t result = {{0}};
+        if (count < 0) {{ memset(&state, count, sizeof state); {p}_init(&state); continue; }}
+        for (int i = 0; i < count && fread(fields, sizeof fields, 1, file); i++) {{ {assignments} }}
+        const unsigned windows = {p}_push(&state, block, count, &result);
+        add(windows);
+        if (windows) {{ add(result.{score}); add(result.label); add(result.flags); }}
+        {features}
+    }}
+"""
+LONGEST_BLOCK = 300
+
+
+def _pushing(model, score, folder):
+    """C that pushes hard samples, which this writes into the folder."""
+    interface, random, words = interface_of(model), np.random.default_rng(0), []
+    for seed in range(12):
+        run, start = hard_samples(model.front_end, seed), 0
+        words.append(-1 - seed * 21)
+        while start < len(run):
+            block = run[
+                start : start
+                + random.choice(
+                    [0, 1, 5, random.integers(30), random.integers(LONGEST_BLOCK)],
+                    p=[0.1, 0.2, 0.3, 0.38, 0.02],
+                )
+            ]
+            words += [len(block), *block.ravel()]
+            start += len(block)
+    np.array(words, np.int32).tofile(folder / "samples")
+    return PUSHES.format(
+        p=interface.prefix,
+        path=(folder / "samples").as_posix(),
+        most=LONGEST_BLOCK,
+        channels=len(interface.samples.fields),
+        score=score,
+        assignments=" ".join(f"block[i].{f.name} = fields[{f.index}];" for f in interface.samples.fields),
+        features=" ".join(f"add({interface.prefix}_features(&state)->{f.name});" for f in interface.fields),
+    )
 
 
 def _of_head(model, prefix):
@@ -166,12 +216,16 @@ class Application:
         names = [f"{upper}_{name}" for name in DOCUMENTED + numbers]
         names += [f"{upper}_BIAS"] if model.scorer.shape == "curves" else []
         names += [name for field in interface.fields for name in field.constants]
+        if interface.samples:
+            names += [f"{upper}_{name}" for name in ("WINDOW", "HOP", "RATE_MILLIHERTZ")]
+            names += [name for field in interface.samples.fields for name in field.constants]
         source = APPLICATION.format(
             p=interface.prefix,
             P=upper,
             count=len(model.inputs),
             score=score,
             head=uses_head,
+            pushing=_pushing(model, score, folder) if interface.samples else "",
             texts=" ".join(f'printf("%s ", {upper}_{name});' for name in texts),
             assignments=" ".join(f"in.{field.name} = values[{field.index}];" for field in interface.fields),
             constants=" ".join(f"add({name});" for name in names),

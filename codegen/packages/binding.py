@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from ...trainer.inputs.input import Flag
 from ...trainer.model.model import Model
 from ..c.literals import hexadecimal, signed
-from ..interface import Field, interface_of
+from ..interface import Field, Interface, interface_of
 from ..rendering import render_for
 from ..stages import head_of
 
@@ -51,16 +51,33 @@ def _type_check(subject: str, value: str, type: str, has_call: bool = False) -> 
     return Check(f"the type of {subject}", f"FIRMFIT_HAS_TYPE({value}, {type})", has_call)
 
 
-def _member_checks(field: Field) -> list[Check]:
-    struct = f"{field.prefix}_input_t"
+def _member_checks(field: Field, struct: str, variable: str) -> list[Check]:
+    """The template declares the `variable` of that struct."""
+    type = f"{field.prefix}_{struct}_t"
     return [
-        _type_check(f"{struct}.{field.name}", f"unmeasured.{field.name}", f"{field.input.type}_t"),
-        Check(f"the place of {struct}.{field.name}", f"offsetof({struct}, {field.name}) == {field.offset}u"),
+        _type_check(f"{type}.{field.name}", f"{variable}.{field.name}", f"{field.input.type}_t"),
+        Check(f"the place of {type}.{field.name}", f"offsetof({type}, {field.name}) == {field.offset}u"),
         *_number_checks(field.constants),
-        Check(
-            f"{field.name} in {field.prefix.upper()}_INPUT_MISSING",
-            f"unmeasured.{field.name} == {field.literal(field.input.marker)}",
-        ),
+    ]
+
+
+def _input_checks(field: Field) -> list[Check]:
+    missing = Check(
+        f"{field.name} in {field.prefix.upper()}_INPUT_MISSING",
+        f"unmeasured.{field.name} == {field.literal(field.input.marker)}",
+    )
+    return [*_member_checks(field, "input", "unmeasured"), missing]
+
+
+def _sample_checks(samples: Interface) -> list[Check]:
+    timing, prefix = samples.timing, samples.prefix
+    assert timing
+    numbers = {"WINDOW": timing.window, "HOP": timing.hop, "RATE_MILLIHERTZ": timing.millihertz}
+    constants = {f"{prefix.upper()}_{name}": f"{value}u" for name, value in numbers.items() if value}
+    return [
+        *(check for field in samples.members for check in _member_checks(field, "sample", "sample")),
+        *_number_checks(constants),
+        _type_check(f"{prefix}_push", f"{prefix}_push(0, &sample, 0u, 0)", "unsigned", has_call=True),
     ]
 
 
@@ -68,7 +85,7 @@ def checks(model: Model) -> list[Check]:
     """Everything in the header's interface that running its functions would not show."""
     interface, head = interface_of(model), head_of(model)
     prefix = interface.prefix
-    found = [check for field in interface.members for check in _member_checks(field)]
+    found = [check for field in interface.members for check in _input_checks(field)]
     found += _number_checks(_constants(model))
     for suffix, text in head.texts.items():
         name = f"{prefix.upper()}_{suffix}"
@@ -80,6 +97,8 @@ def checks(model: Model) -> list[Check]:
     for function, type in head.functions.items():
         name = f"{prefix}_{function}"
         found.append(_type_check(name, f"{name}(result)", type, has_call=True))
+    if interface.samples:
+        found += _sample_checks(interface.samples)
     return found
 
 

@@ -17,6 +17,15 @@
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "Records arrive as the bytes of a little-endian struct"
 #endif
+/* Bytes for the samples of one call of push. Only a model that takes samples needs them. */
+#ifndef FIRMFIT_LINK_FIFO
+#if defined(__AVR__)
+/* An Uno also has to hold two states, the link's and the self-test's. */
+#define FIRMFIT_LINK_FIFO (sizeof state < 550u ? 1100u - 2u * sizeof state : 0u)
+#else
+#define FIRMFIT_LINK_FIFO 4096u
+#endif
+#endif
 #ifndef FIRMFIT_BOARD
 #define FIRMFIT_BOARD custom
 #endif
@@ -36,10 +45,8 @@
 #define TOP_BIT 0x8000u /* of an argument. In an input's index, it stands for the top bit of an unsigned. */
 
 enum { PROTOCOL = 1, REQUEST_HEAD = 4, REPLY_HEAD = 2, CRC_BYTES = 4, ANSWER_BYTES = 6, NAME_BYTES = 16 };
-enum { HELLO = 1, SELF_TEST, PROBABILITY, PREDICT, TERM, TERMS_SUM, COUNT, STACK, SCORES };
+enum { HELLO = 1, SELF_TEST, PROBABILITY, PREDICT, TERM, TERMS_SUM, COUNT, STACK, SCORES, INIT, LOAD, PUSH };
 enum { CONTINUES = 0x40, REPLY = 0x80, NOT_GREETED = 0x3E, REFUSED = 0x3F };
-
-typedef MODEL(result_t) (*predictor)(const MODEL(input_t) *);
 
 static uint8_t buffer[FIRMFIT_LINK_BUFFER]; /* the first COBS code, then a frame */
 static uint8_t received;                    /* bytes in the buffer; 255 once too many have come */
@@ -51,6 +58,25 @@ static union {
     MODEL(input_t) fields;
     uint8_t bytes[FIRMFIT_MODEL_RECORD_BYTES];
 } record;
+
+/* COUNT and STACK measure the function that an application calls. */
+#ifdef FIRMFIT_MODEL_SAMPLE_BYTES
+static MODEL(state_t) state;
+static struct {
+    const MODEL(sample_t) *samples;
+    unsigned count;
+    unsigned ended;
+    MODEL(result_t) result;
+} block; /* what one call of push takes and gives */
+
+typedef unsigned (*measured)(MODEL(state_t) *, const MODEL(sample_t) *, unsigned, MODEL(result_t) *);
+#define MEASURED MODEL(push)
+#define CALL(function) (block.ended = (function)(&state, block.samples, block.count, &block.result))
+#else
+typedef MODEL(result_t) (*measured)(const MODEL(input_t) *);
+#define MEASURED MODEL(predict)
+#define CALL(function) (void)(function)(&record.fields)
+#endif
 
 static uint32_t crc32(const uint8_t *bytes, unsigned count)
 {
@@ -84,12 +110,12 @@ static uint32_t get32(const uint8_t *in)
 static void nothing(void) {}
 
 /* Not inlined, so that the model and the empty function are called by the same instructions. */
-CONSTANT(FUNCTION) uint32_t ticks(predictor function)
+CONSTANT(FUNCTION) uint32_t ticks(measured function)
 {
-    predictor volatile call = function;
+    measured volatile call = function;
 
     (void)firmfit_board_counter();
-    (void)call(&record.fields);
+    CALL(call);
     return firmfit_board_counter();
 }
 
@@ -110,9 +136,9 @@ static uint32_t stack_used(unsigned depth)
     bottom = (uintptr_t)top - (uintptr_t)_end > depth ? top - depth : _end;
     for (byte = bottom; byte < top; byte++) { *byte = 0xA5u; }
     {
-        predictor volatile call = MODEL(predict);
+        measured volatile call = MEASURED;
 
-        (void)call(&record.fields);
+        CALL(call);
     }
     for (byte = bottom; byte < top && *byte == 0xA5u; byte++) {}
 #ifdef __riscv
@@ -135,10 +161,12 @@ static uint8_t *answer(uint8_t *out, uint8_t operation, unsigned argument)
 
         value = (uint32_t)result.FIRMFIT_MODEL_SCORE;
         extra = result.label | (unsigned)result.flags << 8;
+#ifndef FIRMFIT_MODEL_SAMPLE_BYTES
     } else if (operation == COUNT) {
-        value = ticks(MODEL(predict)) - ticks((predictor)nothing);
+        value = ticks(MEASURED) - ticks((measured)nothing);
     } else if (operation == STACK) {
         value = stack_used(argument);
+#endif
 #ifdef FIRMFIT_MODEL_HAS_SCORES
     } else if (operation == SCORES) {
         value = firmfit_scores(&record.fields, argument, &extra);
@@ -175,6 +203,121 @@ static uint8_t *answer_records(uint8_t *out, uint8_t operation, unsigned argumen
     return out;
 }
 
+#ifdef FIRMFIT_MODEL_SAMPLE_BYTES
+/*
+ * Samples reach push in two steps. LOAD copies them into a FIFO, which is harmless to repeat. PUSH feeds a part of
+ * the FIFO, and has a number: the next number is carried out, and the last one is only answered again.
+ */
+#define FITTING_SAMPLES ((FIRMFIT_LINK_FIFO) / sizeof(MODEL(sample_t)))
+#define FIFO_SAMPLES (FITTING_SAMPLES < 1u ? 1u : FITTING_SAMPLES > 0xFFFFu ? 0xFFFFu : FITTING_SAMPLES)
+
+enum { LOAD_HEAD = 4, PUSH_REQUEST = 11, PUSH_REPLY = 14 };
+
+static MODEL(sample_t) fifo[FIFO_SAMPLES];
+static uint8_t started; /* whether init has run since the reset */
+static struct {
+    uint16_t number;
+    uint32_t measure;
+    uint32_t ended;
+    MODEL(result_t) result;
+} last; /* the last PUSH, and its answer */
+
+static unsigned get16(const uint8_t *in) { return in[0] | (unsigned)in[1] << 8; }
+
+static uint8_t is_next(unsigned number) { return started != 0u && number == (uint16_t)(last.number + 1u); }
+
+/* Volatile, or the loop becomes a call to a C library that may not be linked. */
+static void fill(volatile void *object, unsigned size, uint8_t byte)
+{
+    volatile uint8_t *at = (volatile uint8_t *)object;
+
+    while (size-- != 0u) { *at++ = byte; }
+}
+
+static uint8_t *init_request(uint8_t *out, unsigned number, const uint8_t *in, unsigned count)
+{
+    if (count != 0u) { fill(&state, sizeof state, in[0]); }
+    MODEL(init)(&state);
+    started = 1u;
+    last.number = (uint16_t)number;
+    return put(put(out, FIFO_SAMPLES, 2u), sizeof state, 4u);
+}
+
+static uint8_t *load_request(uint8_t *out, unsigned number, const uint8_t *in, unsigned count)
+{
+    unsigned sample, byte, at;
+
+    if (count < LOAD_HEAD || !is_next(number)) { return 0; }
+    sample = get16(in);
+    byte = get16(in + 2);
+    for (at = LOAD_HEAD; at < count; at++) {
+        if (sample >= FIFO_SAMPLES || byte >= FIRMFIT_MODEL_SAMPLE_BYTES) { return 0; }
+        ((uint8_t *)&fifo[sample])[byte++] = in[at];
+        if (byte == FIRMFIT_MODEL_SAMPLE_BYTES) {
+            byte = 0u;
+            sample++;
+        }
+    }
+    return out;
+}
+
+static void push_block(uint8_t operation, unsigned depth)
+{
+    fill(&block.result, sizeof block.result, 0xA5u); /* so that an earlier result cannot pass for this one */
+    if (operation == COUNT) {
+        last.measure -= ticks((measured)nothing);
+        last.measure += ticks(MEASURED);
+#ifdef FIRMFIT_PAINT_STACK
+    } else if (operation == STACK) {
+        last.measure = stack_used(depth);
+#endif
+    } else {
+        (void)depth;
+        CALL(MEASURED);
+    }
+    if (block.ended != 0u) {
+        last.ended += block.ended;
+        last.result.FIRMFIT_MODEL_SCORE = block.result.FIRMFIT_MODEL_SCORE;
+        last.result.label = block.result.label;
+        last.result.flags = block.result.flags;
+    }
+}
+
+static uint8_t *push_request(uint8_t *out, uint8_t operation, unsigned number, const uint8_t *in, unsigned count)
+{
+    unsigned first, left, step, from, wanted;
+
+    if (count != PUSH_REQUEST) { return 0; }
+    first = get16(in);
+    left = get16(in + 2);
+    step = get16(in + 4);
+    from = get16(in + 8);
+    wanted = in[10];
+    if (first >= FIFO_SAMPLES || left > FIFO_SAMPLES - first || step == 0u) { return 0; }
+    if (from > FIRMFIT_MODEL_RECORD_BYTES || wanted > FIRMFIT_MODEL_RECORD_BYTES - from) { return 0; }
+    if (1u + REPLY_HEAD + PUSH_REPLY + wanted + CRC_BYTES > FIRMFIT_LINK_BUFFER) { return 0; }
+    if (is_next(number)) {
+        last.number = (uint16_t)number;
+        last.measure = operation == STACK ? 0xFFFFFFFFu : 0u;
+        last.ended = 0u;
+        block.samples = &fifo[first];
+        do { /* once even for no samples, which push must take too */
+            block.count = left < step ? left : step;
+            push_block(operation, get16(in + 6));
+            block.samples += block.count;
+            left -= block.count;
+        } while (left != 0u);
+    } else if (started == 0u || number != last.number) {
+        return 0;
+    }
+    out = put(put(out, last.measure, 4u), last.ended, 4u);
+    out = put(out, (uint32_t)last.result.FIRMFIT_MODEL_SCORE, 4u);
+    out = put(out, last.result.label | (unsigned)last.result.flags << 8, 2u);
+    while (wanted-- != 0u) { *out++ = ((const uint8_t *)MODEL(features)(&state))[from++]; }
+    return out;
+}
+#endif
+
 /* Turn the request of `size` bytes at `frame` into its reply, and return the reply's end. */
 static uint8_t *serve(uint8_t *frame, unsigned size)
 {
@@ -209,6 +352,14 @@ static uint8_t *serve(uint8_t *frame, unsigned size)
             result.flags = (uint8_t)argument;
             out = put(out, (uint16_t)MODEL(probability)(result), 2u);
         }
+#endif
+#ifdef FIRMFIT_MODEL_SAMPLE_BYTES
+    } else if (operation == INIT) {
+        out = init_request(out, argument, in, count);
+    } else if (operation == LOAD) {
+        out = load_request(out, argument, in, count);
+    } else if (operation == PUSH || operation == COUNT || operation == STACK) {
+        out = push_request(out, operation, argument, in, count);
 #endif
     } else if (operation < PREDICT || operation > LAST_OPERATION || (continues != 0u && frame[1] != next_sequence)) {
         out = 0;

@@ -5,17 +5,21 @@ from typing import Any
 from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
-from ..checks.budgets import check_limits
 from ..checks.connecting import DeviceOptions
-from ..checks.profiling import Profile, broken_limits, measure_predict
-from .arguments import table_with_rows
+from ..checks.cost import check_limits
+from ..checks.profiling import Profile, broken_limits, measure_predict, measure_push
+from .arguments import table_or_study
 
 
 def profile(
     model: Model | PathLike,
     data: object = None,
     *,
+    rate: float | None = None,
+    time: str | None = None,
+    recording: str | None = None,
     max_flash: int | None = None,
+    max_ram: int | None = None,
     max_instructions: int | None = None,
     progress: Progress = silent,
     **device_options: Any,
@@ -24,10 +28,15 @@ def profile(
 
     The mean is over rows of `data`, or else over records spread over the valid ranges. A limit that is broken
     is listed in `over_budget`. One that cannot be checked on that device is an error.
+
+    Of a signal model, a hop is measured. `rate`, `time` and `recording` say how to read its recordings.
     """
-    check_limits(max_flash, max_instructions)
+    check_limits(max_flash=max_flash, max_ram=max_ram, max_instructions=max_instructions)
     options, model = DeviceOptions(**device_options), as_model(model)
-    table = None if data is None else table_with_rows(data)
-    found = measure_predict(model, table, options, progress)
-    found.over_budget = broken_limits(found, max_flash, max_instructions)
+    table, study = table_or_study(model, data, rate, time, recording, progress)
+    if model.front_end:
+        found = measure_push(model, study, options, progress)
+    else:
+        found = measure_predict(model, table, options, progress)
+    found.over_budget = broken_limits(found, max_flash, max_ram, max_instructions)
     return found

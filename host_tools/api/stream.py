@@ -1,14 +1,16 @@
 """The function behind `firmfit stream`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
 from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike, check_outputs
 from ..checks.connecting import DeviceOptions
-from ..checks.sensor import Disturbances, due_times
+from ..checks.sensor import Disturbances, check_rate, due_times
 from ..checks.streaming import StreamedRecord, StreamSummary, play
+from ..checks.streaming_samples import play_samples
+from ..link.samples import refuse_unless_samples, study_of
 from ..reports.stream_report import record_log
 from .arguments import table_with_rows
 
@@ -19,6 +21,7 @@ def stream(
     *,
     rate: float | None = None,
     time: str | None = None,
+    recording: str | None = None,
     noise: float = 0,
     dropouts: float = 0,
     spikes: float = 0,
@@ -32,16 +35,26 @@ def stream(
 
     Without a `rate` in Hz or a `time` column, rows go as fast as the device answers. As each answer arrives,
     it is added to the CSV file `log`, and given to `on_record`.
+
+    A signal model's samples go at its own rate, unless `rate` gives another speed. `time` and `recording` then name
+    the columns that say where samples break off, and there is an answer for each window.
     """
     options, disturbances = DeviceOptions(**device_options), Disturbances(noise, dropouts, spikes, seed)
     check_outputs([log], [model, data, options.header, options.elf])
-    model, table = as_model(model), table_with_rows(data)
-    due = due_times(table, rate, time)
-    summary = StreamSummary(allow_resets=allow_resets, disturbed=disturbances.any)
+    model, summary = as_model(model), StreamSummary(allow_resets=allow_resets, disturbed=disturbances.any)
+    playing: Generator[StreamedRecord, None, None]
+    if model.front_end:
+        check_rate(rate)
+        study = study_of(model, data, time=time, recording=recording)
+        playing = play_samples(model, study, rate or model.front_end.rate, disturbances, options, summary)
+    else:
+        refuse_unless_samples(model, data, recording=recording)
+        table = table_with_rows(data)
+        playing = play(model, table, due_times(table, rate, time), disturbances, options, summary)
     try:
         with (
             record_log(model, log) as write_to_log,
-            closing(play(model, table, due, disturbances, options, summary)) as records,
+            closing(playing) as records,
         ):
             for record in records:
                 write_to_log(record)

@@ -1,5 +1,6 @@
 """Comparing a device with the Python reference, and the reference with the float model."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -17,19 +18,22 @@ from ...trainer.support.progress import Progress
 from ..link.device import Device
 from ..link.ports import LinkError
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
+from .choosing import Allowance, allowed_bytes
 from .connecting import DeviceOptions, open_device
 from .diagnosis import inputs_at_fault
 from .header_checks import header_faults
+from .made_signals import plausible_run
 from .records import span_text, values_with_units
-from .verdict import Answer, Fault, Mismatch, Verification
+from .verdict import MOST_EXAMPLES, Answer, Fault, Mismatch, SignalCounts, Verification
+from .windows import Run, compare_run, made_runs, recorded_runs, windows_in
 
 if TYPE_CHECKING:
+    from ...trainer.recordings.study import Study
     from ...trainer.tables import Table
 
 # A run is cut into blocks, to report progress. A forest's reference is slow to start, so they are few.
 _MOST_BLOCKS = 16
 _SMALLEST_BLOCK = 2048
-_EXAMPLES = 5
 _SWEEP_RECORDS = 2**16
 
 
@@ -39,15 +43,24 @@ class _Batch:
     rows: Ints | None = None  # the user's row numbers; None for test vectors
 
 
+@dataclass(frozen=True)
+class Extent:
+    """How much is checked, and how strictly."""
+
+    exhaustive: bool
+    seed: int
+    allow_resets: bool
+
+
 def compare_with_reference(
     model: Model,
     table: "Table | None",
+    study: "Study | None",
     options: DeviceOptions,
-    exhaustive: bool,
-    allow_resets: bool,
+    extent: Extent,
     progress: Progress,
 ) -> Verification:
-    """Send the test vectors, then the table's rows, then any sweeps. A failure is in the result."""
+    """Send the test vectors, the table's rows and any sweeps, and then any samples. A failure is in the result."""
     started = time.monotonic()
     certificate = model.certificate
     found = Verification(
@@ -57,23 +70,58 @@ def compare_with_reference(
     progress("Making test vectors", 0, 1)
     test_vectors = vectors(model)
     batches = [_Batch(test_vectors), *rows]
-    swept = [index for index, input in enumerate(model.inputs) if exhaustive and input.type != "int32"]
-    found.planned = sum(len(batch.records) for batch in batches) + _SWEEP_RECORDS * len(swept)
-    sweeps = (_Batch(sweep_field(model, index)) for index in swept)
+    swept = [index for index, input in enumerate(model.inputs) if extent.exhaustive and input.type != "int32"]
+    found.planned = sum(len(batch.records) for batch in batches) + sum(_sweep_size(model, at) for at in swept)
+    sweeps = (_Batch(_sweep(model, index)) for index in swept)
     try:
+        runs = _plan_runs(model, study, options, extent, found) if model.front_end else ()
         with open_device(model, options, found.setup, progress=progress) as device:
             found.link = device.counts
             for block in _blocks(chain(batches, sweeps)):
                 _compare(device, block, found)
                 progress("Verifying", found.records, found.planned)
+            for run in runs:
+                compare_run(device, run, found, progress)
             progress("Checking the header's names and other functions", 0, 1)
             if faults := header_faults(device, test_vectors, found):
                 found.problems.append(("firmware", " ".join(["The firmware is not the model's.", *faults])))
     except (OtherModelError, CrashError, ToolError) as error:
         found.problems.append((_fault_of(error, options, found), str(error)))
-    _judge_counts(found, allow_resets)
+    _judge_counts(found, extent.allow_resets)
+    if model.front_end and found.fault == "firmware" and not found.failed_runs:
+        # Test vectors are no samples. Any replay sends them again, so one window is data enough.
+        found.failed_runs.append(plausible_run(model.front_end, windows=1))
     found.seconds = time.monotonic() - started
     return found
+
+
+def _sweep_size(model: Model, index: int) -> int:
+    return model.inputs[index].span + 1 if model.front_end else _SWEEP_RECORDS
+
+
+def _sweep(model: Model, index: int) -> Ints:
+    """A feature takes only the values in its range."""
+    records, input = sweep_field(model, index), model.inputs[index]
+    if model.front_end:
+        return records[(input.low <= records[:, index]) & (records[:, index] <= input.high)]
+    return records
+
+
+def _plan_runs(
+    model: Model, study: "Study | None", options: DeviceOptions, extent: Extent, found: Verification
+) -> Iterable[Run]:
+    """The test signals, and then the recordings. Their windows are added to the plan in `found`."""
+    allowance = Allowance(model, math.inf if extent.exhaustive else allowed_bytes(options))
+    found.signals, made = SignalCounts(), made_runs(model, allowance.long_samples)
+    made_windows = sum(windows_in(model, run) for run in made)
+    if study is None:
+        found.planned += made_windows
+        return made
+    spent = allowance.cost(found.planned, sum(len(run.samples) for run in made), made_windows)
+    found.signals.choice = choice = allowance.choose(study, spent, extent.seed)
+    found.planned += made_windows + choice.chosen_windows
+    found.warnings = list(study.notes)
+    return chain(made, recorded_runs(model, study, choice))
 
 
 def _fault_of(error: Exception, options: DeviceOptions, found: Verification) -> Fault:
@@ -85,15 +133,21 @@ def _fault_of(error: Exception, options: DeviceOptions, found: Verification) -> 
         return "firmware"
     if isinstance(error, LinkError):
         # No cable breaks between us and an emulator of our own, so there the firmware has hung.
-        hung = options.port is None and bool(found.failed_records)
+        hung = options.port is None and bool(found.failed_records or found.failed_runs)
         return "firmware" if hung else "link"
     return "tool"
 
 
 def _judge_counts(found: Verification, allow_resets: bool) -> None:
     if found.mismatches:
+        things = "records and windows" if found.signals else "records"
         message = (
-            f"The firmware differs from the reference on {found.mismatches:,} of {found.records:,} records."
+            f"The firmware differs from the reference on {found.mismatches:,} of {found.records:,} {things}."
+        )
+        found.problems.insert(0, ("firmware", message))
+    elif found.signals and found.signals.other_mismatches:
+        message = (
+            f"Its push differs {found.signals.other_mismatches:,} time(s), where no window or several end."
         )
         found.problems.insert(0, ("firmware", message))
     if found.link.resets and not allow_resets and found.fault != "firmware":
@@ -152,7 +206,7 @@ def _compare(device: Device, batch: _Batch, found: Verification) -> None:
     else:
         found.rows += len(records)
     found.failed_records.append(records[wrong])
-    for index in wrong[: _EXAMPLES - len(found.examples)]:
+    for index in wrong[: MOST_EXAMPLES - len(found.examples)]:
         found.examples.append(
             Mismatch(
                 record=name(index),

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...trainer.model.model import Model
+from ...trainer.signals.words import describe_feature
 from ...trainer.support.arrays import Ints
 from ..heads import host_head
 from ..link.device import Device
@@ -22,6 +23,8 @@ def inputs_at_fault(device: Device, record: Ints) -> list[str]:
     The second test finds a fault in predict's own copy of a parameter, which explain does not use.
     """
     at_fault = _explained_otherwise(device, record) or _moving_the_error(device, record)
+    if front_end := device.model.front_end:
+        return [f"the score of {describe_feature(front_end.features[at], front_end)}" for at in at_fault]
     return [device.model.inputs[index].name for index in at_fault]
 
 

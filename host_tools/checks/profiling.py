@@ -1,36 +1,48 @@
-"""What a prediction costs on a device."""
+"""What a prediction, or a hop of a signal model, costs on a device."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ...codegen.interface import interface_of
 from ...codegen.vectors import flagged_alike, random_vectors
 from ...trainer.errors import CheckError, InputError
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
 from ...trainer.support.progress import Progress
-from ..link.device import Device
+from ..link.samples import front_end_of, runs_of
 from ..toolchain.boards import find_board
 from ..toolchain.building import recipe_for
 from ..toolchain.footprint import predict_footprint
 from .connecting import DeviceOptions, Setup, open_device
+from .hop_timing import HopTimer, counts_hops, deepest_stack
+from .made_signals import plausible_run
 from .timing import Timing, sample, time_predict
 
 if TYPE_CHECKING:
+    from ...trainer.recordings.study import Study
     from ...trainer.tables import Table
 
 _RECORDS = 300  # counting is slow in an emulator
 _STACK_RECORDS = 4
 _PAINT_DEPTHS = 256, 2048, 16384  # bytes
+_OF_SIGNALS = "instructions_per_sample", "cycles_per_sample", "hop", "samples_per_call"
+_MEAN_BYTES = 40_000  # of samples, for a signal model's mean
+_FEWEST_HOPS, _MOST_HOPS, _STRETCHES = 4, 60, 12
 
 
 @dataclass
 class Profile:
-    """Figures for predict alone. Each is None where the device cannot give it; `sources` says how it came."""
+    """Figures for predict alone, or for a signal model of init and push, with times per hop.
+
+    Each is None where the device cannot give it; `sources` says how it came.
+    """
 
     setup: Setup
-    records: int = 0  # in range, and in the mean
+    records: int = 0  # in range, and in the mean; of a signal model, its hops
     flash_bytes: int | None = None
     ram_bytes: int | None = None
     stack_bytes: int | None = None
@@ -40,12 +52,19 @@ class Profile:
     cycles_mean: float | None = None
     cycles_max: int | None = None
     cycles_max_flagged: int | None = None
+    instructions_per_sample: float | None = None  # this and the next three are of a signal model
+    cycles_per_sample: float | None = None
+    hop: int | None = None
+    samples_per_call: int | None = None  # a hop, unless the device's FIFO holds less
     max_is_bound: bool = False  # or else each maximum is only the worst seen
     sources: dict[str, str] = field(default_factory=dict)
     over_budget: list[str] = field(default_factory=list)  # a line for each limit that is broken
 
     def as_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "setup"} | self.setup.as_dict()
+        left_out = ["setup"] if self.hop else ["setup", *_OF_SIGNALS]
+        return {
+            name: value for name, value in vars(self).items() if name not in left_out
+        } | self.setup.as_dict()
 
 
 def measure_predict(
@@ -57,11 +76,53 @@ def measure_predict(
     with open_device(model, options, setup, counting=True, progress=progress) as device:
         if not np.array_equal(device.predict(records).score, model.reference(records).score):
             raise CheckError("The firmware's scores differ from the reference. Run firmfit verify.")
-        _measure_stack(device, records, found)
+        tried = np.concatenate([records[:_STACK_RECORDS], flagged_alike(model)])
+        _measure_stack(lambda depth: int(device.stack(tried, depth).max()), "predict", found)
         if setup.counter is not None and device.ticks(records[:1]).any():
             _note_timing(time_predict(device, setup.counter, records, setup.elf, progress), found)
     _measure_footprint(model, options, found)
     return found
+
+
+def measure_push(model: Model, study: "Study | None", options: DeviceOptions, progress: Progress) -> Profile:
+    front_end, runs = front_end_of(model), _usual_runs(model, study)
+    wanted, setup = model.window_results(front_end.windows(runs), integer=True), Setup()
+    found = Profile(setup, len(wanted.score), hop=front_end.hop)
+    with open_device(model, options, setup, counting=True, progress=progress) as device:
+        progress("Measuring hops", 0, 1)
+        if not np.array_equal(device.windows(runs)[0].score, wanted.score):
+            raise CheckError("The firmware's scores differ from the reference. Run firmfit verify.")
+        room = device.feed.room
+        found.samples_per_call = min(front_end.hop, room.fifo_samples)
+        found.ram_bytes, found.sources["ram"] = room.state_bytes, "the size of the state on the device"
+        _measure_stack(partial(deepest_stack, device, runs[0]), "push", found)
+        if setup.counter is not None and counts_hops(device, runs[0]):
+            timing, unit = HopTimer(device, setup.counter, setup.elf).timing(runs), setup.counter.unit
+            _note_timing(timing, found)
+            setattr(found, f"{unit}_per_sample", round(timing.mean / front_end.hop, 2))
+            found.sources["signal"] = "the mean, on " + (
+                "synthetic waves with noise" if study is None else "the recordings"
+            )
+    _measure_footprint(model, options, found)
+    return found
+
+
+def _usual_runs(model: Model, study: "Study | None") -> list[Ints]:
+    """Stretches from seeded places of the recordings, or else one that is made up."""
+    front_end, samples = front_end_of(model), interface_of(model).samples
+    assert samples
+    hops = int(np.clip(_MEAN_BYTES // (front_end.hop * samples.record_bytes), _FEWEST_HOPS, _MOST_HOPS))
+    if study is None:
+        return [plausible_run(front_end, hops)]
+    stretches = int(np.clip(hops * front_end.hop // front_end.window, 1, _STRETCHES))
+    length, runs = front_end.window + (max(hops // stretches, 1) - 1) * front_end.hop, []
+    chosen = sample(np.arange(len(study.end)), stretches)
+    for index in np.unique(study.recording[chosen]).tolist():
+        own = runs_of(study, index)
+        for end in study.end[chosen[study.recording[chosen] == index]].tolist():
+            first, run = next((first, run) for first, run in own if end <= first + len(run))
+            runs.append(run[end - first - front_end.window :][:length])
+    return runs
 
 
 def _records_in_range(model: Model, table: "Table | None") -> Ints:
@@ -87,15 +148,17 @@ def _note_timing(timing: Timing, found: Profile) -> None:
         found.sources["max"] = f"{counter.source}; not a bound, since {timing.why_no_bound}"
 
 
-def _measure_stack(device: Device, records: Ints, found: Profile) -> None:
-    tried = np.concatenate([records[:_STACK_RECORDS], flagged_alike(device.model)])
+def _measure_stack(deepest: Callable[[int], int], function: str, found: Profile) -> None:
     for depth in _PAINT_DEPTHS:
-        used = int(device.stack(tried, depth).max())
+        used = deepest(depth)
         # A frame may leave words unwritten, so the paint has to reach well below the last mark.
         if used < depth // 2:
             break
     if used >= 0:  # or else the firmware cannot tell
-        found.stack_bytes, found.sources["stack"] = used, "the deepest byte that predict wrote on the device"
+        found.stack_bytes, found.sources["stack"] = (
+            used,
+            f"the deepest byte that {function} wrote on the device",
+        )
 
 
 def _measure_footprint(model: Model, options: DeviceOptions, found: Profile) -> None:
@@ -111,24 +174,36 @@ def _measure_footprint(model: Model, options: DeviceOptions, found: Profile) -> 
     else:
         return
     found.flash_bytes, found.ram_bytes = footprint.flash, footprint.ram
-    source = f"predict and its helpers, linked alone by {recipe.compiler.name}{caveat}"
+    linked = "init, push, all that they call and one state" if found.hop else "predict and its helpers"
+    source = f"{linked}, linked alone by {recipe.compiler.name}{caveat}"
     found.sources["flash"] = found.sources["ram"] = source
 
 
-def broken_limits(found: Profile, max_flash: int | None, max_instructions: int | None) -> list[str]:
-    """A line for each. A limit that these figures cannot settle is an error."""
-    over_flash = _over(found.flash_bytes, max_flash, "bytes of flash", found.setup)
+def broken_limits(
+    found: Profile, max_flash: int | None, max_ram: int | None, max_instructions: int | None
+) -> list[str]:
+    """A line for each. A limit that these figures cannot settle is an error.
+
+    No signal model has a bound, so there the limit is on the worst hop seen, and the line says so.
+    """
+    broken = _over(found.flash_bytes, max_flash, "bytes of flash", found)
+    broken += _over(found.ram_bytes, max_ram, "bytes of RAM", found)
+    if found.hop:
+        return broken + _over(
+            found.instructions_max, max_instructions, "instructions for the worst hop seen", found
+        )
     if max_instructions is not None and found.instructions_max is not None and not found.max_is_bound:
         raise InputError(
             f"The budget on instructions cannot be checked: {found.instructions_max:,} is only the worst seen "
             f"({found.sources['max']}). Profile the generated header, with neither --elf nor --header."
         )
-    return over_flash + _over(found.instructions_max, max_instructions, "instructions", found.setup)
+    return broken + _over(found.instructions_max, max_instructions, "instructions", found)
 
 
-def _over(used: int | None, limit: int | None, unit: str, setup: Setup) -> list[str]:
+def _over(used: int | None, limit: int | None, unit: str, found: Profile) -> list[str]:
     if limit is None:
         return []
     if used is None:
-        raise InputError(f"{setup} cannot count {unit}, so that budget cannot be checked there.")
-    return [f"predict needs {used:,} {unit}, and the budget is {limit:,}."] if used > limit else []
+        raise InputError(f"{found.setup} cannot count {unit}, so that budget cannot be checked there.")
+    subject = "The model" if found.hop else "predict"
+    return [f"{subject} needs {used:,} {unit}, and the budget is {limit:,}."] if used > limit else []

@@ -5,6 +5,7 @@ import numpy as np
 from ...trainer.inputs.input import Input
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
+from ..link.samples import front_end_of
 
 
 def _spell(input: Input, value: int) -> str:
@@ -29,6 +30,18 @@ def replayable_csv(model: Model, batches: list[Ints]) -> str:
     for input, column in zip(model.inputs, records.T.tolist(), strict=True):
         # NA rather than nothing, or a record with every input missing would be a blank row.
         columns[input.name] = ["NA" if value == input.marker else _spell(input, value) for value in column]
+    return csv_text(columns)
+
+
+def replayable_recordings(model: Model, runs: list[Ints]) -> str:
+    """Each run once, as a recording of a long table that `verify` reads back."""
+    from ...trainer.tables import csv_text
+
+    distinct = list({run.tobytes(): run for run in runs}.values())
+    name = str(model.origin.settings.get("recording") or "recording")
+    columns = {name: [str(number) for number, run in enumerate(distinct, 1) for _ in run]}
+    for index, channel in enumerate(front_end_of(model).channels):
+        columns[channel.name] = [channel.spell(value) for run in distinct for value in run[:, index].tolist()]
     return csv_text(columns)
 
 

@@ -1,13 +1,16 @@
-"""A table as a real sensor would give it: paced, noisy, and with gaps."""
+"""A table or a recording as a real sensor would give it: paced, noisy, and with gaps."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ...trainer.errors import InputError
+from ...trainer.inputs.input import Input
 from ...trainer.model.model import Model
-from ...trainer.support.arrays import Floats, Values
+from ...trainer.support.arrays import Floats, Ints, Values
 from ...trainer.support.options import check_whole
 from ...trainer.tables import Table
 
@@ -43,6 +46,18 @@ class Disturbances:
             disturbed.append(np.where(drops_out, np.nan, column))
         return disturbed
 
+    def apply_to_run(
+        self, channels: Sequence[Input], run: Ints, random: np.random.Generator
+    ) -> list[tuple[int, Ints]]:
+        """The unbroken pieces that dropouts leave, each with the index of its first sample."""
+        columns = []
+        for channel, column in zip(channels, run.T, strict=True):
+            limits, errors = np.iinfo(channel.type), column.std() * self._errors(random, len(run))
+            columns.append(np.rint(column + errors).clip(limits.min, limits.max).astype(np.int64))
+        disturbed = np.column_stack(columns)
+        gaps = np.flatnonzero((random.random(run.shape) < self.dropouts).any(axis=1)).tolist()
+        return [(gap + 1, disturbed[gap + 1 : stop]) for gap, stop in pairwise([-1, *gaps, len(run)])]
+
     def _errors(self, random: np.random.Generator, rows: int) -> Floats:
         """In standard deviations."""
         has_spike = random.random(rows) < self.spikes
@@ -50,13 +65,17 @@ class Disturbances:
         return self.noise * random.standard_normal(rows) + np.where(has_spike, spikes, 0)
 
 
+def check_rate(rate: float | None) -> None:
+    if rate is not None and not rate > 0:
+        raise InputError("--rate must be above zero.")
+
+
 def due_times(table: Table, rate: float | None, time_column: str | None) -> Floats:
     """When each row is due, in seconds from the start."""
     if time_column is None:
         if rate is None:
             return np.zeros(len(table))
-        if not rate > 0:
-            raise InputError("--rate must be above zero.")
+        check_rate(rate)
         return np.arange(len(table)) / rate
     if rate is not None:
         raise InputError("Give either --rate or --time.")

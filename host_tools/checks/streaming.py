@@ -1,14 +1,18 @@
 """Playing a table to a device one record at a time, and checking each answer."""
 
+import math
 import time
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...trainer.errors import CheckError
+from ...trainer.heads.results import Results
 from ...trainer.model.model import Model
-from ...trainer.support.arrays import Floats
+from ...trainer.support.arrays import Bools, Floats
 from ...trainer.tables import Table
+from ..heads import host_head
+from ..link.exchange import LinkCounts
 from .connecting import DeviceOptions, Setup, open_device
 from .sensor import Disturbances
 from .verdict import Answer
@@ -23,7 +27,16 @@ class StreamedRecord:
     answer: Answer
     agrees: bool  # with the Python reference, on the same disturbed record
     latency_ms: float
-    undisturbed_label: int
+    changed: bool  # by the disturbances
+    shift: float  # how far they moved a value; NaN for a label, and without a result
+
+
+@dataclass(frozen=True)
+class StreamedWindow(StreamedRecord):
+    """Its `row` counts the windows so far."""
+
+    recording: str
+    end: int  # in samples since the recording began
 
 
 @dataclass
@@ -31,9 +44,13 @@ class StreamSummary:
     allow_resets: bool
     disturbed: bool
     setup: Setup = field(default_factory=Setup)
-    records: int = 0
+    records: int = 0  # or windows
+    windows_lost: int | None = None  # to dropouts, each of which starts the windows anew
     mismatches: int = 0
-    label_changes: int = 0  # by the disturbances
+    label_changes: int = 0  # by the disturbances. A value counts if it is lost, or moves noticeably.
+    shifted: int = 0  # the values that the next two are over
+    shift_mean: float | None = None  # in the value's own unit
+    shift_max: float | None = None
     resets: int = 0
     retries: int = 0
     latency_mean_ms: float = 0
@@ -52,18 +69,32 @@ class StreamSummary:
         return _INTERRUPTED_STATUS if self.interrupted else 0
 
     def as_dict(self) -> dict[str, Any]:
-        settings = ("allow_resets", "disturbed", "setup")
-        counts = {name: value for name, value in vars(self).items() if name not in settings}
+        left_out = ("allow_resets", "disturbed", "setup", "shifted")
+        counts = {
+            name: value for name, value in vars(self).items() if name not in left_out and value is not None
+        }
         return counts | {"passed": self.passed}
 
-    def add(self, record: StreamedRecord) -> None:
+    def add(self, record: StreamedRecord, link: LinkCounts) -> None:
+        self.resets, self.retries = link.resets, link.retries
         self.records += 1
         if not record.agrees:
             self.mismatches += 1
-        if record.answer.label != record.undisturbed_label:
+        if record.changed:
             self.label_changes += 1
+        if not math.isnan(record.shift):
+            self.shifted += 1
+            mean = self.shift_mean or 0
+            self.shift_mean = mean + (record.shift - mean) / self.shifted
+            self.shift_max = max(self.shift_max or 0, record.shift)
         self.latency_mean_ms += (record.latency_ms - self.latency_mean_ms) / self.records
         self.latency_max_ms = max(self.latency_max_ms, record.latency_ms)
+
+
+def effects(model: Model, undisturbed: Results, disturbed: Results) -> tuple[Bools, Floats]:
+    """Per result, whether the disturbances changed it, and how far they moved it."""
+    changed = model.head.differ(undisturbed, disturbed, model.origin.score_iqr or 0)
+    return changed, host_head(model).shifts(undisturbed, disturbed)
 
 
 def play(
@@ -77,7 +108,8 @@ def play(
     """Send each row when it is `due`, and count its answer in `summary`. Closing this lets the device go."""
     values = model.read(table)
     records = model.encode(disturbances.apply(model, values))
-    wanted, undisturbed = model.reference(records), model.results_of(values, integer=True)
+    wanted = model.reference(records)
+    changed, shifts = effects(model, model.results_of(values, integer=True), wanted)
     with open_device(model, options, summary.setup) as device:
         started = time.perf_counter()
         for index, row in enumerate(table.rows.tolist()):
@@ -92,8 +124,8 @@ def play(
                 answer=answer,
                 agrees=answer == Answer.of(wanted, index),
                 latency_ms=1000 * latency,
-                undisturbed_label=int(undisturbed.label[index]),
+                changed=bool(changed[index]),
+                shift=float(shifts[index]),
             )
-            summary.add(record)
-            summary.resets, summary.retries = device.counts.resets, device.counts.retries
+            summary.add(record, device.counts)
             yield record

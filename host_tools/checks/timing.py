@@ -49,10 +49,13 @@ def whole_costs(device: Device, counter: Counter, records: Ints, code: WorstCase
 
     That is a return, and with Zig a stack frame too, so only the compiled code can tell.
     """
-    costs, empty = counter.count(device.ticks(records)), code.cost_of(_EMPTY_FUNCTION)
-    if empty is None:
-        return costs
-    return costs - counter.return_cost + empty
+    return counter.count(device.ticks(records)) + empty_function_excess(counter, code)
+
+
+def empty_function_excess(counter: Counter, code: WorstCase) -> int:
+    """What the link's empty function costs besides its return."""
+    empty = code.cost_of(_EMPTY_FUNCTION)
+    return 0 if empty is None else empty - counter.return_cost
 
 
 def _bounded(device: Device, counter: Counter, records: Ints, code: WorstCase, progress: Progress) -> Timing:

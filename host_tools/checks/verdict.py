@@ -7,10 +7,12 @@ from ...trainer.errors import CheckError, ToolError
 from ...trainer.heads.results import Results
 from ...trainer.support.arrays import Ints
 from ..link.exchange import LinkCounts
+from .choosing import Choice
 from .connecting import Setup
 
 Fault = Literal["tool", "link", "protocol", "model", "firmware", "reset", "quantisation"]
 TOOL_FAULTS = ("tool", "link", "protocol")  # these say nothing about the model on the device
+MOST_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,41 @@ class Answer:
 
 @dataclass(frozen=True)
 class Mismatch:
-    """A test vector carries its values. A user's record is known by its row alone, since logs get shared."""
+    """A test vector carries its values. A user's record is known by its place alone, since logs get shared."""
 
     record: str
-    device: Answer
-    reference: Answer
+    device: Answer | None  # None where push ends no window
+    reference: Answer | None
     inputs_at_fault: list[str]
     values: dict[str, str] | None
+
+
+@dataclass
+class SignalCounts:
+    """What the device has answered of a signal model's samples."""
+
+    choice: Choice | None = None  # what was to be sent of the user's recordings
+    windows: int = 0  # this and the next are of those
+    samples: int = 0
+    test_windows: int = 0
+    most_windows_in_a_call: int = 0
+    other_mismatches: int = 0  # in long calls, and in calls that should end no window
+
+    def as_dict(self) -> dict[str, Any]:
+        content = {name: value for name, value in vars(self).items() if name != "choice"}
+        if self.choice is None:
+            return content
+        return content | {
+            "sent": str(self.choice),
+            "seed": self.choice.seed,
+            "recordings_in_data": self.choice.recordings,
+            "windows_in_data": self.choice.windows,
+            "windows_not_sent": self.choice.windows - self.windows,
+            "recordings": [
+                {"recording": part.recording, "windows": part.windows, "windows_in_data": part.of_windows}
+                for part in self.choice.parts
+            ],
+        }
 
 
 @dataclass
@@ -56,10 +86,14 @@ class Verification:
     problems: list[tuple[Fault, str]] = field(default_factory=list)
     seconds: float = 0.0
     failed_records: list[Ints] = field(default_factory=list, repr=False)
+    failed_runs: list[Ints] = field(default_factory=list, repr=False)  # each up to its first failure
+    signals: SignalCounts | None = None
 
     @property
     def records(self) -> int:
-        return self.vectors + self.rows
+        """A window counts as one."""
+        windows = self.signals.windows + self.signals.test_windows if self.signals else 0
+        return self.vectors + self.rows + windows
 
     @property
     def passed(self) -> bool:
@@ -81,13 +115,14 @@ class Verification:
         content = {
             name: value
             for name, value in vars(self).items()
-            if name not in ("failed_records", "setup", "link")
+            if name not in ("failed_records", "failed_runs", "signals", "setup", "link")
         }
         return {
             "passed": self.passed,
             "fault": self.fault,
             "records": self.records,
             **content,
+            **(self.signals.as_dict() if self.signals else {}),
             **self.setup.as_dict(),
             **asdict(self.link),
             "examples": [asdict(example) for example in self.examples],

@@ -1,7 +1,7 @@
 """Commands that talk to a device."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
@@ -21,15 +21,37 @@ from .options import (
 )
 from .printing import print_report
 
+if TYPE_CHECKING:
+    from ...trainer.model.model import Model
+
+_Rate = Annotated[float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model.")]
+_Time = Annotated[str | None, Option(metavar="COL", help="The samples' times. Default: as in training.")]
+_Recording = Annotated[
+    str | None,
+    Option(metavar="COL", help="Tells a signal model's recordings apart. Default: as in training."),
+]
+
+
+def _read(model: "Model", data: Path | None, table_options: TableGroup) -> object:
+    """A recording need not be a table, so it is read as one only if an option says how."""
+    if data is None or (model.front_end and table_options == TableGroup()):
+        return data
+    return table_options.read(data)
+
 
 def verify(
     model_file: ModelFile,
     device_options: DeviceGroup,
     table_options: TableGroup,
     data: OptionalData = None,
+    rate: _Rate = None,
+    time: _Time = None,
+    recording: _Recording = None,
     exhaustive: Annotated[
-        bool, Option("--exhaustive", help="Also sweep every value of every 16-bit input.")
+        bool,
+        Option("--exhaustive", help="Also sweep every value of every 16-bit input, and send all recordings."),
     ] = False,
+    seed: Annotated[int, Option(min=0, help="Chooses the part of long recordings that is sent.")] = 0,
     allow_resets: AllowResets = False,
     save_failures: Annotated[
         Path | None, Option(metavar="FILE", help="Write the failing records as CSV that replays.")
@@ -50,12 +72,16 @@ def verify(
     # A loaded model does not know its file, and a refusal should not wait for a large table.
     check_outputs([save_failures, junit, report], [model_file, data])
     model = Model.load(model_file)
-    table = None if data is None else table_options.read(data)
+    table = _read(model, data, table_options)
     with progress_display() as progress:
         found = host_tools.verify(
             model,
             table,
+            rate=rate,
+            time=time,
+            recording=recording,
             exhaustive=exhaustive,
+            seed=seed,
             allow_resets=allow_resets,
             save_failures=save_failures,
             junit=junit,
@@ -73,11 +99,17 @@ def stream(
     device_options: DeviceGroup,
     table_options: TableGroup,
     rate: Annotated[
-        float | None, Option(metavar="HZ", help="Records per second. Default: as fast as it goes.")
+        float | None,
+        Option(
+            metavar="HZ",
+            help="Records or samples per second. Default: a signal model's rate, else as fast as it goes.",
+        ),
     ] = None,
     time: Annotated[
-        str | None, Option(metavar="COL", help="Pace by this column of seconds or timestamps.")
+        str | None,
+        Option(metavar="COL", help="Seconds or timestamps, which pace a table and show the gaps in samples."),
     ] = None,
+    recording: _Recording = None,
     noise: Annotated[
         float, Option(metavar="SHARE", help="Noise, as a share of each column's standard deviation.")
     ] = 0,
@@ -90,7 +122,7 @@ def stream(
     allow_resets: AllowResets = False,
     as_json: Json = False,
 ) -> None:
-    """Play a table to a device as a sensor would, and watch its answers.
+    """Play a table or recordings to a device as a sensor would, and watch its answers.
 
     Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
     """
@@ -99,13 +131,15 @@ def stream(
     from ..reports.stream_report import record_display, summary_blocks
 
     check_outputs([log], [model_file, data])
-    model, table = Model.load(model_file), table_options.read(data)
+    model = Model.load(model_file)
+    table = _read(model, data, table_options)
     with record_display(model, stderr=as_json) as show_record:
         summary = host_tools.stream(
             model,
             table,
             rate=rate,
             time=time,
+            recording=recording,
             noise=noise,
             dropouts=dropouts,
             spikes=spikes,
@@ -115,7 +149,7 @@ def stream(
             on_record=show_record,
             **vars(device_options),
         )
-    print_report(as_json, summary.as_dict(), summary_blocks(summary))
+    print_report(as_json, summary.as_dict(), summary_blocks(model, summary))
     raise Exit(summary.status)
 
 
@@ -124,11 +158,17 @@ def profile(
     device_options: DeviceGroup,
     table_options: TableGroup,
     data: OptionalData = None,
+    rate: _Rate = None,
+    time: _Time = None,
+    recording: _Recording = None,
     max_flash: MaxFlash = None,
+    max_ram: Annotated[
+        int | None, Option(min=1, metavar="BYTES", help="The budget for RAM, without the stack.")
+    ] = None,
     max_instructions: MaxInstructions = None,
     as_json: Json = False,
 ) -> None:
-    """Measure one prediction's flash, RAM, stack, and instructions or cycles.
+    """Measure the flash, RAM, stack, and instructions or cycles of one prediction or hop.
 
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """
@@ -138,12 +178,16 @@ def profile(
     from ..reports.terminal import progress_display
 
     model = Model.load(model_file)
-    table = None if data is None else table_options.read(data)
+    table = _read(model, data, table_options)
     with progress_display() as progress:
         found = host_tools.profile(
             model,
             table,
+            rate=rate,
+            time=time,
+            recording=recording,
             max_flash=max_flash,
+            max_ram=max_ram,
             max_instructions=max_instructions,
             progress=progress,
             **vars(device_options),

@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar
 
+import numpy as np
+
 from ...codegen.stages.protocol import score_checksums
-from ...trainer.heads.results import Label
+from ...trainer.heads.results import Label, Results
 from ...trainer.model.model import Model
-from ...trainer.support.arrays import Ints
+from ...trainer.support.arrays import Floats, Ints
 from ..link.device import Device
 
 
@@ -40,6 +42,14 @@ class HostHead(ABC):
     @abstractmethod
     def outcome(self, score: int, label: int) -> object:
         """A device's answer as the user's table would have it, or else as the header calls its label."""
+
+    def shifts(self, before: Results, after: Results) -> Floats:
+        """How far each outcome has moved, in its own unit. NaN for labels, and without a result."""
+        return np.full(len(before.label), np.nan)
+
+    def changes_text(self, changes: str, mean_shift: float | None, max_shift: float | None) -> str:
+        """What disturbances did, given the number of results that `Head.differ` counts."""
+        return f"The disturbances changed the label of {changes}."
 
     def metrics_text(self, metrics: Mapping[str, float]) -> str:
         names = dict(self.headline_metrics)

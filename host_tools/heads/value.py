@@ -6,8 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
+from ...trainer.heads.results import Results
 from ...trainer.heads.value import ESTIMATED, ValueHead
-from ...trainer.support.arrays import Ints
+from ...trainer.support.arrays import Floats, Ints
 from ..link.device import Device
 from .protocol import HostHead
 
@@ -30,6 +31,18 @@ class ValueHost(HostHead):
         if label != ESTIMATED:
             return self.label_text(label)
         return float(Decimal(score).scaleb(self.model.head_as(ValueHead).quantity.exponent))
+
+    def shifts(self, before: Results, after: Results) -> Floats:
+        return self.model.head.least_move(before, after)
+
+    def changes_text(self, changes: str, mean_shift: float | None, max_shift: float | None) -> str:
+        text = f"The disturbances took away or noticeably moved the value of {changes}."
+        if mean_shift is None:
+            return text
+        unit = self.model.head_as(ValueHead).quantity.unit_suffix
+        return (
+            f"{text} Values moved by {mean_shift:.3g}{unit} on average, and by {max_shift:.3g}{unit} at most."
+        )
 
     def parameters(self) -> dict[str, object]:
         quantity = self.model.head_as(ValueHead).quantity

@@ -1,6 +1,8 @@
 """A device that runs a model, as Python calls."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,11 +10,15 @@ from numpy.typing import NDArray
 
 from ...codegen.interface import interface_of
 from ...codegen.packages.binding import ALL_HOLD, subjects_of
+from ...trainer.errors import CheckError
 from ...trainer.heads.results import Results
 from ...trainer.model.model import Model
+from ...trainer.signals.front_end import window_ends
 from ...trainer.support.arrays import Ints
 from . import frames
+from .feeding import Block, Feed
 from .frames import Operation
+from .samples import front_end_of, runs_of, study_of
 from .session import Session
 
 _ANSWER = np.dtype([("value", "<i4"), ("low", "u1"), ("high", "u1")])
@@ -28,14 +34,50 @@ class Device:
         self.model, self.session, self.counts = model, session, session.link.counts
         self._interface = interface_of(model)
 
-    def results(self, data: object) -> Results:
-        """The device's score, label and flags for each row of a table, and of several classes their scores."""
-        records, outputs = self.model.encode(self.model.read(data)), self.model.integer.scorer.outputs
-        results = self.predict(records)
+    @cached_property
+    def feed(self) -> Feed:
+        """Of a signal model."""
+        return Feed(self.model, self.session)
+
+    def results(self, data: object, **reading: Any) -> Results:
+        """What `model.results(data, integer=True)` should be: a result for each row, or for each window.
+
+        The keywords `rate`, `time` and `recording` say how to read the samples of a signal model.
+        """
+        if self.model.front_end is None and not reading:
+            records = self.model.encode(self.model.read(data))
+            results = self.predict(records)
+        else:
+            results, records = self._windows(data, **reading)
+        outputs = self.model.integer.scorer.outputs
         if outputs == 1:
             return results
         by_class = [self.scores(records, index)[0] for index in range(outputs)]
         return replace(results, class_scores=np.column_stack(by_class))
+
+    def features(self, data: object, **reading: Any) -> Ints:
+        """What the device makes of some samples: a row per window, and a column per input of the model."""
+        return self._windows(data, **reading)[1]
+
+    def windows(self, runs: Iterable[Ints]) -> tuple[Results, Ints]:
+        """Each window's result and features. A run has field values, with a row per sample, and follows an init."""
+        front_end, found = front_end_of(self.model), []
+        for run in runs:
+            ends = window_ends(len(run), front_end.window, front_end.hop).tolist()
+            for end, pushed in zip(ends, self.feed.run(run, [Block(end) for end in ends]), strict=True):
+                if pushed.ended != 1:
+                    raise CheckError(
+                        f"The firmware ends {pushed.ended} windows, and not one, in the samples up to {end:,}. "
+                        "Run firmfit verify."
+                    )
+                found.append(pushed)
+        score, label, flags = np.array([each.result for each in found], np.int64).reshape(-1, 3).T
+        features = np.array([each.features for each in found], np.int64).reshape(-1, len(self.model.inputs))
+        return Results(score, label, flags.astype(np.uint8)), features
+
+    def _windows(self, data: object, **reading: Any) -> tuple[Results, Ints]:
+        study = study_of(self.model, data, **reading)
+        return self.windows(run for index in range(len(study.recordings)) for _, run in runs_of(study, index))
 
     def predict(self, records: Ints) -> Results:
         answers = self._each_record(Operation.PREDICT, records)
@@ -54,7 +96,10 @@ class Device:
         return self._pairs(self._each_record(Operation.TERMS_SUM, records))
 
     def ticks(self, records: Ints) -> Ints:
-        """Per record, the board counter's advance over predict, less that over an empty function."""
+        """Per record, the board counter's advance over predict, less that over an empty function.
+
+        This and `stack` are for table models. The firmware of a signal model measures push, through `feed`.
+        """
         return self._pairs(self._each_record(Operation.COUNT, records))[0]
 
     def stack(self, records: Ints, depth: int) -> Ints:

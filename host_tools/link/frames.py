@@ -32,6 +32,9 @@ class Operation(IntEnum):
     COUNT = 7
     STACK = 8
     SCORES = 9
+    INIT = 10
+    LOAD = 11
+    PUSH = 12
     NOT_GREETED = 0x3E
     REFUSED = 0x3F
 

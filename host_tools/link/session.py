@@ -11,7 +11,7 @@ from .exchange import Link, PortLostError
 from .frames import Hello, Operation
 from .ports import LinkError
 
-_CRASHES = 3  # resets with no progress between them
+CRASHES = 3  # resets with no progress between them
 _FAILURES_TO_SHRINK = 2  # in a row
 
 
@@ -25,6 +25,20 @@ class CrashError(CheckError):
 
 class OtherProtocolError(ToolError):
     """The firmware speaks another version of the link."""
+
+
+class ResetError(Exception):
+    """The device has restarted, and so lost whatever it was told before."""
+
+
+class RefusedError(Exception):
+    """The device understood a request, and would not carry it out."""
+
+
+@dataclass(frozen=True)
+class Request:
+    payload: bytes
+    expected: int  # bytes in its reply's payload
 
 
 @dataclass
@@ -61,7 +75,7 @@ class Session:
         self.link = link
         self.unanswered = range(0)  # the items of the last call that the device was last known to work on
         self._name, self._fingerprint = model.name, model.fingerprint
-        self._patience, self._check_alive = patience, check_alive
+        self.patience, self._check_alive = patience, check_alive
         self._greeted = self._reconnected = False
         self._note_progress()
         self._greet()
@@ -82,7 +96,10 @@ class Session:
             if not self._window.failures or most == 1:
                 self.unanswered = range(done, max(done + 1, end // size))
             flagged = operation | (frames.CONTINUES if sent % size else 0)
-            reply = self._attempt(flagged, argument, data[sent:end], (end // size - done) * answer_size)
+            expected = (end // size - done) * answer_size
+            reply = self._accept(
+                self._exchange(flagged, argument, data[sent:end], expected), operation, expected
+            )
             sent = done * size if reply is None else end
             if reply:
                 answers += reply
@@ -91,18 +108,37 @@ class Session:
                 singly_until = max(singly_until, self.unanswered.stop)
         return bytes(answers)
 
-    def _note_progress(self) -> None:
-        self._deadline, self._resets = time.monotonic() + self._patience, 0
+    def ask(
+        self, operation: Operation, argument: int, compose: Callable[[int], Request]
+    ) -> tuple[Request, bytes]:
+        """Repeat a request that relies on the device's state until it is answered, and return it with the answer.
 
-    def _attempt(self, operation: int, argument: int, payload: bytes, expected: int) -> bytes | None:
-        reply = self._exchange(operation, argument, payload, expected)
+        `compose` makes it anew for each try, given the longest frame that may pass now.
+        """
+        self._note_progress()
+        while True:
+            request = compose(self._window.size)
+            reply = self._exchange(operation, argument, request.payload, request.expected)
+            if reply and reply.operation == Operation.REFUSED and not self._reconnected:
+                raise RefusedError
+            answer = self._accept(reply, operation, request.expected)
+            if self._resets:
+                raise ResetError
+            if answer is not None:
+                return request, answer
+
+    def _note_progress(self) -> None:
+        self._deadline, self._resets = time.monotonic() + self.patience, 0
+
+    def _accept(self, reply: frames.Reply | None, operation: Operation, expected: int) -> bytes | None:
+        """The reply's payload, or None if the request must be sent again."""
         if reply and reply.operation == Operation.NOT_GREETED:
             self.link.counts.resets += 1
             self._resets += 1
             self._greet()
         elif reply and self._reconnected:  # the hello comes second, because it would hide a reset
             self._greet()
-        elif reply and reply.operation == operation & ~frames.CONTINUES and len(reply.payload) == expected:
+        elif reply and reply.operation == operation and len(reply.payload) == expected:
             self._window.succeed()
             return reply.payload
         else:
@@ -112,7 +148,7 @@ class Session:
 
     def _exchange(self, operation: int, argument: int, payload: bytes, expected: int) -> frames.Reply | None:
         if time.monotonic() > self._deadline:
-            if self._resets >= _CRASHES:
+            if self._resets >= CRASHES:
                 raise CrashError(self._why_dead())
             raise LinkError(self._why_dead())
         if self._check_alive:
@@ -146,7 +182,7 @@ class Session:
         link = self.link
         if self._reconnected:
             cause = "The port went away, and no device has answered on it since."
-        elif self._resets >= _CRASHES:
+        elif self._resets >= CRASHES:
             cause = "The device keeps restarting: the firmware may be crashing."
         elif self._greeted:
             cause = "The device stopped answering: the firmware may hang, or the line may be broken."
@@ -160,4 +196,4 @@ class Session:
                 "Nothing has arrived. Check the port or --board, that the firmware has the link, "
                 f"and that the baud rate is {link.baud} (see --baud)."
             )
-        return f"No answer from {link.url} in {self._patience:g} s. {cause}"
+        return f"No answer from {link.url} in {self.patience:g} s. {cause}"

@@ -4,6 +4,15 @@ from ..checks.profiling import Profile
 from .blocks import Block, Grid, Paragraph
 
 
+def _title(name: str, found: Profile) -> str:
+    if found.hop is None:
+        return f"One prediction of {name} on {found.setup}"
+    calls = "one call of push"
+    if found.samples_per_call != found.hop:
+        calls = f"calls of push with {found.samples_per_call:,}, since the device's FIFO holds no more"
+    return f"One hop of {name} on {found.setup}: {found.hop:,} samples in {calls}"
+
+
 def profile_blocks(name: str, found: Profile) -> list[Block]:
     def row(title: str, value: float | None, source: str, unit: str = "") -> tuple[str, str, str]:
         if value is None:
@@ -19,16 +28,21 @@ def profile_blocks(name: str, found: Profile) -> list[Block]:
         "instructions": (found.instructions_mean, found.instructions_max, found.instructions_max_flagged),
         "cycles": (found.cycles_mean, found.cycles_max, found.cycles_max_flagged),
     }
+    per_sample = {"instructions": found.instructions_per_sample, "cycles": found.cycles_per_sample}
     worst = "at most" if found.max_is_bound else "worst seen"
     for unit, (mean, in_range, flagged) in times.items():
         if mean is None:
             rows.append(row(unit, None, unit))
         else:
-            rows.append(row(f"{unit}, mean of {found.records} records", mean, unit))
+            rows.append(
+                row(f"{unit}, mean of {found.records} {'hops' if found.hop else 'records'}", mean, unit)
+            )
+            if found.hop:
+                rows.append(row(f"{unit} per sample", per_sample[unit], "signal"))
             rows.append(row(f"{unit}, {worst} in range", in_range, "max"))
             rows.append(row(f"{unit}, {worst} with flags", flagged, "max"))
     return [
-        Paragraph(f"One prediction of {name} on {found.setup}"),
+        Paragraph(_title(name, found)),
         Grid(["", "", "source"], rows, text_columns=3),
         *(Paragraph(f"FAILED: {line}", "bad") for line in found.over_budget),
     ]

@@ -12,7 +12,7 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model
 from ...trainer.support.files import PathLike
 from ...trainer.tables import csv_text
-from ..checks.streaming import StreamedRecord, StreamSummary
+from ..checks.streaming import StreamedRecord, StreamedWindow, StreamSummary
 from ..heads import host_head
 from .blocks import Block, Grid, Paragraph, printable
 from .terminal import console, table_of
@@ -24,12 +24,14 @@ _LATEST_SHOWN = 12
 
 def _columns(model: Model) -> list[str]:
     head = host_head(model)
-    return ["row", "seconds", head.score_name, head.outcome_name, "flags", "python", "latency_ms"]
+    place = ["recording", "end"] if model.front_end else ["row"]
+    return [*place, "seconds", head.score_name, head.outcome_name, "flags", "python", "latency_ms"]
 
 
 def _cells(model: Model, record: StreamedRecord) -> list[object]:
+    place = [record.recording, record.end] if isinstance(record, StreamedWindow) else [record.row]
     return [
-        record.row,
+        *place,
         f"{record.seconds:.3f}",
         record.answer.score,
         host_head(model).outcome(record.answer.score, record.answer.label),
@@ -83,16 +85,22 @@ def record_log(model: Model, path: PathLike | None) -> Iterator[OnRecord]:
         yield write
 
 
-def summary_blocks(summary: StreamSummary) -> list[Block]:
+def summary_blocks(model: Model, summary: StreamSummary) -> list[Block]:
     ending = ", until interrupted" if summary.interrupted else ""
+    things = "windows" if model.front_end else "records"
     blocks: list[Block] = [
-        Paragraph(f"{summary.records:,} records to {summary.setup}{ending}."),
+        Paragraph(f"{summary.records:,} {things} to {summary.setup}{ending}."),
         Paragraph(f"Latency: mean {summary.latency_mean_ms:.2f} ms, worst {summary.latency_max_ms:.2f} ms."),
     ]
     if summary.disturbed:
         share = summary.label_changes / max(summary.records, 1)
+        changes = f"{summary.label_changes:,} ({share:.1%})"
         blocks.append(
-            Paragraph(f"The disturbances changed the label of {summary.label_changes:,} ({share:.1%}).")
+            Paragraph(host_head(model).changes_text(changes, summary.shift_mean, summary.shift_max))
+        )
+    if summary.windows_lost:
+        blocks.append(
+            Paragraph(f"Dropouts cost {summary.windows_lost:,} windows, since each starts the windows anew.")
         )
     counts = (
         f"{summary.mismatches:,} differ from Python; {summary.retries:,} retries, {summary.resets:,} resets."

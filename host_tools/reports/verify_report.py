@@ -1,17 +1,12 @@
 """The report of verify."""
 
-from typing import TYPE_CHECKING
-
 from ...codegen.header import bound_text
 from ...trainer.inputs.input import Flag
 from ...trainer.model.model import Model
 from ..checks.verdict import Answer, Verification
 from ..heads import host_head
-from .blocks import Block, Grid, Paragraph, warnings
+from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .html_page import html_page
-
-if TYPE_CHECKING:
-    from ...trainer.tables import Table
 
 _NO_INPUT = "no single input: a shared constant, the decision or the no-result rule"
 _FAULTS = {
@@ -30,11 +25,13 @@ def flags_text(flags: int) -> str:
 
 
 def mismatch_lines(model: Model, found: Verification) -> list[str]:
-    def text_of(answer: Answer) -> str:
+    def text_of(answer: Answer | None) -> str:
+        if answer is None:
+            return "no window"
         head = host_head(model)
         return f"{head.score_name} {answer.score}, {head.label_text(answer.label)}, flags {flags_text(answer.flags)}"
 
-    lines = []
+    lines, separator = [], "; " if model.front_end else ", "
     for example in found.examples:
         title = example.record
         if example.values:
@@ -44,8 +41,25 @@ def mismatch_lines(model: Model, found: Verification) -> list[str]:
             title,
             f"  device:    {text_of(example.device)}",
             f"  reference: {text_of(example.reference)}",
-            f"  at fault:  {', '.join(example.inputs_at_fault) or _NO_INPUT}",
+            f"  at fault:  {separator.join(example.inputs_at_fault) or _NO_INPUT}",
         ]
+    return lines
+
+
+def _comparisons(found: Verification) -> list[str]:
+    equal, signals = f"{found.records - found.mismatches:,} of {found.planned:,}", found.signals
+    if signals is None:
+        return [f"{equal} records equal bit for bit ({found.rows:,} rows, {found.vectors:,} test vectors)"]
+    lines = [
+        f"{equal} records and windows equal bit for bit ({signals.windows:,} windows of recordings, "
+        f"{signals.test_windows:,} of test signals, {found.vectors:,} test vectors)"
+    ]
+    if signals.choice:
+        lines.append(f"recordings: {signals.choice}")
+    if signals.most_windows_in_a_call > 1:
+        lines.append(f"up to {signals.most_windows_in_a_call:,} windows ended in one call of push")
+    elif found.passed:
+        lines.append("not tried: several windows in one call, for which the device's FIFO is too small")
     return lines
 
 
@@ -57,12 +71,12 @@ def _three_links(model: Model, found: Verification) -> Grid:
     if found.data_metrics:
         labels.append(f"on these rows {metrics_text(found.data_metrics)}")
     bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
-    if found.rows:
-        differing = f"{found.rows_labelled_otherwise:,} of {found.rows:,} rows"
+    scored, things = (found.signals.windows, "windows") if found.signals else (found.rows, "rows")
+    if scored:
+        differing = f"{found.rows_labelled_otherwise:,} of {scored:,} {things}"
         bound.append(f"their {host_head(model).outcome_name}s differ on {differing}")
     device = [
-        f"{found.records - found.mismatches:,} of {found.planned:,} records equal bit for bit "
-        f"({found.rows:,} rows, {found.vectors:,} test vectors)",
+        *_comparisons(found),
         f"{found.link.retries:,} retries, {found.link.resets:,} resets, {found.seconds:.1f} s",
     ]
     links = {
@@ -88,6 +102,12 @@ def verification_blocks(model: Model, found: Verification) -> list[Block]:
     return blocks
 
 
-def verification_page(model: Model, table: "Table | None", found: Verification) -> str:
-    facts = {} if table is None else {"data": table.source, "SHA-256": table.digest}
-    return html_page(f"Verification of {model.name}", verification_blocks(model, found), facts)
+def verification_page(model: Model, data_facts: dict[str, str], found: Verification) -> str:
+    blocks = verification_blocks(model, found)
+    if found.signals and found.signals.choice:
+        rows = [(part.recording, part.windows, part.of_windows) for part in found.signals.choice.parts]
+        blocks += [
+            Heading("The recordings that were chosen"),
+            Grid(["recording", "first windows", "of"], rows),
+        ]
+    return html_page(f"Verification of {model.name}", blocks, data_facts)

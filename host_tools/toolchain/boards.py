@@ -45,6 +45,7 @@ class Board:
     gcc_flags: tuple[str, ...]
     zig_flags: tuple[str, ...] | None  # None where Zig cannot link
     emulators: dict[str, Emulation] = field(default_factory=dict)  # the preferred one first
+    ram_without_map: int | None = None  # bytes
 
     @property
     def folder(self) -> Path:
@@ -68,9 +69,17 @@ class Board:
     @property
     def flash(self) -> range | None:
         """Its addresses, as the memory map gives them."""
+        return self._region("FLASH")
+
+    @property
+    def ram_bytes(self) -> int | None:
+        ram = self._region("RAM")
+        return len(ram) if ram else self.ram_without_map
+
+    def _region(self, name: str) -> range | None:
         if self.memory_map is None:
             return None
-        found = re.search(r"FLASH.*ORIGIN = (\w+), LENGTH = (\d+)K", self.memory_map.read_text())
+        found = re.search(rf"{name}.*ORIGIN = (\w+), LENGTH = (\d+)K", self.memory_map.read_text())
         if found is None:
             return None
         origin, kibibytes = int(found[1], 0), int(found[2])
@@ -147,6 +156,7 @@ BOARDS = {
                     Counter("cycles", "Timer1 in simavr, which is cycle-accurate", return_cost=4)
                 )
             },
+            ram_without_map=2048,
         ),
         Board("native", "this computer", "gcc", (), ()),
     ]

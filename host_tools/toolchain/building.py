@@ -15,9 +15,12 @@ from ...trainer.support.files import PathLike, read_file
 from ...trainer.support.progress import Progress, silent
 from .boards import Board, find_board
 from .compilers import Compiler, find_compiler
+from .sizes import elf_footprint, symbol_size
 
 _MAX_HEADER_BYTES = 256 * 2**20
 _OPENING_BYTES = 500  # a header names its mode within these
+_NATIVE_FIFO_BYTES = 2**18
+_STACK_BYTES = 300  # at least, besides the state that a signal model's self-test puts there
 _PORT = "port"  # the folder of the board's own files in a build, where no model's header can replace one
 
 
@@ -69,6 +72,8 @@ class Recipe:
         flags = [f"-I{_PORT}", f"-DFIRMFIT_BOARD={self.board.name}"]
         if self.board.is_microcontroller:
             flags.append("-DFIRMFIT_PAINT_STACK")
+        else:
+            flags.append(f"-DFIRMFIT_LINK_FIFO={_NATIVE_FIFO_BYTES}u")
         port = {f"{_PORT}/{path.name}": path.read_bytes() for path in sorted(paths)}
         return self.link(port | dict(files), [*flags, *arguments])
 
@@ -114,7 +119,21 @@ def model_header(
 def link_firmware(model: Model, recipe: Recipe, header_file: Mapping[str, bytes]) -> Firmware:
     """The verification firmware around a header that `model_header` gave."""
     main = {f"{_PORT}/main.c": (FOLDER / "start/main.c").read_bytes()}
-    return Firmware(recipe, header_file, recipe.firmware({**header_file, **link_sources(model), **main}))
+    elf = recipe.firmware({**header_file, **link_sources(model), **main})
+    if model.front_end and recipe.board.ram_bytes:
+        _check_room_for_stack(elf, recipe.board.name, recipe.board.ram_bytes)
+    return Firmware(recipe, header_file, elf)
+
+
+def _check_room_for_stack(elf: Path, board: str, ram_bytes: int) -> None:
+    """No linker knows of the stack, and one that overflows would pass for a fault in the model's code."""
+    state = symbol_size(elf, "state")
+    if (needed := elf_footprint(elf).ram + state + _STACK_BYTES) > ram_bytes:
+        raise TooLargeError(
+            f"The verification firmware needs about {needed:,} bytes of RAM, and {board} has {ram_bytes:,}. "
+            f"It holds the model's state of {state:,} bytes twice, once for the self-test. "
+            "Try a smaller model or another --board."
+        )
 
 
 def build_firmware(

@@ -1,31 +1,18 @@
-"""The flash and RAM that one function takes, with all that it pulls in."""
+"""The flash and RAM that a function takes, with all that it pulls in."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-from elftools.elf.constants import SH_FLAGS
-from elftools.elf.elffile import ELFFile
 
 from ...codegen.c.identifiers import model_prefix
 from ...trainer.errors import InputError
 from ...trainer.model.model import Model
 from .building import Recipe, model_header
+from .sizes import Footprint, elf_footprint
 
 
-@dataclass(frozen=True)
-class Footprint:
-    flash: int
-    ram: int
-
-
-def elf_footprint(elf: Path) -> Footprint:
-    with elf.open("rb") as stream:
-        sections = [s.header for s in ELFFile(stream).iter_sections() if s["sh_flags"] & SH_FLAGS.SHF_ALLOC]
-    return Footprint(
-        flash=sum(section.sh_size for section in sections if section.sh_type != "SHT_NOBITS"),
-        ram=sum(section.sh_size for section in sections if section.sh_flags & SH_FLAGS.SHF_WRITE),
-    )
+def _alias(name: str, function: str) -> str:
+    """A name by which the linker can keep a static function."""
+    return f'extern __typeof__({function}) {name} __attribute__((alias("{function}")));\n'
 
 
 def link_alone(
@@ -35,7 +22,7 @@ def link_alone(
     if not recipe.board.is_microcontroller:
         raise InputError(f'Sizes are measured for a microcontroller, not for "{recipe.board.name}".')
     source = "".join(f'#include "{name}"\n' for name in headers)
-    source += f'extern __typeof__({function}) firmfit_reset __attribute__((alias("{function}")));\n'
+    source += _alias("firmfit_reset", function)
     flags = [] if recipe.board.memory_map else ["-nostartfiles", "-Wl,-e,firmfit_reset"]
     return recipe.link({**headers, "alone.c": source.encode()}, [*flags, *arguments])
 
@@ -43,6 +30,16 @@ def link_alone(
 def predict_footprint(
     model: Model, recipe: Recipe, header_file: Mapping[str, bytes] | None = None
 ) -> Footprint:
-    """`header_file` is what `model_header` gave, if that is at hand."""
-    header_file = header_file or model_header(model, recipe.optimize)
-    return elf_footprint(link_alone(recipe, header_file, f"{model_prefix(model.name)}_predict"))
+    """Of predict, or for a signal model of init, push and one state.
+
+    `header_file` is what `model_header` gave, if that is at hand.
+    """
+    header_file, prefix = header_file or model_header(model, recipe.optimize), model_prefix(model.name)
+    if model.front_end is None:
+        return elf_footprint(link_alone(recipe, header_file, f"{prefix}_predict"))
+    rest = _alias("firmfit_init", f"{prefix}_init") + f"{prefix}_state_t firmfit_state;\n"
+    headers, kept = (
+        {**header_file, "firmfit-state.h": rest.encode()},
+        ["-Wl,-u,firmfit_init", "-Wl,-u,firmfit_state"],
+    )
+    return elf_footprint(link_alone(recipe, headers, f"{prefix}_push", kept))

@@ -38,6 +38,27 @@ static void feed_as_frame(const uint8_t *body, size_t count)
     feed(frame, count + 7);
 }
 
+#ifdef FIRMFIT_MODEL_SAMPLE_BYTES
+/* A LOAD or a PUSH with the number that is due and mostly small fields, which chance would seldom give. */
+static void feed_as_next_request(const uint8_t *bytes, size_t count)
+{
+    uint8_t body[REQUEST_HEAD + 250] = {LOAD};
+    size_t at;
+
+    if (count < PUSH_REQUEST) { return; }
+    memcpy(body + REQUEST_HEAD, bytes, count);
+    put(body + 2, last.number + 1u, 2u);
+    for (at = 0; at < PUSH_REQUEST; at++) {
+        if (bytes[at] < 250u) { body[REQUEST_HEAD + at] = at % 2u == 0u ? bytes[at] % 20u : 0u; }
+    }
+    if (count % 2u == 0u) {
+        body[0] = count % 4u == 0u ? PUSH : COUNT;
+        count = PUSH_REQUEST;
+    }
+    feed_as_frame(body, REQUEST_HEAD + (count < 240u ? count : 240u));
+}
+#endif
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     size_t at = 0;
@@ -46,10 +67,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const size_t wanted = data[at++] % 250u, count = wanted < size - at ? wanted : size - at;
 
         feed_as_frame(data + at, count);
+#ifdef FIRMFIT_MODEL_SAMPLE_BYTES
+        feed_as_next_request(data + at, count);
+#endif
         at += count;
     }
     feed(data, size);
-    feed(hello, sizeof hello);
+    feed(greeting, sizeof greeting);
     written = 0;
     feed(question, sizeof question);
     assert(written == sizeof reply && memcmp(output, reply, written) == 0);

@@ -6,6 +6,7 @@ import zlib
 
 import pytest
 from cobs import cobs
+from signal_models import random_run, walker
 
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.packages.generating import link_sources
@@ -20,17 +21,35 @@ def _frame(body):
     return b"\0" + cobs.encode(body + struct.pack("<I", zlib.crc32(body))) + b"\0"
 
 
-@pytest.mark.parametrize("method", ["additive", "forest"])
-def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp_path, method):
-    need("clang")
-    model = models[method]
+def _about_a_record(model):
     record = model.encode(model.read(clinic()[:1]))
     answer = model.reference(record)
-    frames = {
-        "hello": _frame(bytes([1, 7, 0, 0])),
+    return {
+        "greeting": _frame(bytes([1, 7, 0, 0])),
         "question": _frame(bytes([4, 8, 0, 0]) + interface_of(model).pack(record)),
         "reply": _frame(struct.pack("<BBiBB", 0x84, 8, answer.score[0], answer.label[0], answer.flags[0])),
     }
+
+
+def _about_a_window(model):
+    """Init as number 1, and a window's samples, which push number 2 feeds in calls of 3."""
+    run = random_run(model, model.front_end.window)
+    windows = model.front_end.windows([run])
+    answer, features = model.window_results(windows, integer=True), windows.features.astype("<i2").tobytes()
+    load = struct.pack("<BBHHH", 11, 9, 2, 0, 0) + interface_of(model).samples.pack(run)
+    result = struct.pack("<iBB", answer.score[0], answer.label[0], answer.flags[0])
+    return {
+        "greeting": _frame(bytes([1, 7, 0, 0])) + _frame(bytes([10, 8, 1, 0])) + _frame(load),
+        "question": _frame(struct.pack("<BBHHHHHHB", 12, 10, 2, 0, len(run), 3, 0, 0, len(features))),
+        "reply": _frame(struct.pack("<BBII", 0x8C, 10, 0, 1) + result + features),
+    }
+
+
+@pytest.mark.parametrize("method", ["additive", "forest", "signals"])
+def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp_path, method):
+    need("clang")
+    model = models[method] if method in models else walker(window=8, hop=4)
+    frames = _about_a_window(model) if model.front_end else _about_a_record(model)
     arrays = [
         f"static const uint8_t {name}[] = {{{', '.join(map(str, data))}}};\n" for name, data in frames.items()
     ]
@@ -40,7 +59,9 @@ def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp
         (tmp_path / name).write_bytes(content)
     sanitisers = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
     subprocess.run(
-        ["clang", "-O1", *sanitisers, "-I.", ROOT / "tests/firmware/fuzz_link.c"], cwd=tmp_path, check=True
+        ["clang", "-O1", *sanitisers, "-I.", "-DFIRMFIT_LINK_FIFO=200u", ROOT / "tests/firmware/fuzz_link.c"],
+        cwd=tmp_path,
+        check=True,
     )
     run = subprocess.run(
         ["./a.out", "-seed=1", "-runs=30000", "-max_len=600", "-len_control=0"],

@@ -215,7 +215,7 @@ def test_verifying_and_profiling_without_data_import_neither_pandas_nor_scikit_l
         "import sys; from firmfit.host_tools import profile, verify;"
         "assert verify('heart.json', board='native', junit='a.xml', report='a.html').passed;"
         "profile('heart.json', board='native');"
-        "assert not {'pandas', 'sklearn'} & set(sys.modules)"
+        "assert not {'pandas', 'sklearn', 'numba'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 

@@ -1,7 +1,6 @@
 """The host against the real firmware, over a line that loses, damages and adds bytes."""
 
 import os
-import random
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +12,7 @@ import pandas as pd
 import pytest
 import serial
 
-from cable import Cable
+from cable import Cable, Gremlin
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.vectors import random_vectors, vectors
@@ -228,34 +227,6 @@ def test_port_auto_takes_the_single_usb_device(folder, firmware, monkeypatch):
         assert firmfit("verify heart.json --port auto --baud 9600 --json").json["port"] == cable.url
         listed[1].vid = 1
         assert "found 2" in firmfit("verify heart.json --port auto", status=3).stdout
-
-
-class Gremlin:
-    """Seeded faults of every kind, in both directions."""
-
-    def __init__(self, seed):
-        self.random, self.faults = random.Random(seed), 0
-
-    def __call__(self, cable, data):
-        while data and self.random.random() < 0.25:
-            self.faults += 1
-            at, kind = (
-                self.random.randrange(len(data)),
-                self.random.choices(range(7), [5, 5, 5, 5, 5, 1, 1])[0],
-            )
-            if kind == 5:
-                time.sleep(0.03)
-            elif kind == 6:
-                cable.reset()
-            else:
-                data = [
-                    data[:at] + bytes([data[at] ^ 1 << self.random.randrange(8)]) + data[at + 1 :],
-                    data[:at] + data[at + self.random.randint(1, 9) :],
-                    data[: at + 1] + data[at:],
-                    data[:at] + self.random.randbytes(self.random.randint(1, 4)) + data[at:],
-                    data + data,
-                ][kind]
-        return data
 
 
 def test_ten_thousand_faults_give_no_wrong_verdict_and_lose_no_record(model, firmware, wrong_firmware):

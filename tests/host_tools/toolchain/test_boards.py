@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
+from headed_models import model_and_table
+from signal_models import recordings, walker
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import build, profile, verify
@@ -27,15 +29,31 @@ PAIRS = [
 ]  # fmt: skip
 
 
-@pytest.mark.parametrize("method", METHODS)
+# In place of a second model with OWOD's kernel, each pair gets one of the other heads.
+OTHER_HEADS = {
+    ("microbit", "unicorn"): "curves-classes",
+    ("microbit", "qemu"): "curves-value",
+    ("stm32f4", "qemu"): "curves-value",
+    ("stm32f4", "renode"): "curves-value",
+    ("nrf52840dk", "renode"): "curves-value",
+    ("hifive1", "qemu"): "curves-classes",
+    ("uno", "simavr"): "curves-classes",
+}
+
+
+@pytest.mark.parametrize("method", ["rank", "owod", "additive", "forest", "another head"])
 @pytest.mark.parametrize(("board", "emulator"), PAIRS)
 def test_bit_for_bit_and_profiled(models, board, emulator, method):
     need_board(board, emulator)
+    if method in models:
+        model, table = models[method], clinic(100)
+    else:
+        model, table = model_and_table(OTHER_HEADS[board, emulator])
     for optimize in ["speed"] if emulator == "renode" else ["speed", "size"]:
-        found = verify(models[method], clinic(100), board=board, emulator=emulator, optimize=optimize)
+        found = verify(model, table, board=board, emulator=emulator, optimize=optimize)
         assert found.passed, found
         assert found.rows == 100
-    cost = profile(models[method], clinic(20), board=board, emulator=emulator)
+    cost = profile(model, table[:20], board=board, emulator=emulator)
     counted, other = (
         (cost.cycles_max, cost.instructions_max)
         if board == "uno"
@@ -45,6 +63,21 @@ def test_bit_for_bit_and_profiled(models, board, emulator, method):
     assert (other, cost.ram_bytes) == (None, 0)
     assert 100 < cost.flash_bytes < 9000
     assert 0 <= cost.stack_bytes < 200
+
+
+@pytest.mark.parametrize(("board", "emulator"), [PAIRS[0], PAIRS[2], *PAIRS[4:]])
+def test_a_signal_model_is_bit_for_bit_and_profiled(board, emulator):
+    need_board(board, emulator)
+    model = walker(window=64, hop=32)
+    found = verify(model, recordings(model, [200])[0], board=board, emulator=emulator)
+    assert found.passed, found
+    assert found.signals.windows == 5
+    assert found.signals.most_windows_in_a_call > 1
+    cost = profile(model, board=board, emulator=emulator)
+    assert 30 < (cost.cycles_per_sample if board == "uno" else cost.instructions_per_sample) < 1500
+    assert 500 < cost.flash_bytes < 9000
+    assert 50 < cost.ram_bytes < 200
+    assert 20 < cost.stack_bytes < 300
 
 
 @pytest.mark.parametrize("method", METHODS)

@@ -1,0 +1,132 @@
+"""Which part of long recordings `verify` sends, so that it ends within about a minute.
+
+The choice follows from the seed and the kind of device. No clock takes part, so a run can be repeated.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...codegen.interface import interface_of
+from ...trainer.model.model import Model
+from ...trainer.support.arrays import INT32_MAX, Ints
+from ..emulators.launches import choose_emulator
+from ..link.frames import ANSWER_BYTES
+from ..link.samples import front_end_of
+from ..toolchain.boards import find_board
+from .connecting import DeviceOptions
+
+if TYPE_CHECKING:
+    from ...trainer.recordings.study import Study
+
+_SECONDS = 30  # on the link. The rest of the minute is for reading, building and a busy computer.
+_LEAST_SHARE = 1 / 3  # of those, for the recordings, however much the test vectors and signals need
+_LONG_CALLS_SHARE, _FEWEST_LONG_WINDOWS = 1 / 8, 6
+# What passes in a second, as measured on one core, in both directions together.
+_BYTES_PER_SECOND = {None: 500_000, "unicorn": 60_000, "qemu": 30_000, "simavr": 40_000, "renode": 5_000}
+_BAUDS_PER_BYTE = 13  # ten bits, and the framing
+_WINDOW_BYTES = 150  # asking for a window's result takes about as long as so many bytes
+_FEWEST_RECORDINGS = 8  # long ones are cut, so that so many get a share
+
+
+@dataclass(frozen=True)
+class Part:
+    """The first windows of a recording."""
+
+    index: int
+    recording: str
+    windows: int
+    of_windows: int
+    end: int  # of the last of them, in samples since the recording began
+
+
+@dataclass(frozen=True)
+class Choice:
+    parts: list[Part]  # in the data's order
+    recordings: int  # this and the next count all of the data
+    windows: int
+    seed: int
+
+    @property
+    def chosen_windows(self) -> int:
+        return sum(part.windows for part in self.parts)
+
+    def __str__(self) -> str:
+        if self.chosen_windows == self.windows:
+            return f"all {self.windows:,} windows of {_recordings(self.recordings)}"
+        cut = sum(part.windows < part.of_windows for part in self.parts)
+        shortened = f", {cut:,} of them only in part" if cut else ""
+        return (
+            f"{self.chosen_windows:,} of {self.windows:,} windows, from the start of {len(self.parts):,} of "
+            f"{_recordings(self.recordings)}{shortened}, chosen with --seed {self.seed}. "
+            "The rest is not sent: --exhaustive sends all"
+        )
+
+
+def _recordings(count: int) -> str:
+    return "1 recording" if count == 1 else f"{count:,} recordings"
+
+
+def allowed_bytes(options: DeviceOptions) -> float:
+    if options.port is not None:
+        return _SECONDS * options.baud / _BAUDS_PER_BYTE
+    return _SECONDS * _BYTES_PER_SECOND[choose_emulator(find_board(options.board), options.emulator)]
+
+
+class Allowance:
+    """How the bytes that a run may send are shared out."""
+
+    def __init__(self, model: Model, bytes: float) -> None:
+        interface = interface_of(model)
+        assert interface.samples
+        self._bytes, self._window = bytes, front_end_of(model).window
+        self._record_bytes, self._sample_bytes = interface.record_bytes, interface.samples.record_bytes
+
+    @property
+    def long_samples(self) -> int:
+        """The most for the check of several windows in one call."""
+        samples = min(_LONG_CALLS_SHARE * self._bytes / self._sample_bytes, INT32_MAX)
+        return max(int(samples), _FEWEST_LONG_WINDOWS * self._window)
+
+    def cost(self, vectors: int, samples: int, windows: int) -> int:
+        """A test vector is sent up to three times: to predict, to explain and for the head's functions."""
+        of_vectors = 3 * vectors * (self._record_bytes + ANSWER_BYTES)
+        return of_vectors + samples * self._sample_bytes + windows * (self._record_bytes + _WINDOW_BYTES)
+
+    def choose(self, study: "Study", spent: int, seed: int) -> Choice:
+        """Recordings in a seeded order while the allowance lasts, and at least one window."""
+        bounds = np.searchsorted(study.recording, np.arange(len(study.recordings) + 1))
+        ends = {
+            at: study.end[first:last] for at, (first, last) in enumerate(pairwise(bounds)) if last > first
+        }
+        costs = {index: self._running_costs(each) for index, each in ends.items()}
+        order = np.random.default_rng(seed).permutation(list(costs)).tolist()
+        counts = _share_out(costs, order, max(self._bytes - spent, _LEAST_SHARE * self._bytes))
+        parts = [
+            Part(index, study.recordings[index].name, count, len(ends[index]), int(ends[index][count - 1]))
+            for index, count in sorted(counts.items())
+            if count
+        ]
+        return Choice(parts, len(study.recordings), len(study.end), seed)
+
+    def _running_costs(self, ends: Ints) -> Ints:
+        """Of sending none of a recording's windows, the first, the first two, and so on."""
+        samples = np.diff(ends, prepend=0).clip(max=self._window)
+        each = samples * self._sample_bytes + self.cost(vectors=0, samples=0, windows=1)
+        return np.concatenate([[0], each.cumsum()])
+
+
+def _share_out(costs: Mapping[int, Ints], order: Sequence[int], allowed: float) -> dict[int, int]:
+    """How many windows each recording gets. What short ones leave of their shares goes to the long ones."""
+    counts, left = dict.fromkeys(order, 0), allowed
+    for most in allowed / min(len(order), _FEWEST_RECORDINGS), allowed:
+        for index in order:
+            left += costs[index][counts[index]]
+            counts[index] = int(np.searchsorted(costs[index], min(most, left), side="right")) - 1
+            left -= costs[index][counts[index]]
+    if not any(counts.values()):
+        counts[order[0]] = 1
+    return counts

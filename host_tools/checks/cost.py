@@ -1,0 +1,66 @@
+"""What any model costs on a board, by compiling it. `profile` gives the same figures."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model, Optimize
+from ..toolchain.building import Firmware, TooLargeError, link_firmware, model_header, recipe_for
+from ..toolchain.footprint import predict_footprint
+from ..worst_case import WorstCase
+from .connecting import DeviceOptions, Setup, open_device
+from .hop_timing import HopTimer
+
+_PATIENCE = 60  # seconds. Nothing but a busy computer can delay an emulator of our own.
+
+
+@dataclass(frozen=True)
+class Cost:
+    optimize: Optimize
+    flash_bytes: int
+    ram_bytes: int
+    # A bound for records in range, or the worst hop seen on hard signals. None when there was no need for it.
+    instructions_max: int | None
+
+
+def check_limits(**limits: int | None) -> None:
+    for name, limit in limits.items():
+        if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Integral) or limit < 1):
+            raise InputError(f"{name} is {limit!r}. Give a whole number, of 1 or more.")
+
+
+def exceeds(used: int | None, limit: int | None) -> bool:
+    return limit is not None and (used is None or used > limit)
+
+
+def measure_cost(
+    model: Model,
+    board: str | None,
+    cc: str | None,
+    optimize: Optimize,
+    counting: bool,
+    max_flash: int | None = None,
+    max_ram: int | None = None,
+) -> Cost | None:
+    """None if the model cannot be linked for the board at all. Above either limit, nothing is counted.
+
+    Counting a signal model's instructions takes the board's emulator.
+    """
+    recipe, header_file = recipe_for(model, board, cc, optimize), model_header(model, optimize)
+    try:
+        size = predict_footprint(model, recipe, header_file)
+        if not counting or exceeds(size.flash, max_flash) or exceeds(size.ram, max_ram):
+            return Cost(optimize, size.flash, size.ram, None)
+        # The firmware that `profile` runs, so that both give one figure. Linked alone, the code can differ.
+        firmware = link_firmware(model, recipe, header_file)
+    except TooLargeError:
+        return None
+    most = _worst_hop(model, firmware) if model.front_end else WorstCase(model, firmware.elf).bound()
+    return Cost(optimize, size.flash, size.ram, most)
+
+
+def _worst_hop(model: Model, firmware: Firmware) -> int:
+    options, setup = DeviceOptions(firmware.recipe.board.name, elf=firmware.elf, timeout=_PATIENCE), Setup()
+    with open_device(model, options, setup, counting=True) as device:
+        assert setup.counter
+        return HopTimer(device, setup.counter, firmware.elf).worst_in_range()

@@ -1,0 +1,50 @@
+"""The data that a signal model's device is fed."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...trainer.errors import InputError
+from ...trainer.model.model import Model
+from ...trainer.signals.front_end import FrontEnd
+from ...trainer.support.arrays import Ints
+from ...trainer.support.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from ...trainer.recordings.study import Study
+
+
+def front_end_of(model: Model) -> FrontEnd:
+    if model.front_end is None:
+        raise InputError(f'"{model.name}" takes rows of a table, so it has no windows of samples.')
+    return model.front_end
+
+
+def refuse_unless_samples(model: Model, data: object, **options: object) -> None:
+    """Options that say how to read samples cannot take effect on a table, or without any data."""
+    for name, value in options.items():
+        if value is not None and model.front_end is None:
+            raise InputError(f'--{name} is for a model that takes samples, and "{model.name}" takes rows.')
+        if value is not None and data is None:
+            raise InputError(f"--{name} says how to read DATA, and there is none.")
+
+
+def study_of(
+    model: Model,
+    data: object,
+    *,
+    rate: float | None = None,
+    time: str | None = None,
+    recording: str | None = None,
+    progress: Progress = silent,
+) -> "Study":
+    from ...trainer.recordings.loading import recordings_for  # this imports pandas
+
+    refuse_unless_samples(model, data, rate=rate, time=time, recording=recording)
+    front_end_of(model)
+    return recordings_for(model, data, rate=rate, time=time, recording=recording, progress=progress)
+
+
+def runs_of(study: "Study", recording: int) -> list[tuple[int, Ints]]:
+    """Each unbroken run of a recording, after the number of samples before it."""
+    return [(first, run.astype(np.int64)) for first, run in study.runs_of(recording)]
