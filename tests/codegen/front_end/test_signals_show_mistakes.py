@@ -1,0 +1,64 @@
+"""The signals that need no data show the mistakes that a front end is prone to, each by itself."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from pushing import application, output_of, script
+from typical_front_ends import FEW, MAGNITUDE, MORE, X, Y, activity_model, feature, rhythm_model
+
+from firmfit.codegen.header import header
+from firmfit.codegen.stages.front_end.test_signals import test_signals
+from firmfit.trainer.signals.tallies import Detector
+from mutants import planted
+from support import need
+
+BEATS = {"detector": Detector(decay=5, rest=9)}
+FEATURES = [
+    *FEW,
+    feature("exceeding", Y, 3, threshold=50),
+    feature("size", MAGNITUDE, 2),
+    *(feature(pool, X, 1, **BEATS) for pool in ("beats", "shortest", "uneven")),
+]
+MISTAKES = [
+    ("steps > span", "steps >= span"),
+    ("axis < low", "axis < low - 1"),
+    ("same >= RANDOM_WINDOW", "same > RANDOM_WINDOW"),
+    ("same >= RANDOM_WINDOW", "same >= RANDOM_WINDOW - 1u"),
+    ("(same == run) &&", "(same <= run) &&"),
+    ("if (*(const uint16_t *)(const void *)field", "if (*(const int16_t *)(const void *)field"),
+    ("> 50u", ">= 50u"),
+    (">= 9u", "> 9u"),
+    ("<< 9) > ", "<< 9) >= "),
+    ("(interval >> 4)", "(interval >> 3)"),
+    ("state->clipped = RANDOM_HOPS;", "state->clipped = 1u;"),
+]
+
+
+@pytest.fixture(scope="module")
+def right():
+    model = activity_model(FEATURES)
+    return model, header(model), *script(model, test_signals(model), lambda: 20)
+
+
+def _is_right(model, text, given, wanted, folder):
+    need("gcc")
+    (folder / "random.h").write_text(text)
+    (folder / "main.c").write_text(application(model, self_test=False))
+    subprocess.run(["gcc", "main.c", "-o", "main"], cwd=folder, check=True)
+    return np.array_equal(output_of(folder / "main", given), wanted)
+
+
+def test_the_header_as_generated_is_right(right, tmp_path):
+    assert _is_right(*right, tmp_path)
+
+
+@pytest.mark.parametrize(("old", "new"), MISTAKES)
+def test_a_mistake_shows(right, tmp_path, old, new):
+    model, text, given, wanted = right
+    assert not _is_right(model, planted(text, old, new), given, wanted, tmp_path)
+
+
+def test_a_serial_line_carries_them_in_about_twenty_seconds():
+    for model in activity_model(MORE), rhythm_model():
+        assert sum(map(len, test_signals(model))) < 22_000
