@@ -20,6 +20,7 @@ class Labels(Frozen):
     excludes_others: bool = False  # the user named both sides, so rows with any other label are left out
     rare_are_negative: bool = False  # labels too rare to be named were negative in training
     result_names: tuple[Name, Name] | None = None
+    missing: tuple[str, ...] = ()  # what stands for a gap in the target
     kept_meaning: int | None = None  # of the model that this one was trained to be like
 
     @model_validator(mode="after")

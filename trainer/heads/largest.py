@@ -26,6 +26,7 @@ class Classes(Frozen):
 
     target: str | None = None
     names: tuple[Name, ...] = Field(min_length=2, max_length=MAX_CLASSES)
+    missing: tuple[str, ...] = ()  # what stands for a gap in the target
     kept_meaning: int | None = None  # of the model that this one was trained to be like
 
     @model_validator(mode="after")
@@ -103,6 +104,10 @@ class LargestHead(_Largest, Head):
     @property
     def target(self) -> str | None:
         return self.classes.target
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        return self.classes.missing
 
     @property
     def meaning(self) -> int:

@@ -61,6 +61,11 @@ class Head(Decider):
 
     @property
     @abstractmethod
+    def missing(self) -> tuple[str, ...]:
+        """The codes and words that stand for a gap in that column."""
+
+    @property
+    @abstractmethod
     def meaning(self) -> int:
         """32 bits that differ between heads whose results stand for different things."""
 

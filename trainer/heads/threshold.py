@@ -54,6 +54,10 @@ class ThresholdHead(_Threshold, Head):
         return self.labels.target
 
     @property
+    def missing(self) -> tuple[str, ...]:
+        return self.labels.missing
+
+    @property
     def meaning(self) -> int:
         return self.labels.meaning
 

@@ -25,6 +25,7 @@ class Quantity(Frozen):
     target: str | None = None
     unit: str = ""
     exponent: int = Field(default=0, ge=-300, le=300)
+    missing: tuple[str, ...] = ()  # what stands for a gap in the target
     kept_meaning: int | None = None  # of the model that this one was trained to be like
 
     @property
@@ -74,6 +75,10 @@ class ValueHead(_Value, Head):
     @property
     def target(self) -> str | None:
         return self.quantity.target
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        return self.quantity.missing
 
     @property
     def meaning(self) -> int:

@@ -133,7 +133,9 @@ class Table:
         pairs = list(filter(is_pair, texts))
         return 2 * len(pairs) > len(texts) and len(set(pairs)) > MOST_LEVELS
 
-    def numbers(self, name: str, missing: Collection[str] = ()) -> NDArray[np.float64]:
+    def numbers(
+        self, name: str, missing: Collection[str] = (), *, is_target: bool = False
+    ) -> NDArray[np.float64]:
         """The column with NaN for gaps. It may be the table's own memory, so copy it before writing."""
         name = self.find(name)
         column = self._columns[name]
@@ -144,7 +146,7 @@ class Table:
             values = column.to_numpy(np.float64, na_value=np.nan)
         else:
             codes, cells = _distinct(column)
-            values = np.append(self._parse_numbers(name, codes, cells, absent), np.nan)[codes]
+            values = np.append(self._parse_numbers(name, codes, cells, absent, is_target), np.nan)[codes]
         gaps = [value for key in absent if (value := number(key, ".")) is not None]
         if column.dtype == np.float32:
             gaps = np.array(gaps, np.float32).tolist()
@@ -240,7 +242,7 @@ class Table:
         return groups
 
     def _parse_numbers(
-        self, name: str, codes: NDArray[np.intp], cells: list[Any], absent: set[str]
+        self, name: str, codes: NDArray[np.intp], cells: list[Any], absent: set[str], is_target: bool
     ) -> list[float]:
         decimal = self._decimal or proven_decimal(cells)
         values, limits = [], []
@@ -260,7 +262,9 @@ class Table:
                 values.append(found.pop())
                 limits.append(code)
             else:
-                raise self._refusal(name, codes == code, text, _why_no_number(plain, found, decimal))
+                raise self._refusal(
+                    name, codes == code, text, _why_no_number(plain, found, decimal, is_target)
+                )
         if limits:
             notify(
                 f"{self.source}, column {quoted(name)}: cells such as {quoted(cells[limits[0]].strip())} are "
@@ -274,14 +278,20 @@ class Table:
         return InputError(f"{self.source}, row {row}, column {quoted(name)}: {quoted(text.strip())} {cause}")
 
 
-def _why_no_number(text: str, readings: set[float], decimal: str | None) -> str:
+def _why_no_number(text: str, readings: set[float], decimal: str | None, is_target: bool) -> str:
     if readings:
         small, large = sorted(readings, key=abs)
         return f"could be {small:g} or {large:g}. Give the decimal mark with --decimal . or --decimal ,"
     if decimal and decimal_marks([text]):
         return f'is not a number with the decimal mark "{decimal}". Correct it, or give --decimal.'
     if is_pair(text):
-        return "is two numbers. Split the column in two, or leave it out with --drop."
+        way_on = "and name one with --target" if is_target else "or leave it out with --drop"
+        return f"is two numbers. Split the column in two, {way_on}."
+    if is_target:
+        return (
+            "is not a number. Correct it, or leave the cell blank. In training, you can also list it under "
+            "missing in the schema, or give --task multiclass if the column holds classes."
+        )
     return (
         "is not a number. Correct it, or list it under missing in the schema. "
         'If the column holds codes, give it kind = "category" there, or leave it out with --drop.'

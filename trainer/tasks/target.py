@@ -23,6 +23,7 @@ class TargetColumn:
 
     def __init__(self, table: Table, name: str, missing: Collection[str] = ()) -> None:
         self.source, self.name = table.source, table.find(name)
+        self.missing = tuple(missing)
         codes, names = table.categories(self.name, missing)
         keys = [category_key(name) for name in names]
         if len(set(keys)) < len(keys):

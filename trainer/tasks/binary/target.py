@@ -31,6 +31,7 @@ def _sides(column: TargetColumn, positive: Sequence[Name], negative: Sequence[Na
         positives=positive_names,
         excludes_others=bool(negative),
         rare_are_negative=hides_some,
+        missing=column.missing,
         result_names=(
             _result_name([] if hides_some else negative_names, "negative", positives),
             _result_name(positive_names, "positive", negatives),
@@ -60,7 +61,7 @@ def labels_like(
     if not positive:
         if column.among(old.positives) and not negative:
             # This refuses a label that the old model does not know.
-            new_data_labels(old, table, column.name, positive=(), negative=())
+            new_data_labels(old, table, column, positive=(), negative=())
         positive = column.among(old.positives) or old.positives
         if old.excludes_others and not negative:
             negative = column.among(old.negatives) or old.negatives
@@ -77,7 +78,7 @@ def labels_like(
 
 def read_labels(labels: Labels, table: Table, target: str) -> Ints:
     """Each row's `Label`: NO_RESULT where it is blank, or on neither side."""
-    codes, names = table.categories(target)
+    codes, names = table.categories(target, labels.missing)
     sides: dict[str, Label] = {}
     if labels.rare_are_negative:
         sides |= {category_key(name): Label.NEGATIVE for name in rare_texts(codes, names)}
@@ -88,10 +89,10 @@ def read_labels(labels: Labels, table: Table, target: str) -> Ints:
 
 
 def new_data_labels(
-    labels: Labels, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
+    labels: Labels, table: Table, column: TargetColumn, positive: Sequence[Name], negative: Sequence[Name]
 ) -> Labels:
     """A model's `labels`, or those that the user names instead. Every label of the table must have its place."""
-    column = TargetColumn(table, target)
+    target = column.name
     if positive:
         labels = _sides(column, positive, negative)
     elif negative:
@@ -102,7 +103,7 @@ def new_data_labels(
         # With no positive row in sight, rare labels are more likely the positive ones in other words.
         labels = labels.model_copy(update={"rare_are_negative": False})
     unplaced = read_labels(labels, table, target) == Label.NO_RESULT
-    codes, names = table.categories(target)
+    codes, names = table.categories(target, column.missing)
     unknown = [category_key(names[code]) for code in np.unique(codes[unplaced]) if code >= 0]
     if unplaced.all() or (unknown and not labels.excludes_others):
         held = f"labels that the model does not know: {column.listing(unknown)}" if unknown else "no labels"

@@ -50,12 +50,10 @@ class BinaryTask(Task):
     @classmethod
     def of_table(cls, table: Table, target: str, request: Request) -> Self:
         column = TargetColumn(table, target, request.missing)
-        labels = training_labels(column, request.positive, request.negative)
-        # New data may hold the schema's words for a gap too, and they are on neither side.
-        return cls(labels.model_copy(update={"excludes_others": True}) if request.missing else labels)
+        return cls(training_labels(column, request.positive, request.negative))
 
     def again(self, table: Table, target: str, request: Request) -> Self:
-        column = TargetColumn(table, target)
+        column = TargetColumn(table, target, request.keeping(self.labels.missing).missing)
         return type(self)(labels_like(self.labels, table, column, request.positive, request.negative))
 
     def read(self, table: Table, target: str) -> tuple[Bools, Bools]:
@@ -70,7 +68,9 @@ class BinaryTask(Task):
     def read_all(
         self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
     ) -> tuple[Bools, Bools]:
-        return BinaryTask(new_data_labels(self.labels, table, target, positive, negative)).read(table, target)
+        request = Request(positive=positive, negative=negative).keeping(self.labels.missing)
+        column = TargetColumn(table, target, request.missing)
+        return BinaryTask(new_data_labels(self.labels, table, column, positive, negative)).read(table, target)
 
     def summary(self, truth: Bools) -> str:
         positives = [f'"{name}"' for name in self.labels.positives]

@@ -25,7 +25,7 @@ def training_classes(column: TargetColumn) -> Classes:
             "If they are amounts, give --task regression."
         )
     _check_sizes(column, unnamed=column.rare)
-    return Classes(target=column.name, names=list(column.spellings.values()))
+    return Classes(target=column.name, names=list(column.spellings.values()), missing=column.missing)
 
 
 def classes_like(old: Classes, column: TargetColumn) -> Classes:
@@ -37,7 +37,9 @@ def classes_like(old: Classes, column: TargetColumn) -> Classes:
             "Add such rows, or train without --like and update the firmware."
         )
     _check_sizes(column, unnamed=())
-    return old.model_copy(update={"target": column.name, "kept_meaning": old.meaning})
+    return old.model_copy(
+        update={"target": column.name, "missing": column.missing, "kept_meaning": old.meaning}
+    )
 
 
 def check_new_data(classes: Classes, column: TargetColumn) -> None:
@@ -51,7 +53,7 @@ def check_new_data(classes: Classes, column: TargetColumn) -> None:
 def read_classes(classes: Classes, table: Table, target: str) -> Ints:
     """Each row's index among the classes, or -1."""
     index = {category_key(name): position for position, name in enumerate(classes.names)}
-    codes, names = table.categories(target)
+    codes, names = table.categories(target, classes.missing)
     lookup = [index.get(category_key(name), -1) for name in names]
     return np.array([*lookup, -1], dtype=np.int64)[codes]
 

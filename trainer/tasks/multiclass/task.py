@@ -66,7 +66,7 @@ class MulticlassTask(Task):
 
     def again(self, table: Table, target: str, request: Request) -> Self:
         check_same_target(self.classes.target, table, target)
-        column = TargetColumn(table, target, request.missing)
+        column = TargetColumn(table, target, request.keeping(self.classes.missing).missing)
         return self._sized(classes_like(self.classes, column), column)
 
     @classmethod
@@ -100,7 +100,7 @@ class MulticlassTask(Task):
     ) -> tuple[Bools, Ints]:
         if positive or negative:
             self.require_two_classes("--positive" if positive else "--negative")
-        check_new_data(self.classes, TargetColumn(table, target))
+        check_new_data(self.classes, TargetColumn(table, target, self.classes.missing))
         return self.read(table, target)
 
     def summary(self, truth: Ints) -> str:

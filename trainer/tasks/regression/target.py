@@ -26,7 +26,7 @@ _MOST_ROUNDING = 0.1  # of the spread: the step that an old model may impose on 
 
 def read_values(table: Table, target: str, missing: Collection[str]) -> Floats:
     """With NaN for a gap."""
-    values = table.numbers(target, missing)
+    values = table.numbers(target, missing, is_target=True)
     if (huge := np.abs(values) > _LARGEST).any():
         raise _refusal(
             table, target, values, huge, "cannot be a target. Correct it, or leave the cell blank."
@@ -98,7 +98,7 @@ def quantity_of(values: Floats, target: str | None, request: Request) -> Quantit
             f'The schema\'s resolution for "{target}" is too fine for 32 bits. '
             f"Make it {to_steps(1.0, -finest):g} or coarser."
         )
-    return Quantity(target=target, unit=request.unit, exponent=exponent)
+    return Quantity(target=target, unit=request.unit, exponent=exponent, missing=request.missing)
 
 
 def quantity_like(old: Quantity, values: Floats, target: str, request: Request) -> Quantity:
@@ -112,7 +112,9 @@ def quantity_like(old: Quantity, values: Floats, target: str, request: Request) 
     elif request.exponent is None and old.step > _MOST_ROUNDING * _spread(values):
         cause = f"its values need finer steps than {old.step:g}"
     else:
-        return old.model_copy(update={"target": target, "kept_meaning": old.meaning})
+        return old.model_copy(
+            update={"target": target, "missing": request.missing, "kept_meaning": old.meaning}
+        )
     raise InputError(
         f'Column "{target}" no longer fits the old interface: {cause}. '
         "Correct the data, or train without --like and update the firmware."

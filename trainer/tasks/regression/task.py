@@ -1,7 +1,7 @@
 """The task of estimating a number. Its truth is that number, in the target's own unit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -33,7 +33,6 @@ _NEAR_CHANCE = 0.05  # R²
 @dataclass(frozen=True)
 class RegressionTask(Task):
     quantity: Quantity
-    missing: tuple[str, ...] = ()  # what stands for a gap in the target
 
     name: ClassVar[str] = "regression"
     metric_names: ClassVar[Mapping[str, str]] = {
@@ -48,9 +47,9 @@ class RegressionTask(Task):
 
     @property
     def why_unread(self) -> str:
-        if not self.missing:
+        if not (missing := self.quantity.missing):
             return "their target is blank"
-        return f'their target is blank, or is {" or ".join(self.missing)}, which is taken for "not measured"'
+        return f'their target is blank, or is {" or ".join(missing)}, which is taken for "not measured"'
 
     @classmethod
     def of_array(cls, y: NDArray[Any], target: object = None) -> tuple[Self, Floats]:
@@ -63,16 +62,18 @@ class RegressionTask(Task):
 
     @classmethod
     def of_table(cls, table: Table, target: str, request: Request) -> Self:
-        values, missing = _training_values(table, target, request)
-        return cls(quantity_of(values, target, request), missing)
+        values, request = _training_values(table, target, request)
+        return cls(quantity_of(values, target, request))
 
     def again(self, table: Table, target: str, request: Request) -> Self:
         check_same_target(self.quantity.target, table, target)
-        values, missing = _training_values(table, target, request)
-        return type(self)(quantity_like(self.quantity, values, target, request), missing)
+        if request.range is None:  # or else the schema says anew which values are real
+            request = request.keeping(self.quantity.missing)
+        values, request = _training_values(table, target, request)
+        return type(self)(quantity_like(self.quantity, values, target, request))
 
     def read(self, table: Table, target: str) -> tuple[Bools, Floats]:
-        values = read_values(table, target, self.missing)
+        values = read_values(table, target, self.quantity.missing)
         present = ~np.isnan(values)
         return present, values[present]
 
@@ -188,12 +189,12 @@ class RegressionTask(Task):
         return cautions
 
 
-def _training_values(table: Table, target: str, request: Request) -> tuple[Floats, tuple[str, ...]]:
-    """The targets, and all that stands for a gap. A declared range says which values are real."""
+def _training_values(table: Table, target: str, request: Request) -> tuple[Floats, Request]:
+    """The targets, and the request with all that stands for a gap. A declared range says which values are real."""
     values = read_values(table, target, request.missing)
     codes = [] if request.range else gap_codes(values[~np.isnan(values)])
     values = np.where(np.isin(values, codes), np.nan, values)
     check_outliers(table, target, values, request.range)
     values = values[~np.isnan(values)]
     check_varied(values, f'{table.source}, column "{target}"')
-    return values, (*request.missing, *map(float_name, codes))
+    return values, replace(request, missing=(*request.missing, *map(float_name, codes)))
