@@ -1,8 +1,9 @@
-"""Commands that apply a saved model to a table."""
+"""Commands that apply a saved model to a table, or to recordings."""
 
 import math
 import sys
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -20,6 +21,21 @@ from .options import (
 )
 from .printing import print_json, print_report
 
+if TYPE_CHECKING:
+    from ...trainer.model.model import Model
+
+_Rate = Annotated[float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model.")]
+_Time = Annotated[str | None, Option(metavar="COL", help="The samples' times. Default: as in training.")]
+_Recording = Annotated[
+    str | None,
+    Option(metavar="COL", help="Tells a signal model's recordings apart. Default: as in training."),
+]
+
+
+def _read(model: "Model", data: Path, table_options: TableGroup) -> object:
+    """A recording need not be a table, so it is read as one only if an option says how."""
+    return data if model.front_end and table_options == TableGroup() else table_options.read(data)
+
 
 def evaluate(
     model_file: ModelFile,
@@ -32,21 +48,37 @@ def evaluate(
     positive: Positive = None,
     negative: Negative = None,
     group: Group = None,
+    rate: _Rate = None,
+    time: _Time = None,
+    recording: _Recording = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
-    """Score a model's integer form on new labelled data.
+    """Score a model's integer form on new labelled rows or recordings.
 
     Example: firmfit evaluate heart.json other_hospital.csv --by sex --report review.html
     """
     from ... import trainer
     from ..reports.evaluate_report import evaluation_blocks, evaluation_object, evaluation_page
+    from ..reports.terminal import progress_display
 
     check_outputs([report], [model_file, data])
-    model, table = trainer.Model.load(model_file), table_options.read(data)
-    found = trainer.evaluate(
-        model, table, target=target, positive=positive, negative=negative, by=by, group=group
-    )
+    model = trainer.Model.load(model_file)
+    source = _read(model, data, table_options)
+    with progress_display() as progress:
+        found = trainer.evaluate(
+            model,
+            source,
+            target=target,
+            positive=positive,
+            negative=negative,
+            by=by,
+            group=group,
+            rate=rate,
+            time=time,
+            recording=recording,
+            progress=progress,
+        )
     if report:
         write_file(report, evaluation_page(model, found, by, data.name))
     print_report(as_json, evaluation_object(model, found), evaluation_blocks(model, found, by))
@@ -60,24 +92,43 @@ def predict(
         bool, Option("--integer", help="Give the device's own scores, not the float model's.")
     ] = False,
     explain: Annotated[
-        bool, Option("--explain", help="Add each input's term, and OWOD's weights and distances.")
+        bool, Option("--explain", help="Add each input's term, a window's features, and OWOD's weights.")
     ] = False,
     keep: Annotated[list[str] | None, Option(metavar="COL", help="Copy this column, such as an ID.")] = None,
+    rate: _Rate = None,
+    time: _Time = None,
+    recording: _Recording = None,
+    group: Annotated[
+        str | None, Option(metavar="COL", help="The subjects of a signal model. Default: as in training.")
+    ] = None,
     output: OutputFile = None,
     as_json: Json = False,
 ) -> None:
-    """Write each row's label, score and probability, or its value, and its flags as CSV.
+    """Write each row's or window's label, score and probability, or its value, and its flags as CSV.
 
     Example: firmfit predict heart.json new.csv --keep patient_id -o predictions.csv
     """
     from ... import trainer
     from ...trainer.tables import csv_text
     from ..reports.blocks import warnings
-    from ..reports.terminal import show
+    from ..reports.terminal import progress_display, show
 
     check_outputs([output], [model_file, data])
-    model, table = trainer.Model.load(model_file), table_options.read(data)
-    found = trainer.predict(model, table, integer=integer, explain=explain, keep=keep)
+    model = trainer.Model.load(model_file)
+    source = _read(model, data, table_options)
+    with progress_display() as progress:
+        found = trainer.predict(
+            model,
+            source,
+            integer=integer,
+            explain=explain,
+            keep=keep,
+            rate=rate,
+            time=time,
+            recording=recording,
+            group=group,
+            progress=progress,
+        )
     show(warnings(found.warnings), stderr=True)
     if output:
         write_file(output, csv_text(found.columns))

@@ -9,9 +9,12 @@ from ...trainer.tasks.protocol import Task
 from ...trainer.tasks.registry import task_of_head
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
+from .signal_evaluation import recording_blocks, signal_fields, signal_opening
 from .tasks import task_report
 from .tasks.shared import estimates_object, interval_cell
 from .train_report import model_blocks
+
+_MOST_UNASKED = 40  # subjects or recordings that get a row without --by
 
 
 def evaluation_object(model: Model, found: Evaluation) -> dict[str, Any]:
@@ -23,6 +26,7 @@ def evaluation_object(model: Model, found: Evaluation) -> dict[str, Any]:
         **task_report(task).evaluation_fields(found),
         "group": found.group,
         "subjects": found.subjects,
+        **(signal_fields(model, found.signals) if found.signals else {}),
         "flagged": found.flagged,
         "unlabelled": found.unlabelled,
         "warnings": found.warnings,
@@ -46,7 +50,7 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
         for name, text in task.metric_names.items()
     ]
     blocks: list[Block] = [
-        Paragraph(_opening(found)),
+        Paragraph(signal_opening(found, found.signals) if found.signals else _opening(found)),
         *warnings(found.warnings),
         Heading("Metrics"),
         Grid(["", "here (95% confidence interval)", "cross-validated in training"], metrics),
@@ -54,9 +58,10 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
     if found.overall.no_result:
         blocks.append(Paragraph(report.NO_RESULT_RULE))
     blocks += [*report.count_blocks(task, found), *report.curve_blocks(model, found)]
-    if found.subgroups:
-        blocks += [Heading(f"By {by}"), _subgroups_grid(task, found)]
-    return [*blocks, *report.closing_blocks(found), Heading("Flagged inputs"), _flagged_grid(found)]
+    blocks += [*_subgroup_blocks(task, found, by), *report.closing_blocks(found)]
+    if not found.signals:
+        blocks += [Heading("Flagged inputs"), _flagged_grid(found)]
+    return blocks
 
 
 def evaluation_page(model: Model, found: Evaluation, by: str | None, source: str) -> str:
@@ -67,11 +72,13 @@ def evaluation_page(model: Model, found: Evaluation, by: str | None, source: str
         "SHA-256": found.data_sha256,
         "training seed": model.origin.settings.get("seed", "not known"),
     }
+    task = task_of_head(model.head)
     blocks = [
         *evaluation_blocks(model, found, by),
+        *(recording_blocks(task, found, found.signals) if found.signals else []),
         Heading("The model"),
         *model_blocks(model),
-        *task_report(task_of_head(model.head)).term_blocks(model, found.values, found.truth),
+        *task_report(task).term_blocks(model, found.values, found.truth),
     ]
     return html_page(f"{model.name} evaluated on {source}", blocks, facts)
 
@@ -90,14 +97,30 @@ def _interval_cell(task: Task, figures: Figures, name: str) -> str:
     return interval_cell(figures.metrics.get(name), task.decimals(name))
 
 
-def _subgroups_grid(task: Task, found: Evaluation) -> Grid:
+def _subgroup_blocks(task: Task, found: Evaluation, by: str | None) -> list[Block]:
+    if not found.subgroups:
+        return []
+    if not (found.signals and found.signals.worst_first):
+        return [Heading(f"By {by}"), _subgroups_grid(task, found, None)]
+    blocks: list[Block] = [
+        Heading(f"By {found.signals.by}, {task_report(task).WORST_FIRST} first"),
+        _subgroups_grid(task, found, _MOST_UNASKED if by is None else None),
+    ]
+    if by is None and len(found.subgroups) > _MOST_UNASKED:
+        blocks.append(
+            Paragraph(f"These are {_MOST_UNASKED} of {len(found.subgroups):,}. --json has them all.")
+        )
+    return blocks
+
+
+def _subgroups_grid(task: Task, found: Evaluation, most: int | None) -> Grid:
     report = task_report(task)
     shown, names = report.SUBGROUP_METRICS, report.column_names(task)
     rows = []
-    for subgroup, figures in found.subgroups.items():
+    for subgroup, figures in list(found.subgroups.items())[:most]:
         metrics = [_interval_cell(task, figures, name) for name in shown]
         rows.append([subgroup, f"{figures.rows:,}", f"{figures.no_result:,}", *metrics])
-    return Grid(["", "rows", "no result", *(names[name] for name in shown)], rows)
+    return Grid(["", f"{found.noun}s", "no result", *(names[name] for name in shown)], rows)
 
 
 def _flagged_grid(found: Evaluation) -> Grid:

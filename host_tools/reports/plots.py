@@ -114,8 +114,11 @@ def term_plots(model: Model, values: Values, histograms: Sequence[Histogram], ke
         plots.append(
             Plot("The line of each class.", partial(_draw_key, names), small=len(names) <= _KEY_ROWS)
         )
+    if words := model.feature_words:
+        plots.append(Paragraph("Each input is a feature of a window, in the device's own whole numbers."))
     for index, input in enumerate(model.inputs[:_MOST_CURVES]):
-        caption = f"{input.name} ({input.unit})" if input.unit else input.name
+        detail = words.get(input.name, input.unit)
+        caption = f"{input.name} ({detail})" if detail else input.name
         draw = partial(_draw_input, input, model.scorer.picture(index), usable[index], histograms)
         plots.append(Plot(caption, draw, small=True))
     return plots

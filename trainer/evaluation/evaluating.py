@@ -1,26 +1,31 @@
 """Scoring a frozen model's integer form on new labelled data."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..data.subjects import Subjects, find_subjects, is_id, subjects_in
-from ..errors import InputError
 from ..heads.labels import Name
 from ..inputs.input import Flag
 from ..model.drift import input_warnings
 from ..model.model import Model, as_model
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats
 from ..support.files import PathLike
 from ..support.options import listed
-from ..tables import Table, as_table
-from ..tasks.intervals import Estimate, blocks_of_time
+from ..support.progress import Progress, silent
+from ..tables import as_table
+from ..tasks.intervals import Estimate
 from ..tasks.protocol import Truth
 from ..tasks.registry import task_of_head
 from ..tasks.reliability import CalibrationBin
-from .subgroups import subgroups
+from .cases import Cases, Part, table_cases
+from .options import refuse_for_tables
+
+if TYPE_CHECKING:
+    from .window_cases import SignalFacts
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Figures:
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Of a signal model, each row is a labelled window."""
+
     overall: Figures
     subgroups: dict[str, Figures]
     group: str | None  # the column whose subjects the intervals resample
@@ -50,76 +57,79 @@ class Evaluation:
     truth: Truth
     margins: Floats
     values: list[Floats]
+    signals: SignalFacts | None
+
+    @property
+    def noun(self) -> str:
+        """What a report calls a row."""
+        return "window" if self.signals else "row"
 
 
 def evaluate(
     model: Model | PathLike,
     data: object,
     *,
-    target: str | None = None,
+    target: object = None,
     positive: Sequence[Name] | Name | None = None,
     negative: Sequence[Name] | Name | None = None,
     by: str | None = None,
-    group: str | None = None,
+    group: object = None,
+    rate: float | None = None,
+    time: str | None = None,
+    recording: object = None,
+    progress: Progress = silent,
 ) -> Evaluation:
     """`target`, `positive` and `negative` are for data that names or spells its labels in another way.
 
     `group` names the column of subjects. By default it is that of training, or else an ID column with repeats.
+    `rate`, `time` and `recording` say how to read the recordings of a signal model. Where those are arrays,
+    `target`, `group` and `recording` are too, with an entry per sample or per recording.
     """
     model = as_model(model)
-    whole, target = as_table(data), model.head.target if target is None else target
-    if target is None:
-        raise InputError("The model does not know the name of its target column. Give it with --target.")
-    task = task_of_head(model.head)
-    labelled, truth = task.read_all(whole, target, listed(positive), listed(negative))
-    table = whole.take(labelled)
-    values = model.read(table)
-    results = model.results_of(values, integer=True)
+    reading = {"rate": rate, "time": time, "recording": recording}
+    options: dict[str, Any] = {"target": target, "group": group}
+    options |= {"positive": listed(positive), "negative": listed(negative)}
+    if model.front_end is None:
+        refuse_for_tables(model, **reading)
+        return _score(model, table_cases(model, as_table(data), by=by, **options))
+    from .window_cases import window_cases
+    from .windowing import windowed
+
+    found = windowed(model, data, progress, labelled=True, keep=listed(by), **options, **reading)
+    return _score(model, window_cases(model, found, by))
+
+
+def _score(model: Model, cases: Cases) -> Evaluation:
+    task, truth, results = task_of_head(model.head), cases.truth, cases.results
     margins = model.margins(results)
 
-    subjects = _subjects(model, table, target, group)
-    draws = subjects.codes if subjects else None
-    if draws is None and model.origin.settings.get("ordered"):
-        draws = blocks_of_time(len(table))
-    by_subject = by is not None and subjects is not None and table.find(by) == subjects.column
-    parts = {} if by is None else subgroups(table, by, are_subjects=by_subject or is_id(table, by))
-
-    def figures(rows: Ints) -> Figures:
-        own = None if draws is None else draws[rows]
-        if by_subject and own is not None and own.min() == own.max():
-            own = None  # this row of the report is about that one subject
-        metrics = task.estimates(task.metrics(truth[rows], margins[rows]), truth[rows], margins[rows], own)
-        lacking = int(results.lacking[rows].sum())
-        return Figures(len(rows), lacking, task.confusion(truth[rows], margins[rows]), metrics)
+    def figures(part: Part) -> Figures:
+        own = truth[part.rows], margins[part.rows]
+        metrics = task.estimates(task.metrics(*own), *own, part.draws)
+        return Figures(len(part.rows), int(results.lacking[part.rows].sum()), task.confusion(*own), metrics)
 
     calibration, brier = task.calibration(model, results, truth)
-    warnings = input_warnings(model, values)
-    if whole.digest == model.origin.data_sha256:
-        warnings.append("These are the rows that the model was trained on, so they flatter it.")
+    warnings = [*cases.warnings, *input_warnings(model, cases.values)]
+    if cases.digest == model.origin.data_sha256:
+        data = "recordings" if cases.signals else "rows"
+        warnings.append(f"These are the {data} that the model was trained on, so they flatter it.")
     return Evaluation(
-        overall=figures(np.arange(len(table))),
-        subgroups={name: figures(rows) for name, rows in parts.items()},
-        group=subjects.column if subjects else None,
-        subjects=subjects.count if subjects else None,
+        overall=figures(Part(np.arange(len(truth)), cases.draws)),
+        subgroups={name: figures(part) for name, part in cases.parts.items()},
+        group=cases.group,
+        subjects=cases.subjects,
         calibration=calibration,
         brier=brier,
-        details=task.details(truth, margins, draws),
+        details=task.details(truth, margins, cases.draws),
         flagged={
             input.name: {str(flag.name).lower(): int(np.count_nonzero(status == flag)) for flag in Flag}
-            for input, status in zip(model.inputs, model.screen(values)[1], strict=True)
+            for input, status in zip(model.inputs, model.screen(cases.values)[1], strict=True)
         },
-        unlabelled=int((~labelled).sum()),
+        unlabelled=cases.unlabelled,
         warnings=warnings,
-        data_sha256=whole.digest,
+        data_sha256=cases.digest,
         truth=truth,
         margins=margins,
-        values=values,
+        values=cases.values,
+        signals=cases.signals,
     )
-
-
-def _subjects(model: Model, table: Table, target: str, group: str | None) -> Subjects | None:
-    remembered = model.origin.settings.get("group")
-    if group is None and isinstance(remembered, str) and table.has(remembered):
-        return subjects_in(table, remembered)
-    measurements = [table.find(name) for name in (target, *(input.name for input in model.inputs))]
-    return find_subjects(table, group, measurements)

@@ -1,8 +1,10 @@
 """The table that `predict` writes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +13,21 @@ from ..data.loading import find_columns
 from ..heads.results import Results
 from ..model.drift import input_warnings
 from ..model.model import Model, as_model
+from ..signals.front_end import NO_FEATURE
 from ..support.arrays import Values
 from ..support.files import PathLike
 from ..support.options import listed
-from ..tables import as_table
+from ..support.progress import Progress, silent
+from ..tables import Table, as_table
+from .options import refuse_for_tables
+
+if TYPE_CHECKING:
+    from .windowing import Windowed
 
 
 @dataclass(frozen=True)
 class Predictions:
-    columns: dict[str, Any]  # each with a cell per row of the data, in order
+    columns: dict[str, Any]  # each with a cell per row of the data, or per window, in order
     warnings: list[str]
 
 
@@ -30,22 +38,60 @@ def predict(
     integer: bool = False,
     explain: bool = False,
     keep: Sequence[str] | None = None,
+    rate: float | None = None,
+    time: str | None = None,
+    recording: object = None,
+    group: object = None,
+    progress: Progress = silent,
 ) -> Predictions:
-    """With `integer`, scores and terms are the device's own."""
-    model, table = as_model(model), as_table(data)
+    """With `integer`, scores and terms are the device's own.
+
+    A signal model gives a row per window. `rate`, `time`, `recording` and `group` say how to read its recordings.
+    """
+    model = as_model(model)
+    reading = {"rate": rate, "time": time, "recording": recording, "group": group}
+    if model.front_end is None:
+        refuse_for_tables(model, **reading)
+        return _of_table(model, as_table(data), integer, explain, listed(keep))
+    from .windowing import windowed
+
+    return _of_windows(model, windowed(model, data, progress, keep=listed(keep), **reading), integer, explain)
+
+
+def _of_table(model: Model, table: Table, integer: bool, explain: bool, keep: Sequence[str]) -> Predictions:
     values = model.read(table)
     results = model.results_of(values, integer=integer)
     columns: dict[str, Any] = model.columns(results)
     if explain:
         columns |= _explanation(model, values, results)
-    kept: dict[str, Any] = {}
-    names = find_columns(table, listed(keep))
-    for name in names:
+    kept = {name: table.text(name) for name in find_columns(table, keep)}
+    return Predictions(_after(kept, columns), input_warnings(model, values))
+
+
+def _of_windows(model: Model, found: Windowed, integer: bool, explain: bool) -> Predictions:
+    study, results = found.study, model.window_results(found.windows, integer=integer)
+    names = np.array([recording.name for recording in study.recordings], dtype=object)
+    columns: dict[str, Any] = {"recording": names[study.recording], "end": study.end} | model.columns(results)
+    if explain:
+        for input, features in zip(model.inputs, found.windows.features.T, strict=True):
+            columns[f"feature_{input.name}"] = np.where(features == NO_FEATURE, None, features.astype(object))
+        columns |= _explanation(model, found.values, results)
+    kept: dict[str, Any] = dict(study.kept)
+    if len(set(names)) < len(names) and "group" in study.columns:  # only the subject tells them apart
+        subjects = np.array([recording.subject for recording in study.recordings], dtype=object)
+        kept.setdefault(study.columns["group"], subjects[study.recording])
+    return Predictions(_after(kept, columns), [*study.notes, *input_warnings(model, found.values)])
+
+
+def _after(kept: dict[str, Any], columns: dict[str, Any]) -> dict[str, Any]:
+    """A kept column that has the name of one of ours gains a prefix."""
+    renamed = {}
+    for name, cells in kept.items():
         header = name
-        while header in columns or (header != name and header in names):
+        while header in columns or (header != name and header in kept):
             header = f"input_{header}"
-        kept[header] = table.text(name)
-    return Predictions(kept | columns, input_warnings(model, values))
+        renamed[header] = cells
+    return renamed | columns
 
 
 def _explanation(model: Model, values: Values, results: Results) -> dict[str, Any]:

@@ -41,6 +41,10 @@ class Results:
             np.concatenate(by_class) if by_class else None,
         )
 
+    def take(self, chosen: Bools) -> Self:
+        by_class = None if self.class_scores is None else self.class_scores[chosen]
+        return type(self)(self.score[chosen], self.label[chosen], self.flags[chosen], by_class)
+
     @property
     def is_integer(self) -> bool:
         """Whether these are the device's own scores."""

@@ -19,6 +19,9 @@ _FEW_WITHOUT_RESULT, _FEW_OUT_OF_RANGE, _MOSTLY = 0.01, 0.1, 0.5  # shares of th
 
 
 def input_warnings(model: Model, values: Values) -> list[str]:
+    """The `values` of a signal model are its features."""
+    if model.front_end:
+        return _feature_warnings(model, values)
     return [
         *moved_columns(model.origin.quantiles, model.inputs, values),
         *flag_warnings(model.inputs, values),
@@ -50,23 +53,47 @@ def quantiles_of(inputs: Sequence[Input], values: Values) -> dict[str, Quantiles
 
 
 def moved_columns(trained: Mapping[str, Quantiles], inputs: Sequence[Input], values: Values) -> list[str]:
-    """Those whose median is outside training's middle nine tenths, or whose middle half is outside training's."""
     warnings = []
     for input, column in zip(inputs, values, strict=True):
-        if input.name not in trained or len(measured := _measured(input, column)) < _FEWEST_NEW_ROWS:
-            continue
-        low, first, median, third, high = trained[input.name]
-        _, new_first, new_median, new_third, _ = np.quantile(measured, _SHARES)
-        # One patient's rows lie close together anywhere, so only a group that is as varied counts as shifted.
-        is_varied = len(measured) >= SMALL_TABLE and new_third - new_first > (third - first) / 2 > 0
-        is_shifted = is_varied and (new_first > third or new_third < first)
-        if is_shifted or not low <= new_median <= high:
-            shown = _rounded_quantiles(measured)[2]
+        if _has_moved(trained, input, column):
+            low, _, median, _, high = trained[input.name]
+            shown = _rounded_quantiles(_measured(input, column))[2]
             warnings.append(
                 f'"{input.name}" has moved: its median is {shown:.6g} here, '
                 f"and was {median:.6g}{input.unit_suffix} in training, with nine rows in ten from {low:.6g} to "
                 f"{high:.6g}. Has its unit or its sensor changed?"
             )
+    return warnings
+
+
+def _has_moved(trained: Mapping[str, Quantiles], input: Input, values: Floats) -> bool:
+    """Whether its median is outside training's middle nine tenths, or its middle half is outside training's."""
+    if input.name not in trained or len(measured := _measured(input, values)) < _FEWEST_NEW_ROWS:
+        return False
+    low, first, _, third, high = trained[input.name]
+    _, new_first, new_median, new_third, _ = np.quantile(measured, _SHARES)
+    # One patient's rows lie close together anywhere, so only a group that is as varied counts as shifted.
+    is_varied = len(measured) >= SMALL_TABLE and new_third - new_first > (third - first) / 2 > 0
+    is_shifted = is_varied and (new_first > third or new_third < first)
+    return bool(is_shifted or not low <= new_median <= high)
+
+
+def _feature_warnings(model: Model, values: Values) -> list[str]:
+    """Features move together, and their numbers mean little to a reader, so one warning names them in words."""
+    words, warnings = model.feature_words, []
+    moved = [
+        words[input.name]
+        for input, column in zip(model.inputs, values, strict=True)
+        if _has_moved(model.origin.quantiles, input, column)
+    ]
+    if moved:
+        more = "; ..." if len(moved) > _MOST_NAMED else "."
+        warnings.append(
+            f"Features that have moved since training ({len(moved)} of {len(words)}): "
+            f"{'; '.join(moved[:_MOST_NAMED])}{more} Has a sensor's unit, rate or placement changed?"
+        )
+    if (stuck := float(np.isnan(values[0]).mean())) >= _FEW_WITHOUT_RESULT:
+        warnings.append(f"{stuck:.0%} of the windows get no result, since a channel is stuck at one value.")
     return warnings
 
 

@@ -22,6 +22,7 @@ from ..inputs.screening import screen_all
 from ..scorers import AnyIntegerScorer, AnyScorer, Scorer
 from ..scorers.scale import require_rounded
 from ..signals.front_end import FrontEnd, Windows
+from ..signals.words import describe_feature
 from ..support.arrays import INT32_MAX, Floats, Ints, Values
 from ..support.files import PathLike
 from ..support.frozen import Frozen, digest32, first_problem, require
@@ -114,6 +115,14 @@ class Model(Frozen):
         content = self.model_dump(mode="json", include=deciding, exclude_defaults=True)
         content["integer"] |= content["integer"].pop("head")
         return digest32(content)
+
+    @property
+    def feature_words(self) -> dict[str, str]:
+        """Of a signal model: what each input is, by its name."""
+        if self.front_end is None:
+            return {}
+        named = zip(self.inputs, self.front_end.features, strict=True)
+        return {input.name: describe_feature(feature, self.front_end) for input, feature in named}
 
     # The documented ways in and out. Their imports wait, so that loading and generating start quickly.
 

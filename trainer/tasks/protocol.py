@@ -126,6 +126,25 @@ class Task(ABC):
 
     # What evaluate and compare add to the metrics
 
+    @property
+    def class_names(self) -> list[str]:
+        """In the order of their truths, from 0."""
+        return []
+
+    @abstractmethod
+    def answers(self, margins: Floats) -> Floats:
+        """What the model takes each row's truth to be, or NaN."""
+
+    def errors(self, truth: Truth, margins: Floats) -> Floats:
+        """Per row. With classes, 1 for a wrong answer or for none."""
+        errors: Floats = (self.answers(margins) != truth).astype(np.float64)
+        return errors
+
+    def shortfall(self, truth: Truth, margins: Floats) -> float:
+        """Of any rows, such as one subject's. With classes, 1 less the balanced accuracy of those that they have."""
+        errors = self.errors(truth, margins)
+        return float(np.mean([errors[truth == each].mean() for each in np.unique(truth)]))
+
     def confusion(self, truth: Truth, margins: Floats) -> Any:
         """The rows counted by their class and their answer, or None without classes."""
         return None

@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # these are slow to import
 
 class TaskReport(Protocol):
     SUBGROUP_METRICS: Sequence[str]  # those shown for each subgroup
+    WORST_FIRST: str  # what the subject with the largest `Task.shortfall` has
     FEATURES_METRICS: Mapping[str, str]  # those shown against the number of features, with their names
     SAME_ANSWER: str  # what to call the model that always gives it
     NO_RESULT_RULE: str  # how the metrics treat a row without a result

@@ -21,9 +21,10 @@ if TYPE_CHECKING:  # these are slow to import
     from ....trainer.evaluation.evaluating import Evaluation
 
 SUBGROUP_METRICS: Sequence[str] = ["recall", "specificity", "auc"]
+WORST_FIRST = "lowest mean of sensitivity and specificity"
 FEATURES_METRICS: Mapping[str, str] = {"accuracy": "Accuracy", "auc": "AUC"}
 SAME_ANSWER = "majority class"
-NO_RESULT_RULE = "A row without a result counts as a wrong answer, and in the AUC as a tie."
+NO_RESULT_RULE = "A missing result counts as a wrong answer, and in the AUC as a tie."
 BASELINES_NOTE = (
     "scikit-learn's models decide at a probability of 0.5, which favours accuracy over sensitivity."
 )
@@ -39,7 +40,7 @@ def column_names(task: Task) -> dict[str, str]:
 def term_blocks(model: Model, values: Values, truth: Bools) -> list[Block]:
     key = (
         "The black line is the input's term, on the right-hand scale. Behind it are the histograms of the "
-        "negative rows (blue) and the positive ones (orange). A dotted line marks an OWOD target."
+        "negatives (blue) and the positives (orange). A dotted line marks an OWOD target."
     )
     return term_plots(model, values, [Histogram(~truth, BLUE), Histogram(truth, ORANGE)], key)
 

@@ -27,11 +27,10 @@ if TYPE_CHECKING:  # these are slow to import
     from ....trainer.evaluation.evaluating import Evaluation
 
 SUBGROUP_METRICS: Sequence[str] = ["balanced_accuracy", "macro_f1", "accuracy"]
+WORST_FIRST = "lowest balanced accuracy"
 FEATURES_METRICS: Mapping[str, str] = {"balanced_accuracy": "Balanced accuracy"}
 SAME_ANSWER = "majority class"
-NO_RESULT_RULE = (
-    "A row without a result counts as a miss for its own class, and a false call for every other."
-)
+NO_RESULT_RULE = "A missing result counts as a miss for the true class, and a false call for every other."
 BASELINES_NOTE = (
     "Like ours, scikit-learn's models weigh the classes equally, if they take weights. Neighbours do not."
 )
@@ -55,7 +54,7 @@ def column_names(task: Task) -> dict[str, str]:
 def term_blocks(model: Model, values: Values, truth: Ints) -> list[Block]:
     key = (
         "Each line is what the input adds to one class's score, on the right-hand scale. Only their differences "
-        "count. Behind them is the histogram of all rows."
+        "count. Behind them is the histogram of its values."
     )
     return term_plots(model, values, [Histogram(np.ones(len(truth), dtype=bool), GREY)], key)
 
@@ -70,14 +69,14 @@ def count_blocks(task: Task, found: Evaluation) -> list[Block]:
     ]
     blocks: list[Block] = [
         Heading("Each class against the rest"),
-        Grid(["", "rows", *_CLASS_METRICS.values()], rows),
+        Grid(["", f"{found.noun}s", *_CLASS_METRICS.values()], rows),
     ]
     if absent := [f'"{name}"' for name, figures in found.details.items() if not figures.rows]:
-        text = f"No row is {' or '.join(absent)}, so the balanced accuracy is that of the other classes."
+        text = f"No {found.noun} is {' or '.join(absent)}, so the balanced accuracy is that of the other classes."
         blocks.append(Paragraph(text, "warning"))
     names, confusion = list(map(str, found.details)), np.array(found.overall.confusion)
     if len(names) > _MOST_IN_GRID:
-        return [*blocks, Heading("The commonest mistakes"), _mistakes_grid(names, confusion)]
+        return [*blocks, Heading("The commonest mistakes"), _mistakes_grid(names, confusion, found.noun)]
     return [
         *blocks,
         Heading("Confusion matrix: a row per true class, and a column per answer"),
@@ -120,12 +119,12 @@ def _confusion_grid(names: Sequence[str], confusion: Ints) -> Grid:
     return Grid(["", *top], rows)
 
 
-def _mistakes_grid(names: Sequence[str], confusion: Ints) -> Grid:
+def _mistakes_grid(names: Sequence[str], confusion: Ints, noun: str) -> Grid:
     answers = [*names, "no result"]
     mistakes = [(true, given) for true, given in np.argwhere(confusion) if true != given]
     mistakes.sort(key=lambda cell: -confusion[cell])
     rows = [(names[true], answers[given], f"{confusion[true, given]:,}") for true, given in mistakes]
-    return Grid(["true class", "answer", "rows"], rows[:_MOST_MISTAKES], text_columns=2)
+    return Grid(["true class", "answer", f"{noun}s"], rows[:_MOST_MISTAKES], text_columns=2)
 
 
 def _confusion_plot(names: Sequence[str], confusion: Ints) -> Plot:
@@ -139,7 +138,7 @@ def _confusion_plot(names: Sequence[str], confusion: Ints) -> Plot:
             axes.set_yticks(range(len(names)), map(short_name, names))
         axes.set(xlabel="answer", ylabel="true class")
 
-    return Plot("Where the rows of each class went. Right answers lie on the diagonal.", draw)
+    return Plot("The answers for each class. Right answers lie on the diagonal.", draw)
 
 
 # compare

@@ -22,11 +22,12 @@ if TYPE_CHECKING:  # these are slow to import
     from ....trainer.evaluation.evaluating import Evaluation
 
 SUBGROUP_METRICS: Sequence[str] = ["mae", "bias", "r2"]
+WORST_FIRST = "highest MAE"
 FEATURES_METRICS: Mapping[str, str] = {"r2": "R²"}
 SAME_ANSWER = "always the mean"
 NO_RESULT_RULE = (
-    "A row without a result counts as far off as the mean target would be, and at least as far as the RMSE of "
-    "the other rows. The bias leaves it out."
+    "A missing result counts as far off as the mean target would be, and at least as far as the RMSE of "
+    "the others. The bias leaves it out."
 )
 BASELINES_NOTE = "scikit-learn's SVM and neural network are fitted to the standardised target."
 
@@ -40,7 +41,7 @@ def column_names(task: Task) -> dict[str, str]:
 def term_blocks(model: Model, values: Values, truth: Floats) -> list[Block]:
     key = (
         "The black line is what the input adds to the estimate, on the right-hand scale. Behind it is the "
-        "histogram of all rows."
+        "histogram of its values."
     )
     return term_plots(model, values, [Histogram(np.ones(len(truth), dtype=bool), GREY)], key)
 
@@ -58,7 +59,7 @@ def count_blocks(task: Task, found: Evaluation) -> list[Block]:
     if found.group is not None:
         text += " They allow for the spread between subjects, as well as that within each."
     return [
-        Heading("Limits of agreement (Bland and Altman) of the rows with a result"),
+        Heading(f"Limits of agreement (Bland and Altman) of the {found.noun}s with a result"),
         Grid(["", "estimate less target (95% confidence interval)"], rows),
         Paragraph(text),
     ]
@@ -108,7 +109,7 @@ def _bland_altman_plot(truth: Floats, values: Floats, agreement: Agreement, suff
         add_legend(axes)
 
     return Plot(
-        "Bland-Altman plot. Darker cells hold more rows, and the bands are 95% confidence intervals.",
+        "Bland-Altman plot. Darker cells hold more estimates, and the bands are 95% confidence intervals.",
         draw,
     )
 
@@ -127,7 +128,7 @@ def _residual_plot(truth: Floats, values: Floats, suffix: str) -> Plot:
         axes.set(xlabel=f"estimate{suffix}", ylabel=f"estimate less target{suffix}")
 
     return Plot(
-        "Residuals against the estimate, with the mean and standard deviation of equally many rows each. "
+        "Residuals against the estimate, with the mean and standard deviation of equally many each. "
         "The means should be near zero.",
         draw,
     )
@@ -137,7 +138,7 @@ def _residual_histogram(truth: Floats, values: Floats, suffix: str) -> Plot:
     def draw(axes: Any) -> None:
         edges = round_edges(values - truth)
         axes.hist((values - truth).clip(edges[0], edges[-1]), edges, color=BLUE, alpha=0.6)
-        axes.set(xlabel=f"estimate less target{suffix}", ylabel="rows")
+        axes.set(xlabel=f"estimate less target{suffix}", ylabel="count")
 
     return Plot(
         "Residuals. The limits of agreement assume that they form a bell. The outer bins take the tails.",

@@ -39,8 +39,8 @@ def calibration_blocks(found: Evaluation, predicted: str, outcome: str) -> list[
         return []
     bins = [(f"{bin.rows:,}", f"{bin.predicted:.3f}", f"{bin.observed:.3f}") for bin in found.calibration]
     return [
-        Heading(f"Calibration of the rows with a result (Brier score {found.brier:.3f})"),
-        Grid(["rows", f"mean {predicted}", f"share {outcome}"], bins, text_columns=0),
+        Heading(f"Calibration of the {found.noun}s with a result (Brier score {found.brier:.3f})"),
+        Grid([f"{found.noun}s", f"mean {predicted}", f"share {outcome}"], bins, text_columns=0),
         _calibration_plot(found.calibration, predicted, outcome),
     ]
 

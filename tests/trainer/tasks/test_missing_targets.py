@@ -42,7 +42,8 @@ def test_declared_codes_are_gaps_wherever_the_model_reads_its_target(trained, co
     assert (found.overall.rows, found.unlabelled) == (ROWS - GAPS, GAPS)
     assert found.overall.metrics == evaluate(model, table[GAPS:]).overall.metrics
     again = load_dataset(table, "y", like=model)
-    assert len(again) == ROWS - GAPS and again.task.read(as_table(table), "y")[0].sum() == ROWS - GAPS
+    assert len(again) == ROWS - GAPS
+    assert again.task.read(as_table(table), "y")[0].sum() == ROWS - GAPS
     # This is how verify reads it.
     assert task_of_head(model.head).read(as_table(table), "y")[0].sum() == ROWS - GAPS
 

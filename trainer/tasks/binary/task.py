@@ -114,6 +114,13 @@ class BinaryTask(Task):
     def baseline(self, truth: Bools) -> dict[str, float]:
         return metrics_of(truth, np.full(len(truth), 1.0 if truth.mean() > 0.5 else -1.0))
 
+    @property
+    def class_names(self) -> list[str]:
+        return list(map(str, self.labels.names))
+
+    def answers(self, margins: Floats) -> Floats:
+        return np.where(np.isnan(margins), np.nan, margins > 0)
+
     def confusion(self, truth: Bools, margins: Floats) -> Confusion:
         return Confusion.of(truth, margins)
 

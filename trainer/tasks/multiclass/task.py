@@ -148,6 +148,13 @@ class MulticlassTask(Task):
         confusion[:, counts.argmax()] = counts
         return metrics_of(confusion)
 
+    @property
+    def class_names(self) -> list[str]:
+        return list(map(str, self.classes.names))
+
+    def answers(self, margins: Floats) -> Floats:
+        return np.where(np.isnan(margins[:, 0]), np.nan, calls_of(margins))
+
     def confusion(self, truth: Ints, margins: Floats) -> list[list[int]]:
         counts: list[list[int]] = confusion_of(truth, margins).tolist()
         return counts

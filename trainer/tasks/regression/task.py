@@ -145,6 +145,16 @@ class RegressionTask(Task):
             return super().decimals(metric)
         return max(0, 1 - self.quantity.exponent)
 
+    def answers(self, margins: Floats) -> Floats:
+        return margins
+
+    def errors(self, truth: Floats, margins: Floats) -> Floats:
+        return misses(truth, margins)
+
+    def shortfall(self, truth: Floats, margins: Floats) -> float:
+        """The MAE. Rows of one value that all lack a result have none, and are the worst."""
+        return self.metrics(truth, margins).get("mae", np.inf)
+
     def details(self, truth: Floats, margins: Floats, subjects: Ints | None) -> Agreement | None:
         return agreement(truth, margins, subjects)
 
