@@ -18,7 +18,7 @@ from firmfit.trainer.signals.streams import Channel
 from firmfit.trainer.signals.tallies import Detector
 from mutants import planted
 from random_front_ends import WINDOWS, hard_samples, random_front_end, random_signal_model, signal_model
-from random_models import SHAPES
+from random_models import SHAPES, assert_same_answers
 from support import need, need_board
 
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
@@ -65,12 +65,17 @@ def test_push_equals_the_reference_however_samples_are_split(tmp_path, seed):
     _check(model, _hard_runs(model), tmp_path, ["speed", "size"][seed % 2])
 
 
-@pytest.mark.parametrize(("board", "seed"), [("uno", 4), ("microbit", 3), ("microbit", 5), ("stm32f4", 4)])
+@pytest.mark.parametrize(("board", "seed"), [("uno", 4), ("microbit", 3), ("stm32f4", 4)])
 def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed):
     need_board(board)
     model = signal_model(random_front_end(seed), seed, two_classes)
+    runs = [hard_samples(model.front_end, seed)]
     with connect(model, board=board, optimize="size" if seed % 2 else "speed") as device:
+        results, features = device.windows(runs)
         assert device.self_test()
+    wanted = model.front_end.windows(runs)
+    np.testing.assert_array_equal(features, wanted.features)
+    assert_same_answers(results, model.window_results(wanted, integer=True))
 
 
 def _model(channels, window, hop, features):

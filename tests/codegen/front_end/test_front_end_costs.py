@@ -1,0 +1,28 @@
+"""A guard against regressions. The ceilings are 2% above what Debian 12's GCC made of these models."""
+
+import pytest
+from typical_front_ends import FEW, MORE, activity_model, rhythm_model
+
+from firmfit.host_tools import profile
+from support import need_board
+
+COMPILER = "arm-none-eabi-gcc 12.2.1"
+MODELS = {"few": lambda: activity_model(FEW), "more": lambda: activity_model(MORE), "beats": rhythm_model}
+
+
+@pytest.mark.parametrize(
+    ("name", "board", "optimize", "instructions_per_sample", "flash", "ram"),
+    [
+        ("few", "microbit", "speed", 43.4, 1297, 96),
+        ("more", "microbit", "size", 257.6, 2786, 288),
+        ("beats", "nrf52840dk", "speed", 18.3, 791, 52),
+    ],
+)
+def test_no_front_end_has_grown(name, board, optimize, instructions_per_sample, flash, ram):
+    need_board(board)
+    found = profile(MODELS[name](), board=board, optimize=optimize)
+    if found.setup.compiler != COMPILER:
+        pytest.skip(f"the ceilings are those of {COMPILER}")
+    assert found.instructions_per_sample <= instructions_per_sample
+    assert found.flash_bytes <= flash
+    assert found.ram_bytes <= ram
