@@ -33,6 +33,7 @@ from .origin import Origin
 
 if TYPE_CHECKING:
     from ..data.schema import Schema
+    from ..evaluation.windowing import Windowed
 
 Optimize = Literal["speed", "size"]
 Statuses = Sequence[NDArray[np.uint8]]  # per input, each record's flag
@@ -157,19 +158,33 @@ class Model(Frozen):
     def save(self, path: PathLike) -> None:
         write_content(path, self.model_dump(mode="json"))
 
-    def read(self, data: object) -> list[Floats]:
-        """The model's inputs out of a file, a DataFrame or an array. Columns are matched by name."""
+    def read(self, data: object, **reading: Any) -> list[Floats]:
+        """The model's inputs out of a file, a DataFrame or an array. Columns are matched by name.
+
+        A signal model takes recordings, or a list of them, and gives each window's features. An array then has
+        a row per sample. The keywords `rate`, `time`, `recording` and `group` say how to read those.
+        """
         from ..inputs.reading import read_inputs
 
+        if self.front_end or reading:
+            return self._windowed(data, reading).values
         return read_inputs(self.inputs, self.source_columns, data)
 
-    def results(self, data: object, *, integer: bool = False) -> Results:
-        """The score, label and flags of each row, from the float model or as the device computes them."""
+    def results(self, data: object, *, integer: bool = False, **reading: Any) -> Results:
+        """The score, label and flags of each row or window, from the float model or as the device has them."""
+        if self.front_end or reading:
+            return self.window_results(self._windowed(data, reading).windows, integer=integer)
         return self.results_of(self.read(data), integer=integer)
 
-    def predict(self, data: object, *, integer: bool = False) -> NDArray[Any]:
-        """The user's own label for each row, or its value. Without a result, they are None and NaN."""
-        return self.head.spell(self.results(data, integer=integer))
+    def predict(self, data: object, *, integer: bool = False, **reading: Any) -> NDArray[Any]:
+        """The user's own label for each row or window, or its value. Without a result, they are None and NaN."""
+        return self.head.spell(self.results(data, integer=integer, **reading))
+
+    def _windowed(self, data: object, reading: dict[str, Any]) -> Windowed:
+        """A table model is refused."""
+        from ..evaluation.windowing import windowed
+
+        return windowed(self, data, **reading)
 
     def probability(self, results: Results) -> Floats:
         """Of the positive label, or of several classes the given one. NaN without a result or a calibration."""
