@@ -41,7 +41,7 @@ class LabelCounts:
             table.kind(marks.column) == "number"
             and len(np.unique(table.row_hashes([marks.column]))) > _MOST_NUMBERS
         ):
-            table, lengths = _thinned(table, table.numbers(marks.column, missing), lengths)
+            table, lengths = _thinned(table, table.numbers(marks.column, missing, is_target=True), lengths)
         codes, names = table.categories(marks.column, missing)
         samples = np.bincount(codes + 1, lengths, len(names) + 1)[1:]
         present = np.flatnonzero(codes >= 0)

@@ -9,6 +9,7 @@ from ..model.model import Model
 from ..signals.front_end import MAX_CHANNELS
 from ..tables import Table
 from ..tables.cells import fold, quoted
+from ..tasks.registry import task_of_head
 from .arrays import Given
 from .keys import KeyOptions
 from .roles import candidate_channels, find_channels, find_time, present_columns
@@ -97,6 +98,9 @@ def find_layout(
     missing = {name: tuple(map(str, entry.missing)) for name, entry in rules.items()}
     for channel in model.front_end.channels if model and model.front_end else ():
         missing[channel.name] = tuple(dict.fromkeys((*channel.missing_texts, *missing[channel.name])))
+    # An amount is parsed before its task sees it, so the model's words for a gap are needed here.
+    if model and target is not None and not task_of_head(model.head).has_classes:
+        missing[target] = tuple(dict.fromkeys((*model.head.missing, *missing[target])))
     questions = Questions(
         Wanted(tuple(channels), target),
         missing,

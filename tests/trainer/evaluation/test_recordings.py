@@ -196,3 +196,11 @@ def test_the_page_does_not_grow_with_a_recording(tmp_path):
     drawing = base64.b64decode(image).decode()
     assert ">minutes<" in drawing
     assert drawing.count("\nL ") < 4_000
+
+
+def test_a_declared_word_is_a_gap_among_many_amounts():
+    model = regression()
+    quantity = model.head.quantity.model_copy(update={"missing": ("unknown",)})
+    model = model.model_copy(update={"head": model.head.model_copy(update={"quantity": quantity})})
+    samples = recording((800, 0, 400)).assign(state=["unknown"] * 4 + np.linspace(90, 110, 396).tolist())
+    assert evaluate(model, samples).unlabelled == 2
