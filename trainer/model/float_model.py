@@ -12,6 +12,7 @@ from ..heads.results import Results
 from ..inputs.input import Input
 from ..inputs.screening import lacks_result, screen_all
 from ..scorers import Scorer
+from ..signals.front_end import FrontEnd
 from ..support.arrays import Floats, Values
 
 
@@ -22,6 +23,7 @@ class FloatModel:
     head: Head
     fixed_grids: Collection[str] = ()  # the inputs that keep their resolution
     score_bits: int | None = None  # an earlier model's scale, which the integer score keeps
+    front_end: FrontEnd | None = None
 
     def score(self, values: Values) -> Floats:
         return self.scorer.score(screen_all(self.inputs, values)[0])

@@ -53,6 +53,7 @@ def quantise(
             inputs=inputs,
             source_columns=columns,
             origin=origin.model_copy(update=learnt),
+            front_end=fitted.front_end,
             scorer=fitted.scorer,
             head=fitted.head,
             integer=integer,
@@ -122,14 +123,14 @@ def _cheapest_integer_form(
 def _loose_bound(
     fitted: FloatModel, inputs: Sequence[Input], integer: IntegerScorer, iqr: float
 ) -> list[str]:
-    if not iqr or not fitted.scorer.can_meet_any_tolerance:
+    if not iqr:
         return []
     points = math.ldexp(in_points(fitted.scorer, fitted.head).error(inputs, integer), -integer.bits)
     share = points / fitted.head.points_per_unit / iqr
-    if share <= TOLERANCE:
+    if share <= fitted.scorer.usual_error:
         return []
-    remedy = "Narrower valid ranges" if fitted.score_bits is None else "Training without --like"
-    return [
-        f"E is {share:.2%} of the scores' interquartile range, above the usual {TOLERANCE:.1%}. "
-        f"{remedy} would lower it."
-    ]
+    advice = fitted.scorer.loose_bound_advice
+    if fitted.score_bits is not None:
+        advice += " So may training without --like."
+    usual = f"{fitted.scorer.usual_error:.1%}"
+    return [f"E is {share:.2%} of the scores' interquartile range, above the usual {usual}. {advice}"]

@@ -108,8 +108,9 @@ class Scorer(Frozen):
     """The float form. It takes values that are already screened: within range, or NaN for missing."""
 
     shape: str
-    # Whether a finer scale makes E as small as is wanted.
-    can_meet_any_tolerance: ClassVar[bool] = True
+    # E as a share of the scores' interquartile range, above which training says so, and why it may be.
+    usual_error: ClassVar[float] = 0.001
+    loose_bound_advice: ClassVar[str] = "Narrower valid ranges would lower it."
     # The most steps of one input that its certificate can cover.
     most_steps: ClassVar[int] = INT32_MAX
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,6 +88,12 @@ class Network(Scorer):
     shape: Literal["network"] = "network"
     feeds: tuple[Feed, ...]
     layers: tuple[Layer, ...] = Field(min_length=1)
+
+    usual_error: ClassVar[float] = 0.01
+    loose_bound_advice: ClassVar[str] = (
+        "A network's bound is loose, since it takes every rounding to go the same way. "
+        "Fewer units or layers, or the method additive, would lower it."
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

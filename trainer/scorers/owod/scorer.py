@@ -81,7 +81,7 @@ def _largest(term: IntegerDistance | IntegerLookup, input: Input, table: Sequenc
 
 class Owod(Scorer):
     shape: Literal["owod"] = "owod"
-    can_meet_any_tolerance: ClassVar[bool] = False  # the table of g sets its error
+    usual_error: ClassVar[float] = math.inf  # the table of g sets it, and no user can change that
     most_steps: ClassVar[int] = MAX_SPAN
     terms: tuple[Annotated[Distance | Lookup, Field(discriminator="kind")], ...]
     cutoff: float = Field(ge=0, le=1)
