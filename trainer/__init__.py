@@ -23,7 +23,6 @@ if TYPE_CHECKING:
         NetworkRegressor as NetworkRegressor,
         TreesRegressor as TreesRegressor,
     )
-    from .fitting.training import train as train
     from .fitting.two_classes import (
         FittedOWODClassifier as FittedOWODClassifier,
         OWODClassifier as OWODClassifier,
@@ -38,8 +37,10 @@ if TYPE_CHECKING:
     from .inputs.input import Flag as Flag
     from .methods.ranking import rank as rank
     from .model.model import Model as Model
+    from .recordings.loading import load_recordings as load_recordings
     from .support.notices import ReadingWarning as ReadingWarning
     from .tables import read_table as read_table
+    from .training import train as train
 
 _MODULES = {
     "Model": "model.model",
@@ -49,7 +50,8 @@ _MODULES = {
     "read_table": "tables",
     "ReadingWarning": "support.notices",
     "load_dataset": "data.loading",
-    "train": "fitting.training",
+    "train": "training",
+    "load_recordings": "recordings.loading",
     "compare": "evaluation.comparing",
     "evaluate": "evaluation.evaluating",
     "predict": "evaluation.predictions",

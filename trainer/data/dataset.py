@@ -28,6 +28,7 @@ class Sample:
     task: Task
     keeps_all: bool = False  # the user named the inputs, so a fit must take them all
     seed: int = 0
+    shortlist: Sequence[int] | None = None
 
     def take(self, rows: Ints) -> Self:
         features = [replace(feature, values=feature.values[rows]) for feature in self.features]
@@ -45,6 +46,7 @@ class Dataset:
     group: str | None = None  # the column that the subjects come from
     other_cells: Ints | None = None  # stands for the measurements that --features leaves aside
     keeps_all: bool = False  # the user named the inputs, so none is to be chosen or left out
+    shortlist: Sequence[int] | None = None  # columns in order, of which a fit of n features gets the first n
     like: Model | None = None  # an earlier model, whose name and interface the new one keeps
     ordered: bool = False  # folds are blocks of time
     fill: Fill = "median"
@@ -125,7 +127,7 @@ class Dataset:
         features = map_threads(
             lambda pair: learn_feature(*pair, self.fill, data.is_telling), pairs, len(data)
         )
-        sample = Sample(features, data.truth, self.task, self.keeps_all, self.seed)
+        sample = Sample(features, data.truth, self.task, self.keeps_all, self.seed, self.shortlist)
         if not self.balance:
             return sample
         classes = rows_by_stratum(data.strata)

@@ -38,6 +38,16 @@ def limit_rows(strata: Ints, seed: int, rows: int = _ROWS) -> Ints:
     return np.sort(np.concatenate(chosen))
 
 
+def some_of_each(strata: Ints, rows: int, seed: int) -> Ints:
+    """At most `rows` rows. Classes weigh the same, so it is the common ones that give up theirs."""
+    if len(strata) <= rows:
+        return np.arange(len(strata))
+    shuffled = np.random.default_rng(seed).permutation(len(strata))
+    by_class = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    turns = np.concatenate([np.arange(count) for count in np.bincount(strata)])
+    return np.sort(by_class[np.argsort(turns, kind="stable")[:rows]])
+
+
 def limited(data: Dataset, rows: int = _ROWS) -> Dataset:
     chosen = limit_rows(data.strata, data.seed, rows)
     return data if len(chosen) == len(data) else data.take(chosen)
@@ -58,7 +68,7 @@ def draws(data: Dataset) -> Ints | None:
     return groups if groups.max() + 1 < len(data) else None
 
 
-def _assign(data: Dataset, count: int) -> Ints:
+def assign_folds(data: Dataset, count: int) -> Ints:
     """Each row's fold, from 0 to `count` - 1."""
     groups = _groups(data)
     if data.ordered:
@@ -96,7 +106,7 @@ def _top_up(levels: Floats, rows: int) -> Ints:
 def hold_out(data: Dataset, share: float) -> tuple[Ints, Ints]:
     """Training and test rows, to the nearest twentieth. Of a recording, the test rows are the last."""
     parts = min(_HOLD_OUT_PARTS, int(_groups(data).max()) + 1)
-    held = _assign(data, parts) >= parts - max(1, round(parts * share))
+    held = assign_folds(data, parts) >= parts - max(1, round(parts * share))
     if held.all() or not held.any():
         raise InputError("There are too few rows or groups to hold some out.")
     return np.flatnonzero(~held), np.flatnonzero(held)
@@ -110,7 +120,7 @@ def folds(data: Dataset, count: int = FOLDS) -> list[tuple[Ints, Ints]]:
     count = min(count, *map(len, rows_by_stratum(data.strata[fitted])))
     if count < _FEWEST_FOLDS:
         return []
-    fold_of, splits = _assign(data, count), []
+    fold_of, splits = assign_folds(data, count), []
     for fold in np.unique(fold_of):
         is_tested = fold_of == fold
         if can_fit(data.truth[fitted & ~is_tested]):

@@ -1,6 +1,7 @@
 """Our methods beside scikit-learn's, on the same folds."""
 
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, combinations
@@ -11,20 +12,19 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
-from ..data.folds import draws, folds, hold_out, limited
-from ..data.leaks import find_leaks, own_merits
+from ..data.folds import draws
 from ..errors import FirmfitError, InputError
 from ..fitting.search import Search
-from ..fitting.settings import AUTO, Setting, grid
-from ..fitting.training import make_model
-from ..fitting.trials import Trials
+from ..fitting.settings import AUTO, Setting
 from ..importing.estimator import from_estimator
-from ..methods import METHODS
+from ..model.float_model import FloatModel
 from ..model.model import Model
+from ..recordings.study import Study
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress, silent
 from ..tasks.protocol import Truth
 from .baselines import EXPORTABLE, baseline_margins, fit_baseline, frame_of
+from .contests import Contest, table_contest
 
 _LEAST_HOLDOUT, _MOST_HOLDOUT = 0.05, 0.5
 
@@ -62,18 +62,21 @@ class _Run:
     model: Model | None = None
 
 
-def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) -> Comparison:
+def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = silent) -> Comparison:
     """Cross-validate every contender. A `holdout` share of the rows is first set aside, and scored once."""
     if not (holdout == 0 or _LEAST_HOLDOUT <= holdout <= _MOST_HOLDOUT):
         raise InputError(f"--holdout is a share from {_LEAST_HOLDOUT} to {_MOST_HOLDOUT}, not {holdout:g}.")
-    data, held, found = limited(whole), None, find_leaks(whole)
-    if len(data) < len(whole):
-        found.append(f"The comparison uses a seeded sample of {len(data):,} of the {len(whole):,} rows.")
-    if holdout:
-        data, held = (data.take(rows) for rows in hold_out(data, holdout))
-    if not (splits := folds(data)):
+    if isinstance(whole, Dataset):
+        contest = table_contest(whole, holdout, progress)
+    else:
+        from .window_contests import window_contest  # numba is slow to import
+
+        contest = window_contest(whole, holdout, progress)
+    trials, data, held = contest.trials, contest.trials.data, contest.held
+    splits = [(trials.fitted_rows(frozenset([fold])), rows) for fold, rows in enumerate(trials.tested)]
+    if not splits:
         raise InputError("There are too few rows or groups to cross-validate.")
-    runs = _run_methods(data, splits, held, progress) | _run_baselines(data, splits, held, progress)
+    runs = _run_methods(contest, progress) | _run_baselines(contest, splits, progress)
     contenders = [_contender(name, own, data, splits, held) for name, own in runs.items()]
 
     tested = np.concatenate([rows for _, rows in splits])
@@ -83,55 +86,45 @@ def compare(whole: Dataset, *, holdout: float = 0, progress: Progress = silent) 
         (first.name, second.name): data.task.p_value(truth, first.margins, second.margins, subjects)
         for first, second in combinations(contenders, 2)
     }
-    found += _too_good(data, contenders)
+    best = max(contenders, key=lambda contender: contender.metrics[data.task.merit_name])
+    found = contest.warnings + contest.too_good(best.metrics, best.model)
     return Comparison(data, truth, contenders, tests, len(held) if held else 0, found)
 
 
-def _methods(data: Dataset) -> list[str]:
-    """Those that can do the task with these columns."""
-    return [
-        name
-        for name, method in METHODS.items()
-        if method.fewest_features <= len(data.columns)
-        and (data.task.has_two_classes or not method.two_classes_only)
-    ]
-
-
 def _run_baselines(
-    data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None, progress: Progress
+    contest: Contest, splits: list[tuple[Ints, Ints]], progress: Progress
 ) -> dict[str, list[_Run]]:
-    """Per contender, a run for each fold, and last one on all of `data`, which gives its model."""
+    """Per contender, a run for each fold, and last one on all rows, which gives its model."""
+    data = contest.peers_data
     parts = [(data.take(fitted), data.take(tested), False) for fitted, tested in splits]
-    parts.append((data, held or data, True))
-    runs: dict[str, list[_Run]] = {name: [] for name in data.task.peers().estimators}
-    jobs = [(name, *part) for name in runs for part in parts]
+    parts.append((data, contest.peers_held or data, contest.exports_peers))
+    runs: dict[str, list[_Run]] = {name: [] for name in contest.peers}
+    names = [name for name in runs for _ in parts]
+    jobs = [(peer, *part) for peer in contest.peers.values() for part in parts]
     progress("Fitting scikit-learn's models", 0, len(jobs))
     finished = Parallel(n_jobs=-1, return_as="generator")(delayed(_run_baseline)(*job) for job in jobs)
     for done, run in enumerate(finished):
-        runs[jobs[done][0]].append(run)
+        runs[names[done]].append(run)
         progress("Fitting scikit-learn's models", done + 1, len(jobs))
     return runs
 
 
-def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_final: bool) -> _Run:
+def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_exported: bool) -> _Run:
     sample, model = fitted.clean(), None
     with threadpool_limits(1):
         pipeline = fit_baseline(name, sample, fitted.seed)
         own, others = (baseline_margins(pipeline, sample, rows.values) for rows in (fitted, tested))
-    if is_final and name in EXPORTABLE:
+    if is_exported and name in EXPORTABLE:
         # It may be too large, constant, or of a task that cannot be exported, and then has no cost to show.
         with suppress(FirmfitError), warnings.catch_warnings(action="ignore", category=UserWarning):
             model = from_estimator(pipeline, frame_of(sample), None, "model", None)
     return _Run(own, others, model=model)
 
 
-def _run_methods(
-    data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None, progress: Progress
-) -> dict[str, list[_Run]]:
+def _run_methods(contest: Contest, progress: Progress) -> dict[str, list[_Run]]:
     """The same of ours. They share their trials, so `auto` fits nothing that its methods have not."""
-    trials = Trials(data, [tested for _, tested in splits], progress, may_spawn=True)
-    top = len(data.columns) if data.keeps_all else None
-    whole = {name: Search(data, grid(name, data, top), trials) for name in (AUTO, *_methods(data))}
+    trials, data = contest.trials, contest.trials.data
+    whole = {name: Search(data, settings, trials) for name, settings in contest.settings.items()}
     inner = {name: [own.inside(fold) for fold in range(len(trials.tested))] for name, own in whole.items()}
     searches = [*whole.values(), *chain(*inner.values())]
     runs: dict[str, list[_Run]] = {}
@@ -140,12 +133,15 @@ def _run_methods(
         for done, name in enumerate(whole):
             progress("Fitting the models", done, len(whole))
             in_folds = zip(inner[name], trials.tested, strict=True)
-            runs[name] = [_run_method(name, own, data.take(rows), is_final=False) for own, rows in in_folds]
-            runs[name].append(_run_method(name, whole[name], held or data, is_final=True))
+            runs[name] = [_run_method(name, own, data.take(rows)) for own, rows in in_folds]
+            runs[name].append(_run_method(name, whole[name], contest.held or data, contest.build))
     return runs
 
 
-def _run_method(name: str, search: Search, tested: Dataset, is_final: bool) -> _Run:
+def _run_method(
+    name: str, search: Search, tested: Dataset, build: Callable[[Setting, FloatModel], Model] | None = None
+) -> _Run:
+    """Only the run on all rows is given a way to `build` its model."""
     fitted = search.data
     best, model, by_features = search.best(), None, {}
 
@@ -153,9 +149,9 @@ def _run_method(name: str, search: Search, tested: Dataset, is_final: bool) -> _
         chosen = search.fit(setting)
         return chosen.margins(rows.values_of(chosen.inputs))
 
-    if is_final:
+    if build:
         with suppress(InputError):  # it may have no faithful integer form, and train would say why
-            model = make_model(fitted, best, search.fit(best), "model")
+            model = build(best, search.fit(best))
     elif name != AUTO:
         for size in sorted({setting.features for setting in search.settings}):
             of_size = [setting for setting in search.settings if setting.features == size]
@@ -187,9 +183,3 @@ def _contender(
         margins=np.concatenate(margins),
         model=final.model,
     )
-
-
-def _too_good(data: Dataset, contenders: list[Contender]) -> list[str]:
-    best = max(contenders, key=lambda contender: contender.metrics[data.task.merit_name])
-    names = [used.name for used in (best.model.inputs if best.model else data.columns)]
-    return data.task.too_good(best.metrics, own_merits(data.clean(), names))

@@ -19,6 +19,7 @@ class Refusal:
     # What this one needs, as a multiple of each limit. It is 0 where that was not measured.
     flash: float = 0
     instructions: float = 0
+    ram: float = 0
 
 
 # Given a candidate: the same model in an optimize mode that meets the budget, or else a refusal.

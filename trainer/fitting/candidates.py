@@ -1,7 +1,7 @@
 """Fitting several settings to one sample, and scoring their fits on other rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,21 @@ class Candidate:
 
 
 def fit_all(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting, Candidate]]:
+    if sample.shortlist is None:
+        yield from _fit_together(sample, settings)
+        return
+    for size in dict.fromkeys(setting.features for setting in settings):
+        columns = sample.shortlist[:size]
+        narrowed = replace(sample, features=[sample.features[column] for column in columns])
+        own = [setting for setting in settings if setting.features == size]
+        fitted = dict(_fit_together(narrowed, [replace(setting, features=len(columns)) for setting in own]))
+        for setting in own:
+            found = fitted[replace(setting, features=len(columns))]
+            fit = replace(found.fit, columns=[columns[place] for place in found.fit.columns])
+            yield setting, Candidate(fit, found.inputs)
+
+
+def _fit_together(sample: Sample, settings: Sequence[Setting]) -> Iterator[tuple[Setting, Candidate]]:
     """Each method gets all its plans at once, so that they can share their work."""
     for method in dict.fromkeys(setting.method for setting in settings):
         own = [setting for setting in settings if setting.method == method]

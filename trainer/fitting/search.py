@@ -40,7 +40,8 @@ class Search:
 
     def inside(self, fold: int) -> "Search":
         """The same search on the other folds alone."""
-        data = self.trials.data.take(self.trials.fitted_rows(frozenset([fold])))
+        hidden = frozenset([fold])
+        data = self.trials.data_without(hidden).take(self.trials.fitted_rows(hidden))
         return Search(data, self.settings, self.trials, fold)
 
     @cached_property
@@ -111,6 +112,18 @@ class Search:
             credits[setting] = self._credits[key]
         rows = np.concatenate([trials.tested[fold] for fold in folds])
         return Standings(credits, None if trials.draws is None else trials.draws[rows], self.data.outputs)
+
+    def merits(self, settings: Sequence[Setting]) -> dict[Setting, float]:
+        """Each one's own, out of fold. Empty when there are too few rows."""
+        if not self._folds:
+            return {}
+        self.trials.run(self._requests(settings, self._folds), "Cross-validating")
+        borders = np.cumsum([len(self.trials.tested[fold]) for fold in self._folds])[:-1]
+        merits = {}
+        for setting in settings:
+            scores, truth = self._out_of_fold(setting)
+            merits[setting] = self.data.task.merit(np.split(truth, borders), np.split(scores, borders))
+        return merits
 
     # Fitting
 

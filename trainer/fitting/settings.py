@@ -10,6 +10,7 @@ from ..methods import METHODS
 from ..methods.method import Fit, Options, Plan
 from ..model.model import MAX_INPUTS
 from ..support.options import check_whole
+from ..tasks.protocol import Task
 
 AUTO = "auto"
 _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 48, 64)
@@ -53,6 +54,13 @@ class Setting:
         return (method.instructions or method.flash)(self.plan, outputs)
 
 
+def check_method(method: str, task: Task) -> None:
+    if method != AUTO and method not in METHODS:
+        raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
+    if method != AUTO and METHODS[method].two_classes_only:
+        task.require_two_classes(f"The method {method}")
+
+
 def grid(
     method: str,
     data: Dataset,
@@ -62,15 +70,12 @@ def grid(
 ) -> list[Setting]:
     """Every setting to try. `features` and the `fixed` options are not searched."""
     columns = len(data.columns)
-    if method != AUTO and method not in METHODS:
-        raise InputError(f'There is no method "{method}". The methods are {", ".join([AUTO, *METHODS])}.')
+    check_method(method, data.task)
     check_whole("--top", features, 1)
     if features is not None and features > columns:
         raise InputError(f"--top is {features}, and the table has only {columns} usable inputs.")
     if features is not None and features > MAX_INPUTS:
         raise InputError(f"A model has 1 to {MAX_INPUTS:,} features, not {features:,}.")
-    if method != AUTO and METHODS[method].two_classes_only:
-        data.task.require_two_classes(f"The method {method}")
     settings = []
     for name in _auto_methods(data) if method == AUTO else [method]:
         sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)

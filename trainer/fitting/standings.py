@@ -12,6 +12,7 @@ _EQUAL = 0.001  # of the criterion
 # In standard errors of the difference between two settings.
 _LEAD_OVER_CURVES = 1.0
 _CLEARLY_BEHIND = 2.0
+_ENOUGH_DRAWS = 20  # a few subjects may all favour one setting by chance, and then show no noise
 
 
 class Standings:
@@ -39,6 +40,8 @@ class Standings:
         hopeful = [
             setting for setting in self._credits if setting.gives_curves or self._merits[setting] > to_beat
         ]
+        if self._draws is not None and self._draws.max() + 1 < _ENOUGH_DRAWS:
+            return hopeful
         return [setting for setting in hopeful if not self._leads(leader, setting, _CLEARLY_BEHIND)]
 
     def _first(self, among: Sequence[Setting]) -> Setting:

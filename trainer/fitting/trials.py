@@ -55,6 +55,10 @@ class Trials:
             is_fitted[self.tested[fold]] = False
         return np.flatnonzero(is_fitted)
 
+    def data_without(self, left_out: LeftOut) -> Dataset:
+        """All rows, with whatever has been learnt beforehand from those outside these folds."""
+        return self.data
+
     def can_leave_out(self, left_out: LeftOut) -> bool:
         rows = self.fitted_rows(left_out)
         rows = rows[self.data.within_declared_ranges[rows]]
@@ -82,7 +86,7 @@ class Trials:
             return
         jobs = [
             (
-                self.data,
+                self.data_without(left_out),
                 self.fitted_rows(left_out),
                 {fold: self.tested[fold] for fold in left_out},
                 [*settings],

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..model.model import Model
 from ..tables import Table
 
 
@@ -24,11 +25,12 @@ class Given:
 
 
 def as_columns(
-    data: Any, target: Any, group: Any, recording: Any, channels: Sequence[str], *, of_model: bool
+    data: Any, target: Any, group: Any, recording: Any, channels: Sequence[str], model: Model | None
 ) -> Given:
     """`target`, `group` and `recording` are each a column's name, or else an array of its values.
 
-    An array's columns are the `channels`, in order, and by default x0, x1 and so on.
+    An array's columns are the `channels`, in order, and by default x0, x1 and so on. For a `model`, they may
+    also be all that it was trained on.
     """
     arrays = {
         name: given
@@ -46,7 +48,7 @@ def as_columns(
     if all(isinstance(each, pd.DataFrame) for each in recordings):
         frame = pd.concat(recordings, ignore_index=True)
     else:
-        frame = _frame(recordings, channels, of_model)
+        frame = _frame(recordings, channels, model)
         channels = channels or list(frame.columns)
     lengths = np.array([len(each) for each in recordings])
     if len(recordings) > 1 and recording is None:
@@ -73,7 +75,7 @@ def _recordings(data: Any) -> list[Any]:
     return list(data) if getattr(data, "ndim", None) == 3 else [data]
 
 
-def _frame(recordings: Sequence[Any], channels: Sequence[str], of_model: bool) -> pd.DataFrame:
+def _frame(recordings: Sequence[Any], channels: Sequence[str], model: Model | None) -> pd.DataFrame:
     advice = "Give an array of (samples, channels), or a list or a 3-D array of such recordings."
     try:
         arrays = [
@@ -87,11 +89,13 @@ def _frame(recordings: Sequence[Any], channels: Sequence[str], of_model: bool) -
         ) from error
     if samples.ndim != 2:
         raise InputError(f"A recording has {samples.ndim} dimensions. {advice}")
+    if model and samples.shape[1] == len(model.source_columns):
+        return pd.DataFrame(samples, columns=list(model.source_columns), copy=False)
     numbered = [f"x{index}" for index in range(samples.shape[1])]
     if not channels or set(channels) <= set(numbered):
         return pd.DataFrame(samples, columns=numbered, copy=False)
     if len(channels) != len(numbered):
-        whose = "the model takes" if of_model else "`channels` names"
+        whose = "the model takes" if model else "`channels` names"
         raise InputError(
             f"The array has {len(numbered):,} channels, and {whose} {len(channels)}: {', '.join(channels)}. "
             "Give those in that order, with a row per sample, or give a DataFrame."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..data.dataset import Dataset
-from ..data.folds import FOLDS, _assign
+from ..data.folds import FOLDS, assign_folds
 from ..support.arrays import Ints
 from .study import Study
 from .units import FEWEST_UNITS
@@ -48,7 +48,7 @@ def folds(study: Study, count: int = FOLDS) -> Folds:
     fewest = min(len(np.unique(units[data.strata == stratum])) for stratum in np.unique(data.strata))
     if study.task.has_classes and fewest >= FEWEST_UNITS:
         count = min(count, fewest)
-    fold = np.unique(_assign(data, count), return_inverse=True)[1].astype(np.int64)
+    fold = np.unique(assign_folds(data, count), return_inverse=True)[1].astype(np.int64)
 
     if study.unit_kind != "block":
         return Folds(fold, np.arange(len(fold)), 1)

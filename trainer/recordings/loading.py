@@ -69,7 +69,7 @@ def load_recordings(
     shape = _shape(front_end, *lengths, rate)
 
     names = [channel.name for channel in front_end.channels] if front_end else listed(channels)
-    given = as_columns(data, target, group, recording, names, of_model=old is not None)
+    given = as_columns(data, target, group, recording, names, old)
     layout = find_layout(given, time=time, rate=rate, drop=listed(drop), schema=as_schema(schema), model=old)
     source, column = layout.source, str(layout.questions.wanted.target)
     for table in layout.tables:
@@ -142,7 +142,7 @@ def recordings_for(
     if labelled and target is None and (target := model.head.target) is None:
         raise InputError("The model does not know the name of its label column. Give it with --target.")
     names = [channel.name for channel in front_end.channels]
-    given = as_columns(data, target, group, recording, names, of_model=True)
+    given = as_columns(data, target, group, recording, names, model)
     layout = find_layout(given, time=time, rate=rate, drop=(), schema=Schema(), model=model)
     source, column = layout.source, layout.questions.wanted.target
     kept = columns_to_keep(layout, listed(keep))

@@ -1,5 +1,6 @@
 """A feature: one or two tallies of a window, as a small whole number that a scorer takes."""
 
+from collections.abc import Mapping
 from typing import Literal, Self
 
 import numpy as np
@@ -59,6 +60,20 @@ class Feature(Frozen):
         if self.pool == "range":
             return [Tally("most", self.stream), Tally("least", self.stream)]
         return [Tally(self.pool, self.stream, self.other, self.lag, self.threshold, self.detector)]
+
+    @property
+    def channels(self) -> set[int]:
+        return {index for stream in self.tallies[0].streams for index in stream.channels}
+
+    def renumbered(self, numbers: Mapping[int, int]) -> Self:
+        """The same feature, where each channel has another index."""
+        streams = {"stream": self.stream, "other": self.other}
+        moved = {
+            name: stream.model_copy(update={"channels": tuple(numbers[index] for index in stream.channels)})
+            for name, stream in streams.items()
+            if stream
+        }
+        return self.model_copy(update=moved)
 
     @property
     def is_logarithm(self) -> bool:

@@ -70,8 +70,7 @@ class FrontEnd(Frozen):
     @property
     def used(self) -> list[int]:
         """The channels that some feature reads. Only a model that keeps another's interface has others."""
-        streams = [stream for feature in self.features for stream in feature.tallies[0].streams]
-        return sorted({index for stream in streams for index in stream.channels})
+        return sorted({index for feature in self.features for index in feature.channels})
 
     def check_inputs(self, inputs: Sequence[Input]) -> None:
         """Raise ValueError unless each input takes every value that its feature can have, as it is."""

@@ -1,7 +1,7 @@
 """Streams and features in words that a reader of a report or a header can follow."""
 
 import math
-import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -45,7 +45,8 @@ def source_name(indices: Sequence[int], channels: Sequence[Channel]) -> str:
     names = [channels[index].name for index in indices]
     if len(names) == 1:
         return names[0]
-    stem = os.path.commonprefix(names).strip(" _-.")
+    stem = "".join(letters[0] for letters in zip(*names, strict=False) if len(set(letters)) == 1)
+    stem = re.sub(r"[ _.-]{2,}", "_", stem).strip(" _-.")
     return f"{stem or '/'.join(names)} magnitude"
 
 

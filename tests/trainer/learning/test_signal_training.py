@@ -1,0 +1,158 @@
+"""Learning a front end, on synthetic signals in which it is known what tells the labels apart."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from firmfit.codegen.interface import interface_of
+from firmfit.trainer import Model, compare, load_recordings, train
+from firmfit.trainer.errors import InputError
+from firmfit.trainer.learning.bank import MOST_CANDIDATES, bank, three_axes
+from firmfit.trainer.learning.costs import Costs
+from firmfit.trainer.signals.features import Feature
+from firmfit.trainer.signals.front_end import FrontEnd
+from firmfit.trainer.signals.streams import Channel, Scaling, Stream
+from firmfit.trainer.signals.words import describe_feature
+
+RATE, WINDOW = 50, 50
+QUICK = {"method": "additive", "top": 3}
+
+
+def _recordings(
+    seed=0, subjects=8, bouts=6, label=lambda hertz, subject, random: "slow" if hertz < 4 else "fast"
+):
+    """Only the frequency of `wave` goes with the label. Each subject has an offset and a strength of their own."""
+    random, time, parts = np.random.default_rng(seed), np.arange(4 * WINDOW) / RATE, []
+    for subject in range(subjects):
+        offset, strength = random.uniform(-500, 500), random.uniform(50, 400)
+        for bout in range(bouts):
+            hertz = random.uniform(1, 3) if bout % 2 else random.uniform(5, 9)
+            wave = offset + strength * np.sin(2 * np.pi * hertz * time) + random.normal(0, 4, len(time))
+            columns = {"wave": wave.round(), "hiss": random.normal(offset, 90, len(time)).round()}
+            parts.append(
+                pd.DataFrame(
+                    {"subject": subject, "bout": bout, **columns, "y": label(hertz, subject, random)}
+                )
+            )
+    return pd.concat(parts, ignore_index=True)
+
+
+def _study(table, **options):
+    options = {"window": WINDOW, "rate": RATE, "group": "subject", "recording": "bout"} | options
+    if table.y.nunique() == 2:
+        options["positive"] = "fast"
+    return load_recordings(table, "y", **options)
+
+
+def _on_new_subjects(model, **options):
+    study = _study(_recordings(seed=1, **options), like=model)
+    results = model.window_results(study.windows(model.front_end), integer=True)
+    return study.task.metrics(study.truth, model.margins(results))
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return train(_study(_recordings()), method="additive")
+
+
+def test_it_finds_the_frequency_and_leaves_the_idle_channel_off(trained, tmp_path):
+    assert trained.metrics["accuracy"] > 0.95
+    assert trained.unneeded_channels == ["hiss"]
+    assert [channel.name for channel in trained.model.front_end.channels] == ["wave"]
+    assert _on_new_subjects(trained.model)["accuracy"] > 0.95
+    assert [size.features for size in trained.sizes][:3] == [1, 2, 3]
+    trained.model.save(tmp_path / "m.json")
+    assert Model.load(tmp_path / "m.json").fingerprint == trained.model.fingerprint
+
+
+def test_a_value_can_follow():
+    options = {"label": lambda hertz, subject, random: round(hertz, 2)}
+    training = train(_study(_recordings(**options)), **QUICK)
+    assert training.metrics["r2"] > 0.95
+    assert _on_new_subjects(training.model, **options)["mae"] < 0.4
+
+
+@pytest.mark.parametrize("method", ["trees", "network", "owod-fitted"])
+def test_any_scorer_can_follow(method):
+    model = train(_study(_recordings(subjects=4)), method=method, top=3).model
+    assert model.origin.method == method
+    assert _on_new_subjects(model)["accuracy"] > 0.9
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        lambda hertz, subject, random: random.choice(list("abc")),
+        lambda hertz, subject, random: "abc"[subject % 3],
+    ],
+    ids=["shuffled", "only the subject"],
+)
+def test_labels_that_say_nothing_give_chance(label):
+    training = train(_study(_recordings(subjects=45, bouts=2, label=label)), method="additive", top=8)
+    assert training.metrics["balanced_accuracy"] < 1 / 3 + 0.12
+    assert training.intervals["balanced_accuracy"][0] < 1 / 3
+
+
+def test_one_recording_is_tested_in_blocks_of_time_and_says_so():
+    table = _recordings(subjects=1, bouts=30).drop(columns=["subject", "bout"])
+    training = train(_study(table, group=None, recording=None, hop=25), **QUICK)
+    assert training.metrics["accuracy"] > 0.9
+    assert any("blocks of time" in warning for warning in training.model.origin.warnings)
+
+
+def test_like_keeps_the_interface_while_the_features_change(trained):
+    again = train(_study(_recordings(seed=2), like=trained.model), method="additive", top=5).model
+    assert interface_of(again).id == interface_of(trained.model).id
+    assert again.front_end.features != trained.model.front_end.features
+
+
+def test_windows_that_are_all_alike_are_refused():
+    table = _recordings(subjects=3).assign(wave=7)
+    with pytest.raises(InputError, match="nothing to learn"):
+        train(_study(table, channels="wave"), **QUICK)
+
+
+def test_compare_sets_it_beside_statistics_which_cannot_see_a_frequency():
+    found = compare(_study(_recordings(subjects=6)), holdout=0.2)
+    by_name = {contender.name: contender for contender in found.contenders}
+    assert found.held_out_rows == 6 * 4  # one subject
+    assert by_name["auto"].held_out["accuracy"] > 0.9
+    assert by_name["auto"].metrics["auc"] > 0.95 > by_name["statistics, random forest"].metrics["auc"]
+    assert by_name["auto"].model.front_end
+
+
+def _channels(*names):
+    return [Channel(name=name, type="int16", low=-999, high=999) for name in names]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("acc_x", "acc_y", "acc_z"), ("ax", "ay", "az"), ("X (g)", "Y (g)", "Z (g)"), ("accZ", "accX", "accY")],
+)
+def test_three_axes_are_found_by_their_names(names):
+    assert three_axes(_channels("oxy", *names, "gyro_x", "gyro_y")) == [(1, 2, 3)]
+
+
+@pytest.mark.parametrize("channels", [1, 8, 64, 128])
+def test_the_bank_stays_bounded(channels):
+    features = bank(Scaling(_channels(*(f"c{index}" for index in range(channels))), 7680), rate=256)
+    assert len(set(features)) == len(features) <= MOST_CANDIDATES
+
+
+def test_a_stage_that_is_paid_for_is_free():
+    band, other = Stream(channels=[0], highpass=2), Stream(channels=[1], highpass=2)
+    features = [Feature(pool="size", stream=band), *(Feature(pool="peak", stream=s) for s in (band, other))]
+    costs = Costs(features, window=128, hop=64, outputs=1)
+    _, on_same_stream, on_another = costs.added([0])
+    assert (on_same_stream < on_another).all()
+    np.testing.assert_allclose(costs.total([0, 1]), costs.total([0]) + on_same_stream)
+
+
+def test_a_band_is_named_by_the_frequency_that_it_passes_best():
+    feature = Feature(pool="size", stream=Stream(channels=[0], smoothing=[2], highpass=2))
+    front_end = FrontEnd(channels=_channels("gyro_x"), rate=50, window=1000, hop=1000, features=[feature])
+    hertz = np.arange(0.5, 8, 0.1)
+    runs = [np.rint(900 * np.sin(2 * np.pi * each * np.arange(1000) / 50))[:, np.newaxis] for each in hertz]
+    energies = front_end.windows(runs).features[:, 0]
+    assert hertz[energies == energies.max()].mean() == pytest.approx(2.3, abs=0.2)
+    assert describe_feature(feature, front_end) == "energy of gyro_x near 2.3 Hz"

@@ -1,0 +1,47 @@
+"""Putting the front end that a fitted scorer needs before it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..data.dataset import Dataset
+from ..fitting.settings import Setting
+from ..fitting.training import choices_of
+from ..model.float_model import FloatModel
+from ..model.model import Model
+from ..model.origin import Origin
+from ..model.quantising import quantise
+from ..recordings.study import Study
+from ..signals.features import Feature
+from ..signals.front_end import FrontEnd, feature_input
+from ..signals.words import feature_names
+
+
+def signal_model(
+    study: Study, data: Dataset, features: Sequence[Feature], setting: Setting, fitted: FloatModel, name: str
+) -> Model:
+    """`data` has a column for each of the `features`, and `fitted` takes some of them."""
+    front_end = _front_end(study, [features[int(input.name)] for input in fitted.inputs])
+    names = feature_names(front_end.features, front_end.channels)
+    inputs = [feature_input(own, input.high) for own, input in zip(names, fitted.inputs, strict=True)]
+    choices = choices_of(setting, fitted) | {"seed": study.seed} | study.columns
+    return quantise(
+        replace(fitted, inputs=inputs, fixed_grids=names, front_end=front_end),
+        data.values_of(fitted.inputs),
+        name=name,
+        columns=[channel.name for channel in study.channels],
+        origin=Origin(method=setting.method, settings=choices, data_sha256=study.digest),
+    )
+
+
+def _front_end(study: Study, features: Sequence[Feature]) -> FrontEnd:
+    """It has only the channels that it uses, unless it keeps an earlier model's interface."""
+    used = {index for feature in features for index in feature.channels}
+    kept = [index for index in range(len(study.channels)) if index in used or study.like]
+    numbers = {index: place for place, index in enumerate(kept)}
+    return FrontEnd(
+        channels=[study.channels[index] for index in kept],
+        rate=study.rate,
+        window=study.window,
+        hop=study.hop,
+        features=[feature.renumbered(numbers) for feature in features],
+    )

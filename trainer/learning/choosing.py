@@ -1,0 +1,90 @@
+"""Choosing a study's features: on all its windows, and again without each fold."""
+
+import numpy as np
+from joblib import Parallel, delayed, effective_n_jobs
+
+from ..data.folds import some_of_each
+from ..errors import InputError
+from ..fitting.admission import Admit
+from ..fitting.search import Search
+from ..fitting.trials import LeftOut, Trials
+from ..model.model import Model
+from ..recordings.study import Study
+from ..signals.streams import Scaling
+from ..support.arrays import Floats, Ints
+from ..support.progress import Progress
+from ..tasks.protocol import Task
+from .assembling import signal_model
+from .bank import bank
+from .candidates import as_dataset, compute
+from .costs import NO_LIMITS, Costs
+from .limits import within_budget
+from .lines import Line, Lines
+from .selection import Selection
+from .sizes import straight_lines
+from .trials import Splits
+
+_CHOOSING_ROWS = 8_000
+_MOST_THREADS = 8  # each holds a copy of the bank
+_CHOOSING = "Choosing features in each fold"
+
+
+class Chooser:
+    """It holds the whole bank for a sample of the windows, in which the classes are as even as they can be."""
+
+    def __init__(self, study: Study, task: Task, most: int, admit: Admit | None, progress: Progress) -> None:
+        self._study, self._task, self._most = study, task, most
+        self._admit, self._progress = admit, progress
+        rows = some_of_each(task.strata(study.truth), _CHOOSING_ROWS, study.seed)
+        features = bank(Scaling(study.channels, study.window), study.rate)
+        self.candidates = compute(study, features, rows, progress)
+        self.costs = Costs(features, study.window, study.hop, task.loss(study.truth).outputs)
+
+    def of_all(self, name: str) -> tuple[Floats, Line]:
+        """The limits that the budget comes to, and the choice on all windows."""
+        lines, admit = self._lines(np.arange(len(self.candidates.rows))), self._admit
+        if not lines.varies.any():
+            raise InputError(
+                f"{self._study.source}: all labelled windows are alike, so there is nothing to learn."
+            )
+
+        def choose(limits: Floats) -> Line:
+            return Selection(lines, self.costs, limits, self._most).best()
+
+        if admit is None:
+            return NO_LIMITS, choose(NO_LIMITS)
+        return within_budget(
+            choose, lambda chosen: admit(self._lines_model(chosen, name)), self.costs, self._progress
+        )
+
+    def of_folds(self, splits: Splits, limits: Floats) -> dict[LeftOut, list[int]]:
+        """The choice without each fold and each two, wherever one can be made."""
+
+        def choose(left_out: LeftOut) -> list[int]:
+            rows = splits.fitted(left_out, self.candidates.rows)
+            if not (len(rows) and self._task.can_fit(self._study.truth[self.candidates.rows[rows]])):
+                return []
+            return Selection(self._lines(rows), self.costs, limits, self._most).best().chosen
+
+        _, *left_outs = splits.every_left_out
+        threads = Parallel(
+            min(effective_n_jobs(-1), _MOST_THREADS), require="sharedmem", return_as="generator"
+        )
+        choices = {}
+        self._progress(_CHOOSING, 0, len(left_outs))
+        for done, chosen in enumerate(threads(delayed(choose)(left_out) for left_out in left_outs)):
+            self._progress(_CHOOSING, done + 1, len(left_outs))
+            if chosen:
+                choices[left_outs[done]] = chosen
+        return choices
+
+    def _lines(self, rows: Ints) -> Lines:
+        truth = self._study.truth[self.candidates.rows[rows]]
+        return Lines(self.candidates.values[rows], truth, self._task.loss(truth))
+
+    def _lines_model(self, chosen: list[int], name: str) -> Model:
+        data = as_dataset(self._study, self.candidates, chosen)
+        setting = straight_lines(data, len(chosen))
+        fitted = Search(data, [setting], Trials(data, [])).fit(setting)
+        features = [self.candidates.features[index] for index in chosen]
+        return signal_model(self._study, data, features, setting, fitted, name)

@@ -1,0 +1,92 @@
+"""From a study to a table of the features that any fold has chosen, on which scorers can be searched as usual."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..data.dataset import Dataset
+from ..data.folds import limit_rows
+from ..fitting.admission import Admit
+from ..fitting.settings import Setting, check_settings
+from ..recordings.folds import folds
+from ..recordings.study import Study
+from ..signals.features import Feature
+from ..support.arrays import Ints
+from ..support.progress import Progress
+from .candidates import Candidates, as_dataset, compute
+from .choosing import Chooser
+from .costs import FLASH, Costs
+from .selection import MOST_FEATURES
+from .sizes import settings_for
+from .trials import Splits, WindowTrials
+
+# Of a large study, so many windows are cross-validated, and so many fit the last scorer.
+_TESTED_ROWS, _FITTED_ROWS = 8_000, 50_000
+_NOT_NEW_PEOPLE = {
+    "recording": "Folds keep recordings apart, but not people. If one person has several, name them with --group.",
+    "block": "Folds are blocks of time, so the figures hold for these people and sensors, and not for new ones.",
+}
+
+
+@dataclass(frozen=True)
+class Shortlisted:
+    data: Dataset  # with the whole study's shortlist
+    features: Sequence[Feature]  # of its columns
+    costs: Costs  # of those
+    trials: WindowTrials
+    tested_rows: Ints  # those of the trials, among the study's labelled windows
+    largest: int  # of any shortlist
+    is_fixed: bool  # the user has given that size
+    most_flash: float
+    cautions: list[str]
+
+    def settings(self, method: str) -> list[Setting]:
+        settings = settings_for(self.data, method, self.largest, self.is_fixed, self.most_flash)
+        check_settings(settings, self.data.columns)
+        return settings
+
+
+def shortlist(
+    study: Study, name: str, top: int | None, admit: Admit | None, progress: Progress
+) -> Shortlisted:
+    task = study.task
+    assert task is not None
+    strata = task.strata(study.truth)
+    rows = limit_rows(strata, study.seed, _FITTED_ROWS)
+    tested = limit_rows(strata[rows], study.seed, _TESTED_ROWS)
+    splits = Splits(folds(study), task, study.truth, rows[tested])
+
+    with threadpool_limits(1):
+        chooser = Chooser(study, task, top or MOST_FEATURES, admit, progress)
+        limits, line = chooser.of_all(name)
+        choices = {frozenset[int](): line.chosen} | chooser.of_folds(splits, limits)
+    # Where nothing varies outside a fold, any feature will do no better than chance.
+    choices |= {out: [0] for out in splits.every_left_out if len(out) == 1 and out not in choices}
+
+    needed = sorted({index for chosen in choices.values() for index in chosen})
+    candidates = _of_rows(study, chooser.candidates, needed, rows, progress)
+    shortlists = {out: [needed.index(index) for index in chosen] for out, chosen in choices.items()}
+    data = replace(as_dataset(study, candidates, range(len(needed))), shortlist=shortlists[frozenset()])
+    return Shortlisted(
+        data=data,
+        features=candidates.features,
+        costs=Costs(candidates.features, study.window, study.hop, data.outputs),
+        trials=WindowTrials(data.take(tested), rows[tested], splits, shortlists, progress),
+        tested_rows=rows[tested],
+        largest=max(map(len, shortlists.values())),
+        is_fixed=top is not None,
+        most_flash=limits[FLASH],
+        cautions=[_NOT_NEW_PEOPLE[study.unit_kind]] if study.unit_kind in _NOT_NEW_PEOPLE else [],
+    )
+
+
+def _of_rows(
+    study: Study, sample: Candidates, needed: Sequence[int], rows: Ints, progress: Progress
+) -> Candidates:
+    """The recordings are read again, unless the sample has just those rows."""
+    features = [sample.features[index] for index in needed]
+    if np.array_equal(sample.rows, rows):
+        return replace(sample, features=features, values=sample.values[:, needed])
+    return compute(study, features, rows, progress)

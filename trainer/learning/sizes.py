@@ -1,0 +1,74 @@
+"""The sizes of front end that are tried, the scorers that follow each, and how they did."""
+
+import math
+from dataclasses import dataclass
+
+from ..data.dataset import Dataset
+from ..fitting.search import Search
+from ..fitting.settings import AUTO, Setting, grid
+from ..methods import METHODS
+from ..support.arrays import Floats
+from .costs import Costs
+
+_SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24)
+_SMALL_SIZE = (
+    8  # this and the largest size get every scorer. The others get straight lines, which are quick to fit.
+)
+_LARGE_SCORER = 4096  # bytes
+_SMALLER_AS_TABLES = 3  # a scorer's table-driven kernel is at most so many times smaller than its estimate
+
+
+@dataclass(frozen=True)
+class Size:
+    """Its merit is cross-validated, and its costs are estimates for a Cortex-M0."""
+
+    features: int
+    merit: float
+    instructions: int  # per hop
+    flash_bytes: int
+    ram_bytes: int
+
+
+def straight_lines(data: Dataset, features: int) -> Setting:
+    return grid("additive", data, features, {"segments": 1})[0]
+
+
+def settings_for(
+    data: Dataset, method: str, largest: int, is_fixed: bool, most_flash: float
+) -> list[Setting]:
+    """Scorers that are sure to exceed `most_flash` by themselves are left out."""
+    fewest = 1 if method == AUTO else METHODS[method].fewest_features
+    sizes = [largest] if is_fixed else [*(size for size in _SIZES if fewest <= size < largest), largest]
+    settings = []
+    for size in sizes:
+        if method in (AUTO, "additive"):
+            settings.append(straight_lines(data, size))
+        if size in (_SMALL_SIZE, largest) or method not in (AUTO, "additive"):
+            others = [
+                each for each in grid(method, data, size) if method != AUTO or _suits_auto(each, data.outputs)
+            ]
+            most = max(_SMALLER_AS_TABLES * most_flash, min(each.flash(data.outputs) for each in others))
+            settings += [each for each in others if each.flash(data.outputs) <= most]
+    return list(dict.fromkeys(settings))
+
+
+def _suits_auto(setting: Setting, outputs: int) -> bool:
+    """Features that were chosen for straight lines leave little for a large scorer to find, and it is slow to fit."""
+    is_small = setting.gives_curves or setting.flash(outputs) <= _LARGE_SCORER
+    return is_small and not METHODS[setting.method].two_classes_only
+
+
+def sizes_tried(search: Search, costs: Costs) -> list[Size]:
+    """Each with the first of its scorers, which is the simplest."""
+    chosen = search.data.shortlist or []
+    simplest = {setting.features: setting for setting in reversed(search.settings)}
+    sizes = []
+    for setting, merit in search.merits(list(simplest.values())).items():
+        own = chosen[: setting.features]
+        sizes.append(Size(len(own), merit, *_rounded(costs.total(own))))
+    return sorted(sizes, key=lambda size: size.features)
+
+
+def _rounded(estimates: Floats) -> list[int]:
+    """To two digits."""
+    return [int(round(estimate, 1 - math.floor(math.log10(estimate)))) for estimate in estimates.tolist()]
