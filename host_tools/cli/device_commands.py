@@ -1,7 +1,7 @@
 """Commands that talk to a device."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
@@ -14,29 +14,16 @@ from .options import (
     Json,
     MaxFlash,
     MaxInstructions,
+    MaxRam,
     ModelFile,
+    ModelsRate,
+    ModelsRecording,
+    ModelsTime,
     OptionalData,
     Report,
     Seed,
 )
 from .printing import print_report
-
-if TYPE_CHECKING:
-    from ...trainer.model.model import Model
-
-_Rate = Annotated[float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model.")]
-_Time = Annotated[str | None, Option(metavar="COL", help="The samples' times. Default: as in training.")]
-_Recording = Annotated[
-    str | None,
-    Option(metavar="COL", help="Tells a signal model's recordings apart. Default: as in training."),
-]
-
-
-def _read(model: "Model", data: Path | None, table_options: TableGroup) -> object:
-    """A recording need not be a table, so it is read as one only if an option says how."""
-    if data is None or (model.front_end and table_options == TableGroup()):
-        return data
-    return table_options.read(data)
 
 
 def verify(
@@ -44,9 +31,9 @@ def verify(
     device_options: DeviceGroup,
     table_options: TableGroup,
     data: OptionalData = None,
-    rate: _Rate = None,
-    time: _Time = None,
-    recording: _Recording = None,
+    rate: ModelsRate = None,
+    time: ModelsTime = None,
+    recording: ModelsRecording = None,
     exhaustive: Annotated[
         bool,
         Option("--exhaustive", help="Also sweep every value of every 16-bit input, and send all recordings."),
@@ -72,7 +59,7 @@ def verify(
     # A loaded model does not know its file, and a refusal should not wait for a large table.
     check_outputs([save_failures, junit, report], [model_file, data])
     model = Model.load(model_file)
-    table = _read(model, data, table_options)
+    table = table_options.for_model(model, data)
     with progress_display() as progress:
         found = host_tools.verify(
             model,
@@ -109,7 +96,7 @@ def stream(
         str | None,
         Option(metavar="COL", help="Seconds or timestamps, which pace a table and show the gaps in samples."),
     ] = None,
-    recording: _Recording = None,
+    recording: ModelsRecording = None,
     noise: Annotated[
         float, Option(metavar="SHARE", help="Noise, as a share of each column's standard deviation.")
     ] = 0,
@@ -132,7 +119,7 @@ def stream(
 
     check_outputs([log], [model_file, data])
     model = Model.load(model_file)
-    table = _read(model, data, table_options)
+    table = table_options.for_model(model, data)
     with record_display(model, stderr=as_json) as show_record:
         summary = host_tools.stream(
             model,
@@ -158,13 +145,11 @@ def profile(
     device_options: DeviceGroup,
     table_options: TableGroup,
     data: OptionalData = None,
-    rate: _Rate = None,
-    time: _Time = None,
-    recording: _Recording = None,
+    rate: ModelsRate = None,
+    time: ModelsTime = None,
+    recording: ModelsRecording = None,
     max_flash: MaxFlash = None,
-    max_ram: Annotated[
-        int | None, Option(min=1, metavar="BYTES", help="The budget for RAM, without the stack.")
-    ] = None,
+    max_ram: MaxRam = None,
     max_instructions: MaxInstructions = None,
     as_json: Json = False,
 ) -> None:
@@ -178,7 +163,7 @@ def profile(
     from ..reports.terminal import progress_display
 
     model = Model.load(model_file)
-    table = _read(model, data, table_options)
+    table = table_options.for_model(model, data)
     with progress_display() as progress:
         found = host_tools.profile(
             model,

@@ -1,4 +1,4 @@
-"""Commands that learn from a table."""
+"""Commands that learn from a table or from recordings."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -8,7 +8,8 @@ from typer import Option
 
 from ...trainer.errors import InputError
 from ...trainer.support.files import check_outputs, write_file
-from .option_groups import DatasetGroup, TableGroup
+from .labelled import load_labelled
+from .option_groups import DatasetGroup, SignalGroup, TableGroup
 from .options import (
     BoardName,
     CompilerName,
@@ -16,6 +17,7 @@ from .options import (
     Json,
     MaxFlash,
     MaxInstructions,
+    MaxRam,
     Optimize,
     OutputFile,
     Report,
@@ -66,6 +68,7 @@ def rank(
 def train(
     data: DataFile,
     dataset_options: DatasetGroup,
+    signal_options: SignalGroup,
     table_options: TableGroup,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
@@ -75,7 +78,7 @@ def train(
     ] = "auto",
     features: Features = None,
     top: Annotated[
-        int | None, Option(min=1, metavar="K", help="Keep the best K columns. Default: cross-validated.")
+        int | None, Option(min=1, metavar="K", help="Keep the best K features. Default: cross-validated.")
     ] = None,
     like: Annotated[
         Path | None, Option(metavar="MODEL", help="Keep this model's name, fields, scales and codes.")
@@ -88,6 +91,7 @@ def train(
     ] = None,
     max_flash: MaxFlash = None,
     max_instructions: MaxInstructions = None,
+    max_ram: MaxRam = None,
     board: BoardName = None,
     cc: CompilerName = None,
     optimize: Optimize = None,
@@ -96,22 +100,26 @@ def train(
     """Fit a model, cross-validate it and save it.
 
     Example: firmfit train patients.csv --target died --max-flash 512 -o heart.json
+
+    Example: firmfit train wrist.csv --target activity --rate 50 --window 2s --group subject -o wrist.json
     """
     from ... import host_tools, trainer
     from ..reports.blocks import Paragraph
     from ..reports.terminal import progress_display
-    from ..reports.train_report import training_blocks, training_object
+    from ..reports.trainings import training_report
 
     if sum(option is not None for option in (features, top, like)) > 1:
         raise InputError("Give only one of --features, --top and --like.")
     check_outputs([output], [data, dataset_options.schema])
     budget = None
-    if max_flash or max_instructions:
-        budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize)
+    if max_flash or max_instructions or max_ram:
+        budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize, max_ram)
     if not name and not like:
         name = output.stem
-    dataset = dataset_options.load(table_options.read(data), features, like)
     with progress_display() as progress:
+        dataset = load_labelled(
+            data, table_options, dataset_options, signal_options, features, like, progress
+        )
         trained = trainer.train(
             dataset,
             name=name,
@@ -125,14 +133,15 @@ def train(
         )
     trained.model.save(output)
     cost = budget.cost_of(trained.model) if budget else None
-    content = {"model": str(output), **training_object(trained, dataset, cost)}
+    content, blocks = training_report(trained, dataset, cost)
     closing = Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")
-    print_report(as_json, content, [*training_blocks(trained, dataset, cost), closing])
+    print_report(as_json, {"model": str(output), **content}, [*blocks, closing])
 
 
 def compare(
     data: DataFile,
     dataset_options: DatasetGroup,
+    signal_options: SignalGroup,
     table_options: TableGroup,
     features: Features = None,
     holdout: Annotated[
@@ -155,8 +164,10 @@ def compare(
 
     check_outputs([report], [data, dataset_options.schema])
     tools = describe_tools(board, cc)  # first, so that a wrong board or compiler is refused before the work
-    dataset = dataset_options.load(table_options.read(data), features)
     with progress_display() as progress:
+        dataset = load_labelled(
+            data, table_options, dataset_options, signal_options, features, None, progress
+        )
         found = trainer.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}
         costs = host_tools.measure_costs(models, board, cc=cc, optimize=optimize, progress=progress)

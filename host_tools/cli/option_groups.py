@@ -13,6 +13,7 @@ from .options import BoardName, CompilerName, EmulatorName, Group, Header, Negat
 
 if TYPE_CHECKING:
     from ...trainer.data.dataset import Dataset
+    from ...trainer.model.model import Model
     from ...trainer.tables import Table
 
 
@@ -68,6 +69,15 @@ class TableGroup:
         options: dict[str, Any] = vars(self) | {"columns": columns}
         return read_table(path, **options)
 
+    def for_recordings(self, path: Path) -> "Table | Path":
+        """A recording need not be a table, so it is read as one only if an option says how."""
+        return path if self == TableGroup() else self.read(path)
+
+    def for_model(self, model: "Model", path: Path | None) -> "Table | Path | None":
+        if path is None:
+            return None
+        return self.for_recordings(path) if model.front_end else self.read(path)
+
 
 @dataclass(frozen=True)
 class DatasetGroup:
@@ -98,6 +108,30 @@ class DatasetGroup:
         from ...trainer.data.loading import load_dataset
 
         return load_dataset(table, **vars(self), features=features, like=like)
+
+
+@dataclass(frozen=True)
+class SignalGroup:
+    """The keywords that `load_recordings` has beyond those of `load_dataset`."""
+
+    window: Annotated[
+        str | None,
+        Option(metavar="N|2.56s", help="DATA holds raw samples: learn from windows of this length."),
+    ] = None
+    hop: Annotated[
+        str | None, Option(metavar="N|1.28s", help="From one window's end to the next. Default: the window.")
+    ] = None
+    rate: Annotated[float | None, Option(metavar="HZ", help="Samples per second.")] = None
+    time: Annotated[
+        str | None, Option(metavar="COL", help="The samples' times, which show rate and gaps.")
+    ] = None
+    recording: Annotated[
+        str | None, Option(metavar="COL", help="Tells the recordings of one table apart.")
+    ] = None
+    channels: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The channels to choose from. Default: every measurement."),
+    ] = None
 
 
 @dataclass(frozen=True)

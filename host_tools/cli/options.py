@@ -45,3 +45,12 @@ Header = Annotated[Path | None, Option(metavar="FILE", help="Use the header that
 EmulatorName = Annotated[
     str | None, Option(metavar="E", help="unicorn, qemu, renode or simavr. Default: the first one found.")
 ]
+MaxRam = Annotated[int | None, Option(min=1, metavar="BYTES", help="The budget for RAM, without the stack.")]
+ModelsRate = Annotated[
+    float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model.")
+]
+ModelsTime = Annotated[str | None, Option(metavar="COL", help="The samples' times. Default: as in training.")]
+ModelsRecording = Annotated[
+    str | None,
+    Option(metavar="COL", help="Tells a signal model's recordings apart. Default: as in training."),
+]

@@ -2,8 +2,7 @@
 
 import math
 import sys
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -14,27 +13,15 @@ from .options import (
     Group,
     Json,
     ModelFile,
+    ModelsRate,
+    ModelsRecording,
+    ModelsTime,
     Negative,
     OutputFile,
     Positive,
     Report,
 )
 from .printing import print_json, print_report
-
-if TYPE_CHECKING:
-    from ...trainer.model.model import Model
-
-_Rate = Annotated[float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model.")]
-_Time = Annotated[str | None, Option(metavar="COL", help="The samples' times. Default: as in training.")]
-_Recording = Annotated[
-    str | None,
-    Option(metavar="COL", help="Tells a signal model's recordings apart. Default: as in training."),
-]
-
-
-def _read(model: "Model", data: Path, table_options: TableGroup) -> object:
-    """A recording need not be a table, so it is read as one only if an option says how."""
-    return data if model.front_end and table_options == TableGroup() else table_options.read(data)
 
 
 def evaluate(
@@ -48,9 +35,9 @@ def evaluate(
     positive: Positive = None,
     negative: Negative = None,
     group: Group = None,
-    rate: _Rate = None,
-    time: _Time = None,
-    recording: _Recording = None,
+    rate: ModelsRate = None,
+    time: ModelsTime = None,
+    recording: ModelsRecording = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
@@ -64,7 +51,7 @@ def evaluate(
 
     check_outputs([report], [model_file, data])
     model = trainer.Model.load(model_file)
-    source = _read(model, data, table_options)
+    source = table_options.for_model(model, data)
     with progress_display() as progress:
         found = trainer.evaluate(
             model,
@@ -95,9 +82,9 @@ def predict(
         bool, Option("--explain", help="Add each input's term, a window's features, and OWOD's weights.")
     ] = False,
     keep: Annotated[list[str] | None, Option(metavar="COL", help="Copy this column, such as an ID.")] = None,
-    rate: _Rate = None,
-    time: _Time = None,
-    recording: _Recording = None,
+    rate: ModelsRate = None,
+    time: ModelsTime = None,
+    recording: ModelsRecording = None,
     group: Annotated[
         str | None, Option(metavar="COL", help="The subjects of a signal model. Default: as in training.")
     ] = None,
@@ -115,7 +102,7 @@ def predict(
 
     check_outputs([output], [model_file, data])
     model = trainer.Model.load(model_file)
-    source = _read(model, data, table_options)
+    source = table_options.for_model(model, data)
     with progress_display() as progress:
         found = trainer.predict(
             model,

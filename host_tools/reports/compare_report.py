@@ -6,10 +6,12 @@ from typing import Any
 
 from ...trainer.data.dataset import Dataset
 from ...trainer.evaluation.comparing import Comparison, Contender
-from ..checks.budgets import Cost
+from ...trainer.recordings.study import Study
+from ..checks.cost import Cost
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
 from .plots import cost_plot, features_plot
+from .signal_train_report import feature_grid, study_blocks
 from .tasks import task_report
 from .train_report import dataset_blocks, model_blocks
 
@@ -44,14 +46,14 @@ def comparison_object(found: Comparison, costs: Mapping[str, Cost]) -> dict[str,
 
 
 def comparison_blocks(
-    whole: Dataset, found: Comparison, costs: Mapping[str, Cost], board: str
+    whole: Dataset | Study, found: Comparison, costs: Mapping[str, Cost], board: str
 ) -> list[Block]:
     """`whole` has all rows, those held out too. `board` says where the costs were measured."""
     return [
-        *dataset_blocks(whole),
+        *(dataset_blocks(whole) if isinstance(whole, Dataset) else study_blocks(whole)),
         *warnings(found.warnings),
         *_cross_validated_blocks(found),
-        *task_report(whole.task).comparison_blocks(found),
+        *task_report(found.data.task).comparison_blocks(found),
         *_features_blocks(found),
         *_held_out_blocks(found),
         *_cost_blocks(found, costs, board),
@@ -59,14 +61,17 @@ def comparison_blocks(
 
 
 def comparison_page(
-    whole: Dataset, found: Comparison, costs: Mapping[str, Cost], board: str, source: str
+    whole: Dataset | Study, found: Comparison, costs: Mapping[str, Cost], board: str, source: str
 ) -> str:
     """`source` names the data."""
     blocks, data = comparison_blocks(whole, found, costs, board), found.data
     for contender in found.contenders:
         if (model := contender.model) and contender.name in _DRAWN:
             blocks += [Heading(f"The fitted model: {contender.name}"), *model_blocks(model)]
-            blocks += task_report(data.task).term_blocks(model, data.values_of(model.inputs), data.truth)
+            if model.front_end:
+                blocks.append(feature_grid(model))
+            else:
+                blocks += task_report(data.task).term_blocks(model, data.values_of(model.inputs), data.truth)
     facts = {"data": source, "SHA-256": whole.digest, "seed": whole.seed}
     return html_page(f"Models compared on {source}", blocks, facts)
 
@@ -141,7 +146,7 @@ def _cost_blocks(found: Comparison, costs: Mapping[str, Cost], board: str) -> li
         if cost:
             points[each.name] = cost.flash_bytes, each.metrics[merit]
     return [
-        Heading(f"Cost of one prediction on {board}"),
+        Heading(f"Cost of one {'prediction' if found.data.shortlist is None else 'hop'} on {board}"),
         Grid(["", merit_text, "inputs", "kernel", "flash bytes", "worst instructions"], rows),
         cost_plot(points, "bytes of flash", merit_text),
     ]

@@ -2,30 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from ...codegen.header import bound_text
 from ...codegen.interface import interface_of
 from ...trainer.data.dataset import Dataset
-from ...trainer.fitting.training import Training
+from ...trainer.fitting.nested import Training
+from ...trainer.fitting.training import TableTraining
 from ...trainer.methods.ranking import ColumnRank
 from ...trainer.model.model import Model
+from ...trainer.tasks.protocol import Task
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
 from .tasks import task_report
 from .tasks.shared import interval_object
 
 if TYPE_CHECKING:  # this is slow to import
-    from ..checks.budgets import Cost
+    from ..checks.cost import Cost
 
 
 def dataset_blocks(data: Dataset) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"{len(data):,} rows: {data.task.summary(data.truth)}.")]
-    if left_out := ", ".join(f'"{name}" ({reason})' for name, reason in data.left_out.items()):
-        blocks.append(Paragraph(f"Columns left out: {left_out}. A kind in a --schema file brings one back."))
-    return [*blocks, *map(Paragraph, data.notes)]
+    return [
+        *blocks,
+        *left_out_blocks(data.left_out, "A kind in a --schema file"),
+        *map(Paragraph, data.notes),
+    ]
+
+
+def left_out_blocks(reasons: Mapping[str, str], remedy: str) -> list[Block]:
+    listed = ", ".join(f'"{name}" ({reason})' for name, reason in reasons.items())
+    return [Paragraph(f"Columns left out: {listed}. {remedy} brings one back.")] if listed else []
 
 
 def ranking_grid(ranks: Sequence[ColumnRank]) -> Grid:
@@ -36,7 +45,7 @@ def ranking_grid(ranks: Sequence[ColumnRank]) -> Grid:
     return Grid(["feature", "kind", "rank", "border", "direction"], rows, text_columns=2)
 
 
-def _input_rows(training: Training, data: Dataset) -> list[dict[str, object]]:
+def _input_rows(training: TableTraining, data: Dataset) -> list[dict[str, object]]:
     return [
         {
             "name": field.input.name,
@@ -58,42 +67,58 @@ def model_blocks(model: Model) -> list[Block]:
     return blocks
 
 
-def _metric_blocks(training: Training, data: Dataset) -> list[Block]:
+def metric_blocks(training: Training, task: Task, where: str, unit: str | None) -> list[Block]:
+    """`where` ends the words "Cross-validated". Intervals are over each `unit`, if there is one."""
     if not training.metrics:
         return []
-    others = {task_report(data.task).SAME_ANSWER: training.baseline}
+    others = {task_report(task).SAME_ANSWER: training.baseline}
     if training.usual_metrics:
         others = {"without --min-recall": training.usual_metrics} | others
     rows = [
         (
             text,
-            with_interval(training.metrics[name], *training.intervals[name], data.task.decimals(name)),
-            *(metric_cell(metrics, name, data.task.decimals(name)) for metrics in others.values()),
+            with_interval(training.metrics[name], *training.intervals[name], task.decimals(name)),
+            *(metric_cell(metrics, name, task.decimals(name)) for metrics in others.values()),
         )
-        for name, text in data.task.metric_names.items()
+        for name, text in task.metric_names.items()
         if name in training.metrics
     ]
-    title = "Cross-validated"
-    if training.evaluated_rows < len(data):
-        title += f" on {training.evaluated_rows:,} rows"
-    if data.ordered:
-        title += " in blocks of time"
-    interval = "95% interval" if data.group is None else f'95% interval over "{data.group}"'
+    interval = "95% interval" if unit is None else f"95% interval over {unit}"
     blocks: list[Block] = [
-        Heading(f"{title}, with every choice made inside each fold"),
+        Heading(f"Cross-validated{where}, with every choice made inside each fold"),
         Grid(["", f"model ({interval})", *others], rows),
     ]
     if training.metrics.get("no_result"):
-        blocks.append(Paragraph(task_report(data.task).NO_RESULT_RULE))
+        blocks.append(Paragraph(task_report(task).NO_RESULT_RULE))
     return blocks
 
 
-def training_blocks(training: Training, data: Dataset, cost: Cost | None) -> list[Block]:
-    """`cost` is what a budget measured, if there was one."""
+def bound_block(model: Model) -> Block:
+    return Paragraph(
+        f"The integer score is proven to be within E = {bound_text(model.certificate.error)} of this one."
+    )
+
+
+def cost_blocks(cost: Cost | None, per: str = "") -> list[Block]:
+    """What a budget measured, if there was one."""
+    if cost is None:
+        return []
+    measured = [f"{cost.flash_bytes:,} bytes of flash"]
+    if cost.ram_bytes:
+        measured.append(f"{cost.ram_bytes:,} bytes of RAM")
+    if cost.instructions_max:
+        measured.append(f"at most {cost.instructions_max:,} instructions{per}")
+    return [Paragraph(f"\nMeasured: {' and '.join(measured)}, optimised for {cost.optimize}.")]
+
+
+def training_blocks(training: TableTraining, data: Dataset, cost: Cost | None) -> list[Block]:
     model, merit = training.model, data.task.merit_name
     inputs = [
         (row["name"], row["kind"], row["field"], f"{row[merit]:.3f}") for row in _input_rows(training, data)
     ]
+    where = f" on {training.evaluated_rows:,} rows" if training.evaluated_rows < len(data) else ""
+    if data.ordered:
+        where += " in blocks of time"
     blocks = [
         *dataset_blocks(data),
         Heading(
@@ -104,10 +129,8 @@ def training_blocks(training: Training, data: Dataset, cost: Cost | None) -> lis
         ),
         Heading(f"The model ({model.origin.method})"),
         *model_blocks(model),
-        Paragraph(
-            f"The integer score is proven to be within E = {bound_text(model.certificate.error)} of this one."
-        ),
-        *_metric_blocks(training, data),
+        bound_block(model),
+        *metric_blocks(training, data.task, where, None if data.group is None else f'"{data.group}"'),
         *warnings(model.origin.warnings),
     ]
     if training.suggestions:
@@ -115,24 +138,18 @@ def training_blocks(training: Training, data: Dataset, cost: Cost | None) -> lis
             Heading("These lines in a --schema file would handle suspicious values"),
             Paragraph("\n".join(training.suggestions), "code"),
         ]
-    if cost:
-        measured = f"{cost.flash_bytes:,} bytes of flash"
-        if cost.instructions_max:
-            measured += f" and at most {cost.instructions_max:,} instructions"
-        blocks.append(Paragraph(f"\nMeasured: {measured}, optimised for {cost.optimize}."))
-    return blocks
+    return blocks + cost_blocks(cost)
 
 
-def training_object(training: Training, data: Dataset, cost: Cost | None) -> dict[str, object]:
+def common_fields(training: Training, task: Task, cost: Cost | None) -> dict[str, object]:
+    """Of `train --json`, for a table and for recordings alike."""
     model = training.model
     return {
-        "task": data.task.name,
+        "task": task.name,
         "method": model.origin.method,
         "settings": model.origin.settings,
         "fingerprint": f"{model.fingerprint:08X}",
-        "rows": len(data),
-        "inputs": _input_rows(training, data),
-        "metrics": {name: training.metrics.get(name) for name in data.task.metric_names},
+        "metrics": {name: training.metrics.get(name) for name in task.metric_names},
         "intervals": {name: interval_object(*ends) for name, ends in training.intervals.items()},
         "metrics_without_min_recall": training.usual_metrics or None,
         "baseline": training.baseline,
@@ -140,8 +157,15 @@ def training_object(training: Training, data: Dataset, cost: Cost | None) -> dic
         "bound": model.certificate.error,
         "score_iqr": model.origin.score_iqr,
         "cost": asdict(cost) if cost else None,
+        "warnings": model.origin.warnings,
+    }
+
+
+def training_object(training: TableTraining, data: Dataset, cost: Cost | None) -> dict[str, object]:
+    return common_fields(training, data.task, cost) | {
+        "rows": len(data),
+        "inputs": _input_rows(training, data),
         "left_out": data.left_out,
         "notes": data.notes,
-        "warnings": model.origin.warnings,
         "schema_suggestions": training.suggestions,
     }

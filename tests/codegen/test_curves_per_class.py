@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from firmfit.host_tools import connect
-from firmfit.host_tools.checks.budgets import measure_cost
+from firmfit.host_tools.checks.cost import measure_cost
 from firmfit.trainer import load_dataset
 from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import Setting

@@ -284,7 +284,7 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
     [
         ("train nothing.csv --target died -o new.json", "Cannot read nothing.csv"),
         ("train clinic.csv --target dead -o new.json", 'no column "dead". Did you mean "died"?'),
-        ("train clinic.csv --target ward -o new.json", "--positive"),
+        ("train clinic.csv --target ward --task binary -o new.json", "--positive"),
         ("train clinic.csv --target died -o clinic.csv", "also an input"),
         ("verify heart.json --junit x --report ./x", "two outputs"),
         ("train clinic.csv --target died -o loop", "symbolic links"),

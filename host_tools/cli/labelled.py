@@ -1,0 +1,45 @@
+"""Reading what `train` and `compare` learn from: a table of records, or recordings of raw samples."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...trainer.errors import InputError
+from ...trainer.support.progress import Progress
+from .option_groups import DatasetGroup, SignalGroup, TableGroup
+
+if TYPE_CHECKING:
+    from ...trainer.data.dataset import Dataset
+    from ...trainer.recordings.study import Study
+
+_FOR_TABLES = {
+    "ordered": "Windows are always kept together by subject, recording or block of time.",
+    "fill": "A missing sample restarts the windows.",
+    "balance": "The decision already weighs the classes equally.",
+}
+
+
+def load_labelled(
+    data: Path,
+    table_options: TableGroup,
+    dataset_options: DatasetGroup,
+    signal_options: SignalGroup,
+    features: list[str] | None,
+    like: Path | None,
+    progress: Progress,
+) -> "Dataset | Study":
+    from ... import trainer
+
+    if signal_options.window is None and not (like and trainer.Model.load(like).front_end):
+        if given := [name for name, value in vars(signal_options).items() if value is not None]:
+            raise InputError(f"--{given[0]} is for raw samples. Give --window too, as in --window 2s.")
+        return dataset_options.load(table_options.read(data), features, like)
+
+    if features:
+        raise InputError("With --window, firmfit learns the features. Name what it may use with --channels.")
+    options: dict[str, Any] = vars(dataset_options) | vars(signal_options)
+    for name, instead in _FOR_TABLES.items():
+        if options.pop(name) != getattr(DatasetGroup, name):
+            raise InputError(f"--{name} is for tables of records, not for raw samples. {instead}")
+    return trainer.load_recordings(
+        table_options.for_recordings(data), **options, like=like, progress=progress
+    )

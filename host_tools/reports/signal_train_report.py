@@ -1,0 +1,119 @@
+"""The report of train on recordings."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from ...trainer.model.model import Model
+from .blocks import Block, Grid, Heading, Paragraph, warnings
+from .train_report import bound_block, common_fields, cost_blocks, left_out_blocks, metric_blocks
+
+if TYPE_CHECKING:  # these are slow to import
+    from ...trainer.learning.training import SignalTraining
+    from ...trainer.recordings.study import Study
+    from ..checks.cost import Cost
+
+_UNITS = {"subject": "subjects", "recording": "recordings", "block": "blocks of time"}
+
+
+def study_blocks(study: Study) -> list[Block]:
+    assert study.task is not None
+    samples = sum(recording.samples for recording in study.recordings)
+    recordings = "1 recording" if len(study.recordings) == 1 else f"{len(study.recordings):,} recordings"
+    rate, duration = "no fixed rate", ""
+    if study.rate:
+        rate, duration = f"{study.rate:g} Hz", f" ({study.window / study.rate:g} s)"
+    lines = [
+        f"{samples:,} samples at {rate}, in {recordings}. A window is {study.window:,} samples{duration}, "
+        f"and the next ends {study.hop:,} later.",
+        f"{len(study.truth):,} of {len(study):,} windows have a label: {study.task.summary(study.truth)}.",
+    ]
+    return [
+        *map(Paragraph, lines),
+        *left_out_blocks(study.left_out, "--channels"),
+        *map(Paragraph, study.notes),
+    ]
+
+
+def feature_grid(model: Model) -> Grid:
+    return Grid(
+        ["feature", "name"],
+        [(words, name) for name, words in model.feature_words.items()],
+        text_columns=2,
+    )
+
+
+def _needed_channels(training: SignalTraining, study: Study) -> list[str]:
+    return [channel.name for channel in study.channels if channel.name not in training.unneeded_channels]
+
+
+def _size_blocks(training: SignalTraining, study: Study) -> list[Block]:
+    if not training.sizes:
+        return []
+    assert study.task is not None
+    merit = study.task.metric_names[study.task.merit_name]
+    rows = [
+        (
+            size.features,
+            f"{size.merit:.3f}",
+            f"{size.instructions:,}",
+            f"{size.flash_bytes:,}",
+            f"{size.ram_bytes:,}",
+        )
+        for size in training.sizes
+    ]
+    return [
+        Heading("Accuracy against cost"),
+        Grid(["features", merit, "instructions per hop", "flash bytes", "RAM bytes"], rows, text_columns=0),
+        Paragraph(
+            "Each size is cross-validated with its simplest scorer. Costs are estimates for a Cortex-M0: "
+            "--max-instructions, --max-flash and --max-ram hold a model to measured ones."
+        ),
+    ]
+
+
+def signal_training_blocks(training: SignalTraining, study: Study, cost: Cost | None) -> list[Block]:
+    assert study.task is not None
+    model = training.model
+    channels = f"Channels that it needs: {', '.join(_needed_channels(training, study))}."
+    if training.unneeded_channels:
+        channels += f"\nNot needed, so they can stay off: {', '.join(training.unneeded_channels)}."
+    description = model.scorer.describe(model.inputs, model.head.score_names)
+    # A curve of a feature that has no unit tells a reader little, so the header and evaluate's report have those.
+    scorer = "A curve of each feature adds to the total." if description.inputs else description.summary
+    where = f" on {training.evaluated_rows:,} windows" if training.evaluated_rows < len(study.truth) else ""
+    return [
+        *study_blocks(study),
+        Heading(f"The features that the device computes ({len(model.inputs)})"),
+        feature_grid(model),
+        Paragraph(channels),
+        Heading(f"The model ({model.origin.method})"),
+        Paragraph(f"{scorer}\n{model.head.describe(model.scorer)}"),
+        bound_block(model),
+        *_size_blocks(training, study),
+        *metric_blocks(training, study.task, where, _UNITS[study.unit_kind]),
+        *warnings(model.origin.warnings),
+        *cost_blocks(cost, " per hop"),
+    ]
+
+
+def signal_training_object(training: SignalTraining, study: Study, cost: Cost | None) -> dict[str, object]:
+    assert study.task is not None
+    return common_fields(training, study.task, cost) | {
+        "rate": study.rate,
+        "window": study.window,
+        "hop": study.hop,
+        "recordings": len(study.recordings),
+        "windows": len(study),
+        "rows": len(study.truth),
+        "folds_keep_apart": _UNITS[study.unit_kind],
+        "features": [
+            {"name": name, "description": words} for name, words in training.model.feature_words.items()
+        ],
+        "channels": _needed_channels(training, study),
+        "unneeded_channels": training.unneeded_channels,
+        "sizes": [asdict(size) for size in training.sizes],
+        "left_out": study.left_out,
+        "notes": study.notes,
+    }
