@@ -54,8 +54,8 @@ def task_dataset(name: str) -> Dataset:
 
 
 def task_folds(data: Dataset) -> list[Ints]:
-    """The test rows of five shuffled folds, which keep identical rows together."""
-    copies = np.unique(np.column_stack([filled(data), data.truth]), axis=0, return_inverse=True)[1]
+    """The test rows of five shuffled folds, which keep rows with identical inputs together."""
+    copies = np.unique(filled(data), axis=0, return_inverse=True)[1]
     kind = StratifiedGroupKFold if data.task.has_classes else GroupKFold
     return [test for _, test in kind(5, shuffle=True, random_state=0).split(copies, data.truth, copies)]
 
