@@ -74,7 +74,7 @@ def per_class_kernel(model: Model, interface: Interface, optimize: Optimize) -> 
     columns = {}
     if optimize == "size":
         tables = _walked_tables(interface.prefix, inputs)
-        ends = accumulate(1 + each.walked for each in inputs)
+        ends = accumulate(each.walked for each in inputs)
         columns["end_segment"] = Column(list(ends), "the segment after its last")
     else:
         tables = _flagged_tables(interface.prefix, inputs)
@@ -109,16 +109,16 @@ def _flagged_tables(prefix: str, inputs: Sequence[ClassTerms]) -> dict[str, Rom]
 
 
 def _walked_tables(prefix: str, inputs: Sequence[ClassTerms]) -> dict[str, Rom]:
-    """An input's first segment is one step long, and only a missing value takes that step."""
+    """The rises of missing values lie apart, so that they neither widen the slopes nor burden NAME_push."""
     shared: list[Segment] = []
     cells: list[Segment] = []
-    shared_notes, notes = [], []
+    shared_notes, notes, missing, missing_notes = [], [], [], []
     for each in inputs:
-        shared.append(Segment(length=1, slope=0))
-        shared_notes.append(f"{each.field.input.name} missing")
         for at, term in each.by_class.items():
-            cells.append(Segment(length=1, slope=term.curve.missing - term.curve.start))
-            notes.append(f"{each.title(at)}, {shared_notes[-1]}: {points(term.curve.missing, term.bits)}")
+            missing.append(wrap(term.curve.missing - term.curve.start))
+            missing_notes.append(
+                f"{each.title(at)}, {each.field.input.name} missing: {points(term.curve.missing, term.bits)}"
+            )
         for index in range(each.walked):
             shared.append(each.first.curve.segments[index])
             shared_notes.append(each.stretch(index))
@@ -126,6 +126,7 @@ def _walked_tables(prefix: str, inputs: Sequence[ClassTerms]) -> dict[str, Rom]:
                 cells.append(term.curve.segments[index])
                 notes.append(f"{each.title(at)}, {term.segment_notes[index]}")
     tables = [
+        array(prefix, "missing_rises", missing, missing_notes),
         array(prefix, "lengths", [segment.length for segment in shared], shared_notes),
         array(prefix, "slopes", [wrap(segment.slope) for segment in cells], notes),
     ]
