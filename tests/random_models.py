@@ -79,10 +79,22 @@ def _sum_of_curves(random, inputs):
     return SumOfCurves(bias=random.normal(), terms=terms)
 
 
+def _on_same_knots(random, inputs, model):
+    terms = [
+        _lookup(random, input)
+        if input.categories
+        else Curve(knots=term.knots, values=random.normal(0, 2, len(term.knots)), missing=random.normal())
+        for input, term in zip(inputs, model.terms, strict=True)
+    ]
+    return SumOfCurves(bias=random.normal(), terms=terms)
+
+
 def _curves(random, inputs, outputs):
     if outputs == 1:
         return _sum_of_curves(random, inputs)
-    sums = [_sum_of_curves(random, inputs) for _ in range(outputs)]
+    # All classes but the last share their knots, as fitted ones do.
+    first, last = _sum_of_curves(random, inputs), _sum_of_curves(random, inputs)
+    sums = [first, *(_on_same_knots(random, inputs, first) for _ in range(outputs - 2)), last]
     if random.random() < 0.5:
         sums[0] = sums[0].scaled(0, 1)  # a class that stays level
     return CurvesPerClass(sums=sums)

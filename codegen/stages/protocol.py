@@ -11,21 +11,23 @@ from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
 
 Draw = Callable[[int], Ints]  # so many seeded records, spread evenly over the valid ranges
-CHECKSUM_FACTOR = 3
+# Odd, so that any one wrong score shows, and large, so that small errors in two of them cannot cancel.
+SCORE_FACTOR = 65_599
+_LINK_FACTOR = 3
 
 
-def checksum(columns: Ints, bits: int = 32) -> Ints:
-    """Per row, `sum * 3 + entry` over its entries, as the device folds them. Any one wrong entry shows."""
+def checksum(columns: Ints, bits: int = 32, factor: int = _LINK_FACTOR) -> Ints:
+    """Per row, `sum * factor + entry` over its entries, as the device folds them."""
     folded = np.zeros(len(columns), dtype=np.int64)
     for column in columns.T:
-        folded = (CHECKSUM_FACTOR * folded + column) % 2**bits
+        folded = (factor * folded + column) % 2**bits
     return folded
 
 
 def score_checksums(model: Model, records: Ints) -> Ints:
     """Per record, what NAME_checksum gives: all of the scorer's scores in one number."""
     scores = model.integer.scorer.score(model.locate(records)[0])
-    return checksum(scores.reshape(len(records), -1))
+    return checksum(scores.reshape(len(records), -1), factor=SCORE_FACTOR)
 
 
 class HeadStage(ABC):

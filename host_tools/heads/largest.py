@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ...codegen.stages.protocol import checksum
+from ...codegen.stages.protocol import SCORE_FACTOR, checksum
 from ...trainer.heads.largest import FIRST_CLASS, IntegerLargestHead, LargestHead
 from ...trainer.support.arrays import Ints
 from ..link.device import Device
@@ -23,7 +23,7 @@ class LargestHost(HostHead):
         wanted, names = self.model.reference(vectors), self.model.head.score_names
         assert wanted.class_scores is not None
         of_scores, of_probabilities = device.scores(vectors, len(names))
-        differs = of_scores % 2**32 != checksum(wanted.class_scores)
+        differs = of_scores % 2**32 != checksum(wanted.class_scores, factor=SCORE_FACTOR)
         if differs.any():
             first = vectors[differs][:1]
             right = wanted.class_scores[differs][0]

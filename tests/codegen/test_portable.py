@@ -61,8 +61,9 @@ def test_no_extension_is_left_and_nothing_warns(tmp_path, compiler):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_bits_are_the_same(tmp_path, shape, optimize, board):
     need_board(board)
-    # OWOD's self-test of a wide input would not fit the Uno's RAM.
-    model = random_model(shape, [0, 10] if (shape, board) == ("owod", "uno") else [1, 5, 6, 10], 2)
+    # The tables and self-tests of these would not fit the Uno's RAM with a wide input.
+    is_tight = board == "uno" and shape in ("owod", "curves-classes")
+    model = random_model(shape, [0, 10] if is_tight else [1, 5, 6, 10], 2)
     (tmp_path / "random.h").write_text("#define RANDOM_PORTABLE\n" + header(model, optimize))
     records = any_bits(model, 300)
     with connect(model, board=board, header=tmp_path / "random.h") as device:

@@ -11,12 +11,13 @@ from ...c.literals import signed, string_literal
 from ...c.rom import array
 from ...interface import channels_of
 from ...units import any_of
-from ..protocol import Draw, HeadStage
+from ..protocol import SCORE_FACTOR, Draw, HeadStage
 from .records import near_ties, one_per_class
 
 
 class LargestStage(HeadStage):
     folder = "largest"
+    score_factor = SCORE_FACTOR
     effect_meaning = "The term is what that input adds to the lead, beside a missing one."
 
     def __init__(self, model: Model) -> None:

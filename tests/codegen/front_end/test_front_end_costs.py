@@ -1,10 +1,10 @@
 """A guard against regressions. The ceilings are 2% above what Debian 12's GCC made of these models."""
 
 import pytest
-from typical_front_ends import FEW, MORE, activity_model, rhythm_model
 
 from firmfit.host_tools import profile
 from support import need_board
+from typical_front_ends import FEW, MORE, activity_model, rhythm_model
 
 COMPILER = "arm-none-eabi-gcc 12.2.1"
 MODELS = {"few": lambda: activity_model(FEW), "more": lambda: activity_model(MORE), "beats": rhythm_model}

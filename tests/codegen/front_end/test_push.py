@@ -5,8 +5,6 @@ import subprocess
 
 import numpy as np
 import pytest
-from pushing import application, output_of, script
-from typical_front_ends import FEW, MORE, X, activity_model, feature, two_classes
 
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
@@ -17,9 +15,11 @@ from firmfit.trainer.signals.front_end import FrontEnd
 from firmfit.trainer.signals.streams import Channel
 from firmfit.trainer.signals.tallies import Detector
 from mutants import planted
+from pushing import application, output_of, script
 from random_front_ends import WINDOWS, hard_samples, random_front_end, random_signal_model, signal_model
 from random_models import SHAPES, assert_same_answers
 from support import need, need_board
+from typical_front_ends import FEW, MORE, X, activity_model, feature, two_classes
 
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 SANITISED = ["-fsanitize=undefined", "-fno-sanitize-recover=all"]

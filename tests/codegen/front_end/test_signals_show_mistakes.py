@@ -4,14 +4,14 @@ import subprocess
 
 import numpy as np
 import pytest
-from pushing import application, output_of, script
-from typical_front_ends import FEW, MAGNITUDE, MORE, X, Y, activity_model, feature, rhythm_model
 
 from firmfit.codegen.header import header
 from firmfit.codegen.stages.front_end.test_signals import test_signals
 from firmfit.trainer.signals.tallies import Detector
 from mutants import planted
+from pushing import application, output_of, script
 from support import need
+from typical_front_ends import FEW, MAGNITUDE, MORE, X, Y, activity_model, feature, rhythm_model
 
 BEATS = {"detector": Detector(decay=5, rest=9)}
 FEATURES = [

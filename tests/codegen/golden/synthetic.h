@@ -19,7 +19,7 @@
  *
  * Certificate, computed from the parameters and valid for every bit pattern of the input:
  *   - Nothing overflows, whether int has 16 or 32 bits. Sums are kept unsigned, modulo 2^32,
- *     and no true score or partial sum exceeds 116125 in size.
+ *     and no true score, or partial sum of its terms, exceeds 116125 in size.
  *   - score / 2^14 is within E = 0.000952 of the float model's score (16 in integer units).
  *   - So both give the same label whenever the float score is further than E from the threshold, -0.890760662.
  *   Apart from E, rounding measurements to the fields' steps can move the score by up to 0.0467.

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import serial
-from typical_front_ends import FEW, activity_model
 
 from firmfit.codegen import generate
 from firmfit.host_tools import verify
@@ -20,6 +19,7 @@ from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.trainer import Schema, from_coefficients
 from support import ROOT, firmfit, need, need_board
+from typical_front_ends import FEW, activity_model
 
 ARDUINO = Path("/usr/share/arduino/hardware")
 
