@@ -10,6 +10,7 @@ from .provenance import provenance, warnings
 from .rendering import render
 from .self_test import self_test
 from .stages import head_of
+from .stages.screening.record import record_of
 from .stages.front_end.stage import front_end_of
 
 # Unrolled, a larger forest keeps a compiler busy for minutes.
@@ -48,6 +49,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         error=bound_text(certificate.error),
         rounding=bound_text(certificate.rounding),
         screening=kernel.screening,
+        record=record_of(interface),
         kernel=kernel,
         head=head_of(model),
         self_test=self_test(model),

@@ -17,6 +17,7 @@ class OwnTerm:
 @dataclass(frozen=True, kw_only=True)
 class Kernel:
     # It defines NAME_sums(in, sums), which stores each score modulo 2^32 and returns the tally of the flags.
+    # Its functions take and pass on `in` as `stages/screening/record.py` spells it.
     template: str
     screening: Screening
     term: OwnTerm | None = None
