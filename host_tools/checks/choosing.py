@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 _SECONDS = 30  # on the link. The rest of the minute is for reading, building and a busy computer.
 _LEAST_SHARE = 1 / 3  # of those, for the recordings, however much the test vectors and signals need
 _LONG_CALLS_SHARE, _FEWEST_LONG_WINDOWS = 1 / 8, 6
-# What passes in a second, as measured on one core, in both directions together.
-_BYTES_PER_SECOND = {None: 500_000, "unicorn": 60_000, "qemu": 30_000, "simavr": 40_000, "renode": 5_000}
+# What passes in a second, by emulator: roughly that of its slowest board, on two cores that have other work too.
+_BYTES_PER_SECOND = {None: 500_000, "unicorn": 100_000, "qemu": 20_000, "simavr": 15_000, "renode": 3_000}
 _BAUDS_PER_BYTE = 13  # ten bits, and the framing
 _WINDOW_BYTES = 150  # asking for a window's result takes about as long as so many bytes
 _FEWEST_RECORDINGS = 8  # long ones are cut, so that so many get a share
