@@ -10,8 +10,8 @@ from .provenance import provenance, warnings
 from .rendering import render
 from .self_test import self_test
 from .stages import head_of
-from .stages.screening.record import record_of
 from .stages.front_end.stage import front_end_of
+from .stages.screening.record import record_of
 
 # Unrolled, a larger forest keeps a compiler busy for minutes.
 _MOST_UNROLLED_SPLITS = 10_000

@@ -7,7 +7,7 @@ from ..data.columns import Column
 from ..data.dataset import Dataset, Sample
 from ..errors import InputError
 from ..methods import METHODS
-from ..methods.method import Fit, Options, Plan
+from ..methods.method import Fit, Offer, Options, Plan
 from ..model.model import MAX_INPUTS
 from ..support.options import check_whole
 from ..tasks.protocol import Task
@@ -79,7 +79,9 @@ def grid(
     settings = []
     for name in _auto_methods(data) if method == AUTO else [method]:
         sizes = [int(features)] if features else _sizes(METHODS[name].fewest_features, columns)
-        for plan in METHODS[name].plans(sizes, data.outputs, len(data)):
+        for plan in METHODS[name].plans(
+            Offer(sizes, data.outputs, len(data), is_value=not data.task.has_classes)
+        ):
             settings.append(Setting(name, tuple({**plan.options, **(fixed or {})}.items()), plan.features))
     if method == AUTO and not has_budget:
         settings = _small_enough(settings, data)

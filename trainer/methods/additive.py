@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Truth
 from .bases import Basis, category_basis
-from .method import Fit, Method, Options, Plan, along, curves_flash, every_size, round_off
+from .method import Fit, Method, Offer, Options, Plan, along, curves_flash, every_size, round_off
 from .per_class import costs
 from .per_class.path import per_class
 from .stepwise import stepwise
@@ -23,6 +23,8 @@ VARIANTS = [
     {"segments": 3, "prior": 1.0},
     {"segments": 5, "prior": 0.5},
 ]
+# A value can follow a curve closely enough for more segments to pay, on up to so many features.
+_FINE_VARIANT, _MOST_FINE = {"segments": 12, "prior": 0.3}, 8
 # With several classes the fit learns each feature's own prior, starting from this one.
 # Each variant comes with the most features at which it is worth its time.
 _CLASS_VARIANTS: list[tuple[Options, float]] = [
@@ -104,9 +106,11 @@ def path(
     return stepwise(sample, sizes, lambda feature, _: _basis(feature, segments, prior, _TAIL))
 
 
-def _plans(sizes: Sequence[int], outputs: int, rows: int) -> list[Plan]:
+def _plans(offer: Offer) -> list[Plan]:
+    sizes, outputs = offer.sizes, offer.outputs
     if outputs == 1:
-        return every_size(VARIANTS)(sizes, outputs, rows)
+        fine = [Plan(_FINE_VARIANT, size) for size in sizes if offer.is_value and size <= _MOST_FINE]
+        return every_size(VARIANTS)(offer) + fine
     variants = list(_CLASS_VARIANTS)
     if outputs >= 2 * _FEWEST_CURVES:
         pruned = {"segments": 1, "prior": 2.0, "curves": max(_FEWEST_CURVES, outputs // 4)}

@@ -31,11 +31,20 @@ class Plan:
 
 
 @dataclass(frozen=True)
+class Offer:
+    """What a method is told of a table, to say what is worth trying on it."""
+
+    sizes: Sequence[int]  # the numbers of features to choose from
+    outputs: int  # of the scorer
+    rows: int
+    is_value: bool = False  # which a row tells more of than it does of a class
+
+
+@dataclass(frozen=True)
 class Method:
     # A fit for each plan, in their order. It gets them all at once, so that they can share their work.
     fits: Callable[[Sample, Sequence[Plan]], Iterable[Fit]]
-    # What is worth trying, given the numbers of features on offer, the scorer's outputs and the table's rows.
-    plans: Callable[[Sequence[int], int, int], list[Plan]]
+    plans: Callable[[Offer], list[Plan]]
     # Roughly the bytes of its unrolled kernel on a Cortex-M0, given the scorer's outputs.
     flash: Callable[[Plan, int], float]
     # Anything in proportion to a prediction's instructions, if its flash is not.
@@ -46,9 +55,9 @@ class Method:
     gives_curves: bool = True  # a curve per input, which a clinician can read
 
 
-def every_size(variants: Sequence[Options] = ({},)) -> Callable[[Sequence[int], int, int], list[Plan]]:
+def every_size(variants: Sequence[Options] = ({},)) -> Callable[[Offer], list[Plan]]:
     """The `plans` of a method that tries each variant with each number of features."""
-    return lambda sizes, outputs, rows: [Plan(variant, size) for variant in variants for size in sizes]
+    return lambda offer: [Plan(variant, size) for variant in variants for size in offer.sizes]
 
 
 def along(path: Callable[..., Iterator[Fit]]) -> Callable[[Sample, Sequence[Plan]], list[Fit]]:

@@ -14,7 +14,7 @@ from ..scorers import Network
 from ..scorers.network.layers import MOST_UNITS, Layer
 from ..support.arrays import Floats, Ints
 from .feeding import feed_of
-from .method import Fit, Method, Plan
+from .method import Fit, Method, Offer, Plan
 from .perceptron import Perceptron, Problem
 
 _WIDE = 16  # hidden units of the network that all plans start from
@@ -134,8 +134,9 @@ def fits(sample: Sample, plans: Sequence[Plan]) -> list[Fit]:
     return list(map(_Fitting(sample).fit, plans))
 
 
-def plans(sizes: Sequence[int], outputs: int, rows: int) -> list[Plan]:
+def plans(offer: Offer) -> list[Plan]:
     """Two with every feature, for noisy and for exact tables, and two that cost less."""
+    sizes = offer.sizes
 
     def at_most(features: int) -> int:
         return max((size for size in sizes if size <= features), default=min(sizes))

@@ -10,7 +10,7 @@ from ..data.dataset import Sample
 from ..scorers import SumOfTrees
 from ..scorers.trees.tree import FloatSplit, FloatTree
 from .boosting import Booster, Grown
-from .method import Fit, Method, Plan
+from .method import Fit, Method, Offer, Plan
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ _FOR_ONE_SCORE = (
     _Family(16, 8, 0.3, (8, 16, 24, 32, 48), fewest_rows=1000),
     _Family(10, 48, 0.45, (6, 8, 10, 13, 16, 22, 32), fewest_rows=1000),
 )
-_WHOLE_FIRST_STEP = (
-    0.7  # from this rate on, the ensemble is so short that its first tree is not shrunk at all
-)
+_ROWS_PER_VALUE = 5  # towards `fewest_rows`, since a value tells more than one of two labels does
+# From this rate on, the ensemble is so short that its first tree is not shrunk at all.
+_WHOLE_FIRST_STEP = 0.7
 # Inputs are ranked by what they gain in a short ensemble of them all.
 _RANKING_ROUNDS, _RANKING_LEAVES, _RANKING_RATE = 4, 12, 0.5
 
@@ -48,9 +48,10 @@ _FLASH_PER_LEAF = 14  # with its split
 _FLASH_PER_LEAF_AND_CLASS, _FLASH_PER_TREE_AND_CLASS = 1, 6  # for each class but the first
 
 
-def _plans(sizes: Sequence[int], outputs: int, rows: int) -> list[Plan]:
+def _plans(offer: Offer) -> list[Plan]:
+    sizes, rows = offer.sizes, offer.rows * (_ROWS_PER_VALUE if offer.is_value else 1)
     plans = []
-    for family in _FOR_ONE_SCORE if outputs == 1 else _FOR_CLASSES:
+    for family in _FOR_ONE_SCORE if offer.outputs == 1 else _FOR_CLASSES:
         if rows >= family.fewest_rows:
             wanted = family.features or max(sizes)
             features = min(sizes, key=lambda size: abs(size - wanted))

@@ -8,7 +8,7 @@ from support import ROOT, need_board
 THREE_NOPS = """
 #include <stdint.h>
 typedef uint8_t record_t;
-#define IS_POSITIVE(result) (result)
+#define ANSWER(result) (result)
 uint8_t PREDICT(const record_t *record)
 {
     (void)record;

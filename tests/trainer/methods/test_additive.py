@@ -12,7 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 from firmfit.trainer import Schema, load_dataset
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.methods import additive
-from firmfit.trainer.methods.method import Plan
+from firmfit.trainer.methods.method import Offer, Plan
 from firmfit.trainer.methods.per_class import problem
 
 LINES = {"segments": 1, "prior": 2.0}
@@ -137,7 +137,7 @@ def test_a_direction_is_refused_for_several_classes():
 
 @pytest.mark.parametrize(("features", "classes"), [(1, 3), (30, 5), (150, 64)])
 def test_named_inputs_are_offered_every_variant(features, classes):
-    plans = additive.METHOD.plans([features], classes, 1000)
+    plans = additive.METHOD.plans(Offer([features], classes, 1000))
     assert {plan.features for plan in plans} == {features}
     assert {plan.options["segments"] for plan in plans} == {1, 2, 3, 6}
 

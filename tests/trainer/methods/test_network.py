@@ -10,7 +10,7 @@ from scipy.optimize import approx_fprime
 from firmfit.trainer.data.loading import load_dataset
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.methods import network
-from firmfit.trainer.methods.method import Plan
+from firmfit.trainer.methods.method import Offer, Plan
 from firmfit.trainer.methods.perceptron import Perceptron, Problem
 
 
@@ -62,7 +62,7 @@ def test_a_rare_class_weighs_as_much_as_a_common_one():
 def test_a_fit_depends_on_its_plan_and_seed_alone():
     X = _table(150)
     sample = _sample(X, X.a * X.b > 0, "binary")
-    plans = network.plans([1, 2, 3, 5, 7], 1, len(X))
+    plans = network.plans(Offer([1, 2, 3, 5, 7], 1, len(X)))
     together = network.fits(sample, plans)
     assert together[-1] == network.fits(sample, plans[-1:])[0]
     assert together[-1] != network.fits(replace(sample, seed=1), plans[-1:])[0]
