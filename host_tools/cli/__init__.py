@@ -57,7 +57,7 @@ def _firmfit(
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    """Turn a table of labelled records into integer-only C, and show that the device computes what Python does.
+    """Turn labelled records or raw samples into integer-only C, and show that the device computes what Python does.
 
     Start with: firmfit demo
 

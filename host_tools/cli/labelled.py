@@ -4,13 +4,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ...trainer.errors import InputError
+from ...trainer.support.notices import notify
 from ...trainer.support.progress import Progress
 from .option_groups import DatasetGroup, SignalGroup, TableGroup
 
 if TYPE_CHECKING:
     from ...trainer.data.dataset import Dataset
     from ...trainer.recordings.study import Study
+    from ...trainer.tables import Table
 
+_GIVE_WINDOW = "give --window, as in --window 2s."
 _FOR_TABLES = {
     "ordered": "Windows are always kept together by subject, recording or block of time.",
     "fill": "A missing sample restarts the windows.",
@@ -25,6 +28,7 @@ def load_labelled(
     signal_options: SignalGroup,
     features: list[str] | None,
     like: Path | None,
+    output: Path | None,
     progress: Progress,
 ) -> "Dataset | Study":
     from ... import trainer
@@ -32,7 +36,7 @@ def load_labelled(
     if signal_options.window is None and not (like and trainer.Model.load(like).front_end):
         if given := [name for name, value in vars(signal_options).items() if value is not None]:
             raise InputError(f"--{given[0]} is for raw samples. Give --window too, as in --window 2s.")
-        return dataset_options.load(table_options.read(data), features, like)
+        return _load_records(table_options.read(data), dataset_options, features, like)
 
     if features:
         raise InputError("With --window, firmfit learns the features. Name what it may use with --channels.")
@@ -41,5 +45,25 @@ def load_labelled(
         if options.pop(name) != getattr(DatasetGroup, name):
             raise InputError(f"--{name} is for tables of records, not for raw samples. {instead}")
     return trainer.load_recordings(
-        table_options.for_recordings(data), **options, like=like, progress=progress
+        table_options.for_recordings(data, output), **options, like=like, progress=progress
     )
+
+
+def _load_records(
+    table: "Table", options: DatasetGroup, features: list[str] | None, like: Path | None
+) -> "Dataset":
+    """Raw samples also train as a table, and badly, so whoever forgot --window is told before the work."""
+    from ...trainer.recordings.recognising import is_manifest, looks_like_samples
+
+    if is_manifest(table):
+        notify(
+            f"{table.source} lists files, which are not read: only its own columns are inputs. "
+            f"To learn from the raw samples in them, {_GIVE_WINDOW}"
+        )
+    dataset = options.load(table, features, like)
+    if not options.ordered and not like and looks_like_samples(dataset):
+        notify(
+            f"The rows of {table.source} look like raw samples, and the model will see only one at a time. "
+            f"To learn from stretches of the signal, {_GIVE_WINDOW}"
+        )
+    return dataset

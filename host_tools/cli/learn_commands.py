@@ -118,7 +118,7 @@ def train(
         name = output.stem
     with progress_display() as progress:
         dataset = load_labelled(
-            data, table_options, dataset_options, signal_options, features, like, progress
+            data, table_options, dataset_options, signal_options, features, like, output, progress
         )
         trained = trainer.train(
             dataset,
@@ -166,7 +166,7 @@ def compare(
     tools = describe_tools(board, cc)  # first, so that a wrong board or compiler is refused before the work
     with progress_display() as progress:
         dataset = load_labelled(
-            data, table_options, dataset_options, signal_options, features, None, progress
+            data, table_options, dataset_options, signal_options, features, None, report, progress
         )
         found = trainer.compare(dataset, holdout=holdout, progress=progress)
         models = {contender.name: contender.model for contender in found.contenders if contender.model}

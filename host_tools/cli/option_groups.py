@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
+from ...trainer.errors import InputError
 from .options import BoardName, CompilerName, EmulatorName, Group, Header, Negative, Optimize, Positive, Seed
 
 if TYPE_CHECKING:
@@ -63,20 +64,32 @@ class TableGroup:
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
 
     def read(self, path: Path) -> "Table":
+        from ...trainer.recordings.formats import is_signal_file
         from ...trainer.tables import read_table
 
+        if is_signal_file(path):
+            raise InputError(
+                f"{path.name} is an EDF or WFDB recording, and not a table. To learn from its raw samples, give "
+                "--window, as in --window 2s. Only a model that was trained so takes it, and options for tables "
+                "such as --separator do not apply."
+            )
         columns = None if self.columns is None else [name.strip() for name in self.columns.split(",")]
         options: dict[str, Any] = vars(self) | {"columns": columns}
         return read_table(path, **options)
 
-    def for_recordings(self, path: Path) -> "Table | Path":
-        """A recording need not be a table, so it is read as one only if an option says how."""
-        return path if self == TableGroup() else self.read(path)
+    def for_recordings(self, path: Path, output: Path | None = None) -> object:
+        """A recording need not be a table, so it is read as one only if an option says how.
 
-    def for_model(self, model: "Model", path: Path | None) -> "Table | Path | None":
+        `output` is refused if it is one of the recordings' files.
+        """
+        from ...trainer.recordings.protecting import protected
+
+        return protected(path if self == TableGroup() else self.read(path), [output])
+
+    def for_model(self, model: "Model", path: Path | None, output: Path | None = None) -> object:
         if path is None:
             return None
-        return self.for_recordings(path) if model.front_end else self.read(path)
+        return self.for_recordings(path, output) if model.front_end else self.read(path)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,10 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
-_FORMATS = "A CSV, TSV, xlsx, Parquet, ARFF, Stata or SAS transport file, which may be compressed."
+_FORMATS = (
+    "A CSV, TSV, xlsx, Parquet, ARFF, Stata or SAS transport file, which may be compressed. "
+    "Raw samples may also be EDF, WFDB, or a manifest of files."
+)
 DataFile = Annotated[Path, Argument(metavar="DATA", help=_FORMATS)]
 OptionalData = Annotated[Path | None, Argument(metavar="[DATA]", help=_FORMATS)]
 Folder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write into.")]

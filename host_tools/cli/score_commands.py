@@ -51,7 +51,7 @@ def evaluate(
 
     check_outputs([report], [model_file, data])
     model = trainer.Model.load(model_file)
-    source = table_options.for_model(model, data)
+    source = table_options.for_model(model, data, report)
     with progress_display() as progress:
         found = trainer.evaluate(
             model,
@@ -102,7 +102,7 @@ def predict(
 
     check_outputs([output], [model_file, data])
     model = trainer.Model.load(model_file)
-    source = table_options.for_model(model, data)
+    source = table_options.for_model(model, data, output)
     with progress_display() as progress:
         found = trainer.predict(
             model,

@@ -33,7 +33,7 @@ def signal_opening(found: Evaluation, facts: SignalFacts) -> str:
         f"{found.overall.no_result:,} get no result, and {facts.clipped:,} hold a clipped sample."
     )
     if found.unlabelled:
-        text += f" {found.unlabelled:,} more are not scored, since no one label covers them."
+        text += f" Others that no one label covers are not scored: {found.unlabelled:,}."
     if facts.unit_kind == "subject":
         return f'{text} Intervals are over the {facts.units:,} subjects of "{found.group}".'
     units = "recordings" if facts.unit_kind == "recording" else "blocks of time"

@@ -1,11 +1,9 @@
 """A signal model's view of some recordings. Only signal models import this, since the readers are slow to."""
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..model.model import Model
 from ..recordings.loading import recordings_for
@@ -24,14 +22,7 @@ class Windowed:
 
 def windowed(model: Model, data: object, progress: Progress = silent, **reading: Any) -> Windowed:
     """`reading` has the keywords of `recordings_for`."""
-    study = recordings_for(model, _as_one_source(data), progress=progress, **reading)
+    study = recordings_for(model, data, progress=progress, **reading)
     assert model.front_end is not None
     windows = study.windows(model.front_end, progress)
     return Windowed(study, windows, model.decode(windows.features.astype(np.int64)))
-
-
-def _as_one_source(data: object) -> object:
-    """A list of paths is a manifest."""
-    if isinstance(data, list | tuple) and data and all(isinstance(each, str | os.PathLike) for each in data):
-        return pd.DataFrame({"file": list(map(os.fspath, data))})
-    return data

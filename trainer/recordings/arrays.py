@@ -32,6 +32,7 @@ def as_columns(
     An array's columns are the `channels`, in order, and by default x0, x1 and so on. For a `model`, they may
     also be all that it was trained on.
     """
+    data = as_manifest(data)
     arrays = {
         name: given
         for name, given in (("target", target), ("subject", group), ("recording", recording))
@@ -44,6 +45,11 @@ def as_columns(
             )
         return Given(data, target, group, recording, channels)
 
+    if not (isinstance(data, Sequence) or hasattr(data, "__array__")):
+        raise InputError(
+            f"The data is a {type(data).__name__}. Give the samples themselves: a file, a DataFrame, an array of "
+            "(samples, channels), or a list of those."
+        )
     recordings = _recordings(data)
     if all(isinstance(each, pd.DataFrame) for each in recordings):
         frame = pd.concat(recordings, ignore_index=True)
@@ -62,6 +68,13 @@ def as_columns(
         "recording" if "recording" in arrays else recording,
         channels,
     )
+
+
+def as_manifest(data: object) -> object:
+    """A list of paths is a manifest. Anything else stays as it is."""
+    if isinstance(data, list | tuple) and data and all(isinstance(each, str | os.PathLike) for each in data):
+        return pd.DataFrame({"file": list(map(os.fspath, data))})
+    return data
 
 
 def _recordings(data: Any) -> list[Any]:

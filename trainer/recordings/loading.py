@@ -147,6 +147,7 @@ def recordings_for(
     source, column = layout.source, layout.questions.wanted.target
     kept = columns_to_keep(layout, listed(keep))
     survey = take_survey(source, layout.questions, progress)
+    on_rate = _notes_on_unchecked_rate(front_end, survey, rate)
     rate = _models_rate(front_end, survey, rate)
     suiting.check_units(front_end.channels, survey, "the model")
 
@@ -157,7 +158,7 @@ def recordings_for(
     cutter = Cutter(front_end.channels, front_end.window, front_end.hop, labeller, kept)
     cuts = cut_all(source, survey, cutter, progress)
     notes = [*suiting.clipping_notes(cutter.channels, cuts), *suiting.unit_notes(cutter.channels, survey)]
-    return assemble(cuts, cutter, rate, notes, {})
+    return assemble(cuts, cutter, rate, [*on_rate, *notes], {})
 
 
 def _front_end_of(model: Model) -> FrontEnd:
@@ -185,6 +186,17 @@ def _models_rate(front_end: FrontEnd, survey: Survey, given: float | None) -> fl
     if front_end.rate is not None:
         settle_rate(survey.clocks, given, front_end.rate)
     return front_end.rate
+
+
+def _notes_on_unchecked_rate(front_end: FrontEnd, survey: Survey, given: float | None) -> list[str]:
+    """Samples may have had a rate that training was not told, and then another one matters."""
+    rate = given or next((clock.stated for clock in survey.clocks if clock.stated), None)
+    if front_end.rate is not None or rate is None:
+        return []
+    return [
+        f"This data is at {rate:g} Hz, which cannot be checked: the model was trained without a rate. "
+        "If its samples had one, train it again with --rate."
+    ]
 
 
 def _learnt_rate(survey: Survey, given: float | None, is_asked_for: bool) -> tuple[float | None, list[str]]:

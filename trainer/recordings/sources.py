@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..tables import Table, as_table, read_table
 from ..tables.cells import quoted
 from . import edf_files, wfdb_records
+from .formats import is_signal_file
 from .keys import KeyOptions, Keys, find_keys, has_columns, manifest_group, split, subjects_of
 from .samples import Marks, Part, Recording, Samples, Wanted, batches, column_marks, first_rows, is_file
 from .signal_files import samples_of
@@ -90,17 +91,27 @@ class FilePart:
         )
 
 
-def is_signal_file(path: Path) -> bool:
-    return edf_files.is_edf(path) or wfdb_records.header_of(path) is not None
-
-
-def open_source(data: object, options: KeyOptions) -> Source:
+def open_data(data: object) -> Path | Table:
+    """The path of an EDF or WFDB recording, or else a table, which may be a manifest."""
     if isinstance(data, str | os.PathLike):
         _refuse_url(os.fspath(data), "")
         if is_signal_file(path := Path(data).absolute()):
-            _refuse_keys(path.name, options)
-            return Source(path.name, [FilePart(path, path.name, path.name)], Keys())
-    table = as_table(data)
+            return path
+    return as_table(data)
+
+
+def listed_files(table: Table) -> list[Path]:
+    """Those of a manifest. A long table has none."""
+    column = _file_column(table)
+    return _paths(table, _cells(table, column)) if column else []
+
+
+def open_source(data: object, options: KeyOptions) -> Source:
+    opened = open_data(data)
+    if isinstance(opened, Path):
+        _refuse_keys(opened.name, options)
+        return Source(opened.name, [FilePart(opened, opened.name, opened.name)], Keys())
+    table = opened
     if column := _file_column(table):
         return _open_manifest(table, column, options)
     keys = find_keys(table, options)
@@ -121,8 +132,12 @@ def _file_column(table: Table) -> str | None:
     return name
 
 
+def _cells(manifest: Table, column: str) -> list[str]:
+    return [text.strip() for text in manifest.text(column)]
+
+
 def _open_manifest(manifest: Table, column: str, options: KeyOptions) -> Source:
-    files = [text.strip() for text in manifest.text(column)]
+    files = _cells(manifest, column)
     paths = _paths(manifest, files)
     group = manifest_group(manifest, options)
     subjects = subjects_of(manifest, group) if group else None

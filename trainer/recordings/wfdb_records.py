@@ -25,13 +25,35 @@ def header_of(path: Path) -> Path | None:
     return header if is_file(header) else None
 
 
+def record_files(header: Path) -> list[Path]:
+    """The header, and the segments and signal files that it names. Annotation files are named nowhere."""
+    named = _named_in(header)
+    segments = [path for path in named if path.suffix == ".hea" and is_file(path)]
+    return [header, *named, *(path for segment in segments for path in _named_in(segment))]
+
+
+def _named_in(header: Path) -> list[Path]:
+    import wfdb
+
+    _refuse_address(header)
+    with reading(header.name, "WFDB"):
+        described = wfdb.read_header(header)
+    if isinstance(described, wfdb.MultiSegmentHeader):
+        return [header.parent / f"{segment.name}.hea" for segment in described.segments]
+    return [header.parent / signal.file_name for signal in described.signals]
+
+
+def _refuse_address(header: Path) -> None:
+    if "::" in str(header):
+        raise InputError(f'{header} has "::" in its path, which wfdb takes for an address. Rename it.')
+
+
 class WfdbRecord:
     def __init__(self, header: Path, source: str) -> None:
         import wfdb
 
         self.source, self._header = source, header
-        if "::" in str(header):
-            raise InputError(f'{header} has "::" in its path, which wfdb takes for an address. Rename it.')
+        _refuse_address(header)
         with reading(source, "WFDB"):
             # The other layout would average the samples of a faster signal.
             record = wfdb.read_record(header, layout="expanded")

@@ -56,6 +56,10 @@ def test_demo(tmp_path):
     assert "PASSED" in shown
     assert "Wolberg" in shown
     assert (tmp_path / "a folder/tumour.h").exists()
+    _, on_signals = shown.split("synthetic recordings")
+    assert "790 windows of recordings" in on_signals  # 10 recordings of 80 s, with a hop of 1 s
+    assert "PASSED" in on_signals
+    assert "wrist_push" in (tmp_path / "a folder/wrist.h").read_text()
 
 
 @pytest.mark.parametrize("method", ["auto", "rank", "additive", "owod-fitted"])

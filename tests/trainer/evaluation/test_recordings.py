@@ -55,6 +55,20 @@ def test_predict_gives_a_row_per_window():
     assert firmfit("predict m.json new.csv --json").json["score"][:2] == [40 / 1024, 2000 / 1024]
 
 
+def test_a_model_without_a_rate_says_that_it_cannot_check_one():
+    model = two_classes()
+    model = model.model_copy(update={"front_end": model.front_end.model_copy(update={"rate": None})})
+    assert any(
+        "at 25 Hz, which cannot be checked" in each for each in predict(model, _ward(), rate=25).warnings
+    )
+    assert not any("Hz" in each for each in predict(model, _ward()).warnings)
+
+
+def test_what_holds_no_samples_is_refused_by_its_type():
+    with pytest.raises(InputError, match="The data is a dict"):
+        predict(two_classes(), {"level": [1, 2, 3, 4]})
+
+
 def test_predict_names_the_subject_where_recordings_share_a_name():
     columns = predict(two_classes(), _ward().assign(recording=1)).columns
     assert list(columns)[:3] == ["subject", "recording", "end"]

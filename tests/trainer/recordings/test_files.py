@@ -13,6 +13,7 @@ import wfdb
 
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.recordings.loading import load_recordings
+from firmfit.trainer.recordings.protecting import protected
 from firmfit.trainer.support.notices import ReadingWarning
 
 COUNTS = np.random.default_rng(0).integers(-500, 500, 100)
@@ -235,6 +236,23 @@ def test_a_dask_cluster_does_the_work_and_its_warnings_arrive():
     assert process != os.getpid()
     assert truths(study) == [False, False, True, True]
     assert runs[1][:, 0].tolist() == (COUNTS * 10).tolist()
+
+
+def test_every_file_of_a_wfdb_record_is_kept_from_outputs():
+    write_wfdb("part", {0: "(N"})
+    Path("whole.hea").write_text("whole/1 1 10 100\npart 100\n")
+    for name in "whole.qrs", "whole.json", "other.dat":
+        Path(name).touch()
+    for data in "whole", write_manifest(file=["whole.hea"]), ["whole"]:
+        for output in "whole.hea", "whole.qrs", "part.hea", "part.dat":
+            with pytest.raises(InputError, match=f"{output} is also an input"):
+                protected(data, [output])
+        protected(data, ["whole.json", "other.dat", "whole.new", None])
+
+
+def test_a_list_of_paths_is_a_manifest():
+    paths = [write_wfdb("a", {0: "(N"}), Path(write_wfdb("b", {0: "(AFIB"}))]
+    assert truths(load_recordings(paths, "rhythm", positive="AFIB", window=50)) == [False, False, True, True]
 
 
 def public(name):
