@@ -55,7 +55,7 @@ def comparison_blocks(
         *_cross_validated_blocks(found),
         *task_report(found.data.task).comparison_blocks(found),
         *_features_blocks(found),
-        *_held_out_blocks(found),
+        *_held_out_blocks(found, "rows" if isinstance(whole, Dataset) else "windows"),
         *_cost_blocks(found, costs, board),
     ]
 
@@ -123,7 +123,7 @@ def _features_blocks(found: Comparison) -> list[Block]:
     ]
 
 
-def _held_out_blocks(found: Comparison) -> list[Block]:
+def _held_out_blocks(found: Comparison, things: str) -> list[Block]:
     if not found.held_out_rows:
         return []
     names, decimals = _shown_metrics(found), found.data.task.decimals
@@ -131,7 +131,7 @@ def _held_out_blocks(found: Comparison) -> list[Block]:
         (each.name, *(metric_cell(each.held_out, name, decimals(name)) for name in names))
         for each in found.contenders
     ]
-    return [Heading(f"On the {found.held_out_rows:,} held-out rows"), Grid(["", *names.values()], rows)]
+    return [Heading(f"On the {found.held_out_rows:,} held-out {things}"), Grid(["", *names.values()], rows)]
 
 
 def _cost_blocks(found: Comparison, costs: Mapping[str, Cost], board: str) -> list[Block]:
