@@ -1,11 +1,14 @@
 """The forms in which data may be given."""
 
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from ...trainer.errors import InputError
+from ...trainer.evaluation.options import refuse_for_tables
 from ...trainer.model.model import Model
+from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress
-from ..link.samples import refuse_unless_samples, study_of
+from ..link.samples import study_of
 
 if TYPE_CHECKING:
     from ...trainer.recordings.study import Study
@@ -21,18 +24,28 @@ def table_with_rows(data: object) -> "Table":
     return table
 
 
+def kept_from(outputs: list[PathLike | None], model: Model, data: object) -> object:
+    """The data, once it is sure that no output is one of a signal model's recordings."""
+    if model.front_end is None or data is None:
+        return data
+    from ...trainer.recordings.protecting import protected
+
+    return protected(data, outputs)
+
+
 def table_or_study(
-    model: Model,
-    data: object,
-    rate: float | None,
-    time: str | None,
-    recording: str | None,
-    progress: Progress,
+    model: Model, data: object, progress: Progress, *, seeks_labels: bool = False, **reading: Any
 ) -> tuple["Table | None", "Study | None"]:
-    """The data in the one form that the model takes, if there is any."""
-    refuse_unless_samples(model, data, rate=rate, time=time, recording=recording)
+    """The data in the one form that the model takes, if there is any. `reading` says how to read recordings."""
+    refuse_for_tables(model, **reading)
     if data is None:
+        if given := [name for name, value in reading.items() if value is not None]:
+            raise InputError(f"--{given[0]} says how to read DATA, and there is none.")
         return None, None
     if model.front_end is None:
         return table_with_rows(data), None
-    return None, study_of(model, data, rate=rate, time=time, recording=recording, progress=progress)
+    if seeks_labels:
+        # Samples will do without labels. Any other fault in them comes up again below.
+        with suppress(InputError):
+            return None, study_of(model, data, labelled=True, progress=progress, **reading)
+    return None, study_of(model, data, progress=progress, **reading)

@@ -33,7 +33,7 @@ def profile(
     """
     check_limits(max_flash=max_flash, max_ram=max_ram, max_instructions=max_instructions)
     options, model = DeviceOptions(**device_options), as_model(model)
-    table, study = table_or_study(model, data, rate, time, recording, progress)
+    table, study = table_or_study(model, data, progress, rate=rate, time=time, recording=recording)
     if model.front_end:
         found = measure_push(model, study, options, progress)
     else:

@@ -4,15 +4,16 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Any
 
+from ...trainer.evaluation.options import refuse_for_tables
 from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike, check_outputs
 from ..checks.connecting import DeviceOptions
 from ..checks.sensor import Disturbances, check_rate, due_times
 from ..checks.streaming import StreamedRecord, StreamSummary, play
 from ..checks.streaming_samples import play_samples
-from ..link.samples import refuse_unless_samples, study_of
+from ..link.samples import study_of
 from ..reports.stream_report import record_log
-from .arguments import table_with_rows
+from .arguments import kept_from, table_with_rows
 
 
 def stream(
@@ -45,10 +46,10 @@ def stream(
     playing: Generator[StreamedRecord, None, None]
     if model.front_end:
         check_rate(rate)
-        study = study_of(model, data, time=time, recording=recording)
+        study = study_of(model, kept_from([log], model, data), time=time, recording=recording)
         playing = play_samples(model, study, rate or model.front_end.rate, disturbances, options, summary)
     else:
-        refuse_unless_samples(model, data, recording=recording)
+        refuse_for_tables(model, recording=recording)
         table = table_with_rows(data)
         playing = play(model, table, due_times(table, rate, time), disturbances, options, summary)
     try:

@@ -12,7 +12,7 @@ from ..checks.records import replayable_csv, replayable_recordings
 from ..checks.verdict import Verification
 from ..reports.junit import junit_xml
 from ..reports.verify_report import verification_page
-from .arguments import table_or_study
+from .arguments import kept_from, table_or_study
 
 if TYPE_CHECKING:
     from ...trainer.recordings.study import Study
@@ -44,10 +44,14 @@ def verify(
     help to read. Of long ones, `seed` chooses a part, unless the run is `exhaustive`.
     """
     options = DeviceOptions(**device_options)
-    check_outputs([save_failures, junit, report], [model, data, options.header, options.elf])
+    outputs = [save_failures, junit, report]
+    check_outputs(outputs, [model, data, options.header, options.elf])
     check_whole("--seed", seed, 0)
     model = as_model(model)
-    table, study = table_or_study(model, data, rate, time, recording, progress)
+    data = kept_from(outputs, model, data)
+    table, study = table_or_study(
+        model, data, progress, seeks_labels=True, rate=rate, time=time, recording=recording
+    )
     found = compare_with_reference(
         model, table, study, options, Extent(exhaustive, seed, allow_resets), progress
     )

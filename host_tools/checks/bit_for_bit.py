@@ -17,6 +17,7 @@ from ...trainer.support.arrays import Ints
 from ...trainer.support.progress import Progress
 from ..link.device import Device
 from ..link.ports import LinkError
+from ..link.samples import front_end_of
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
 from .choosing import Allowance, allowed_bytes
 from .connecting import DeviceOptions, open_device
@@ -67,6 +68,8 @@ def compare_with_reference(
         model.name, f"{model.fingerprint:08X}", certificate.error, certificate.rounding, model.origin.metrics
     )
     rows = [] if table is None else [_read(model, table, found)]
+    if study is not None:
+        found.warnings, found.data_metrics = study.warnings, _window_metrics(model, study, progress)
     progress("Making test vectors", 0, 1)
     test_vectors = vectors(model)
     batches = [_Batch(test_vectors), *rows]
@@ -120,7 +123,6 @@ def _plan_runs(
     spent = allowance.cost(found.planned, sum(len(run.samples) for run in made), made_windows)
     found.signals.choice = choice = allowance.choose(study, spent, extent.seed)
     found.planned += made_windows + choice.chosen_windows
-    found.warnings = list(study.notes)
     return chain(made, recorded_runs(model, study, choice))
 
 
@@ -172,6 +174,14 @@ def _read(model: Model, table: "Table", found: Verification) -> _Batch:
         if labelled.any():
             found.data_metrics = task.metrics(truth, model.margins(of_floats)[labelled])
     return _Batch(model.encode(values), table.rows)
+
+
+def _window_metrics(model: Model, study: "Study", progress: Progress) -> dict[str, float]:
+    """Of the float model on all labelled windows, whether or not they are sent."""
+    if study.task is None or not study.labelled.any():
+        return {}
+    results = model.window_results(study.windows(front_end_of(model), progress))
+    return study.task.metrics(study.truth, model.margins(results)[study.labelled])
 
 
 def _blocks(batches: Iterable[_Batch]) -> Iterator[_Batch]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...trainer.errors import InputError
+from ...trainer.evaluation.options import refuse_for_tables
 from ...trainer.model.model import Model
 from ...trainer.signals.front_end import FrontEnd
 from ...trainer.support.arrays import Ints
@@ -20,15 +21,6 @@ def front_end_of(model: Model) -> FrontEnd:
     return model.front_end
 
 
-def refuse_unless_samples(model: Model, data: object, **options: object) -> None:
-    """Options that say how to read samples cannot take effect on a table, or without any data."""
-    for name, value in options.items():
-        if value is not None and model.front_end is None:
-            raise InputError(f'--{name} is for a model that takes samples, and "{model.name}" takes rows.')
-        if value is not None and data is None:
-            raise InputError(f"--{name} says how to read DATA, and there is none.")
-
-
 def study_of(
     model: Model,
     data: object,
@@ -36,13 +28,16 @@ def study_of(
     rate: float | None = None,
     time: str | None = None,
     recording: str | None = None,
+    labelled: bool = False,
     progress: Progress = silent,
 ) -> "Study":
     from ...trainer.recordings.loading import recordings_for  # this imports pandas
 
-    refuse_unless_samples(model, data, rate=rate, time=time, recording=recording)
+    refuse_for_tables(model, rate=rate, time=time, recording=recording)
     front_end_of(model)
-    return recordings_for(model, data, rate=rate, time=time, recording=recording, progress=progress)
+    return recordings_for(
+        model, data, rate=rate, time=time, recording=recording, labelled=labelled, progress=progress
+    )
 
 
 def runs_of(study: "Study", recording: int) -> list[tuple[int, Ints]]:

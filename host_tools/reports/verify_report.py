@@ -69,7 +69,8 @@ def _three_links(model: Model, found: Verification) -> Grid:
     trained = metrics_text(found.metrics)
     labels = [f"cross-validated {trained}" if trained else "not cross-validated by firmfit"]
     if found.data_metrics:
-        labels.append(f"on these rows {metrics_text(found.data_metrics)}")
+        data = "these recordings" if found.signals else "these rows"
+        labels.append(f"on {data} {metrics_text(found.data_metrics)}")
     bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
     scored, things = (found.signals.windows, "windows") if found.signals else (found.rows, "rows")
     if scored:

@@ -89,8 +89,8 @@ def evaluate(
     reading = {"rate": rate, "time": time, "recording": recording}
     options: dict[str, Any] = {"target": target, "group": group}
     options |= {"positive": listed(positive), "negative": listed(negative)}
+    refuse_for_tables(model, **reading)
     if model.front_end is None:
-        refuse_for_tables(model, **reading)
         return _score(model, table_cases(model, as_table(data), by=by, **options))
     from .window_cases import window_cases
     from .windowing import windowed

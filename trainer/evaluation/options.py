@@ -1,4 +1,4 @@
-"""The options of `predict` and `evaluate` that only say how to read recordings."""
+"""The options that only say how to read recordings."""
 
 from ..errors import InputError
 from ..model.model import Model
@@ -6,7 +6,7 @@ from ..model.model import Model
 
 def refuse_for_tables(model: Model, **options: object) -> None:
     for name, value in options.items():
-        if value is not None:
+        if value is not None and model.front_end is None:
             raise InputError(
                 f'--{name} is for a model that takes recordings, and "{model.name}" takes the rows of a table. '
                 "Leave it out."

@@ -50,8 +50,8 @@ def predict(
     """
     model = as_model(model)
     reading = {"rate": rate, "time": time, "recording": recording, "group": group}
+    refuse_for_tables(model, **reading)
     if model.front_end is None:
-        refuse_for_tables(model, **reading)
         return _of_table(model, as_table(data), integer, explain, listed(keep))
     from .windowing import windowed
 

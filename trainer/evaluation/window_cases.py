@@ -20,9 +20,6 @@ from .subgroups import subgroups
 from .timeline import Timeline, timeline_of
 from .windowing import Windowed
 
-# How the study's note on them begins. The report counts them itself, and they are no cause for a warning.
-_UNLABELLED = "Windows that no one label covers"
-
 
 @dataclass(frozen=True)
 class SignalFacts:
@@ -77,7 +74,7 @@ def window_cases(model: Model, found: Windowed, by: str | None) -> Cases:
         group=study.columns["group"] if are_subjects else None,
         subjects=facts.units if are_subjects else None,
         unlabelled=int((~labelled).sum()),
-        warnings=[note for note in study.notes if not note.startswith(_UNLABELLED)],
+        warnings=study.warnings,
         digest=study.digest,
         signals=facts,
     )

@@ -14,7 +14,7 @@ from ..tables.cells import quoted
 from .cutting import Cutter, Piece
 from .parallel import each_result
 from .sources import Source
-from .study import Shelf, Study
+from .study import UNLABELLED, Shelf, Study
 from .survey import Survey
 from .units import find_units
 
@@ -159,7 +159,5 @@ def _notes_on_windows(cuts: Cuts, recordings: int, has_labels: bool) -> list[str
         "Recordings too short or too broken for a window": recordings - len(np.unique(cuts.recording)),
     }
     if has_labels:
-        counts["Windows that no one label covers, which are neither fitted nor scored"] = int(
-            np.isnan(cuts.truths).sum()
-        )
+        counts[UNLABELLED] = int(np.isnan(cuts.truths).sum())
     return [f"{what}: {count:,}." for what, count in counts.items() if count]

@@ -22,6 +22,7 @@ from .samples import Recording, Samples, batches
 from .units import UnitKind
 
 Result = TypeVar("Result")
+UNLABELLED = "Windows that no one label covers, which are neither fitted nor scored"  # begins a note
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ class Study:
 
     def __len__(self) -> int:
         return len(self.end)
+
+    @property
+    def warnings(self) -> list[str]:
+        """The notes, but for the count of windows without a label, which is no cause for concern."""
+        return [note for note in self.notes if not note.startswith(UNLABELLED)]
 
     @cached_property
     def digest(self) -> str:

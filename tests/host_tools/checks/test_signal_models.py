@@ -128,7 +128,7 @@ def test_of_long_recordings_a_stated_and_seeded_part_is_sent(model, monkeypatch)
 
 
 def test_options_for_samples_are_refused_where_they_cannot_apply(models):
-    with pytest.raises(InputError, match="--rate is for a model that takes samples"):
+    with pytest.raises(InputError, match="--rate is for a model that takes recordings"):
         verify(models["rank"], rate=50)
     with pytest.raises(InputError, match="--recording says how to read DATA"):
         profile("walk.json", recording="r")

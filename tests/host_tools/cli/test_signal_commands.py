@@ -52,6 +52,9 @@ def test_a_manifest_trains_within_a_budget_of_ram_and_predicts():
         "predict m.json study.csv -o",
         "predict m.json study.csv --separator , -o",
         "evaluate m.json study.csv --report",
+        "verify m.json study.csv --junit",
+        "verify m.json study.csv --save-failures",
+        "stream m.json study.csv --log",
     ],
 )
 def test_no_output_replaces_a_file_of_the_manifest(command):
@@ -61,6 +64,19 @@ def test_no_output_replaces_a_file_of_the_manifest(command):
     before = Path("a.csv").read_bytes()
     assert "a.csv is also an input" in firmfit(command, "a.csv", status=2).stderr
     assert Path("a.csv").read_bytes() == before
+
+
+def test_verify_scores_recordings_that_have_labels():
+    """Of 28 labelled windows, the model misses the 9 high ones. One more lies across the change."""
+    need_board("native")
+    two_classes().save("m.json")
+    samples = recording((500, "low", 40), (800, "high", 20))
+    samples.to_csv("a.csv", index=False)
+    found = firmfit("verify m.json a.csv --board native --json").json
+    assert (found["data_metrics"]["accuracy"], found["warnings"]) == (pytest.approx(19 / 28), [])
+    samples.drop(columns="state").to_csv("a.csv", index=False)
+    found = firmfit("verify m.json a.csv --board native --json").json
+    assert (found["data_metrics"], found["windows"]) == ({}, 29)
 
 
 def test_whoever_forgets_the_window_is_told():
