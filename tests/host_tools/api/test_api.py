@@ -19,11 +19,12 @@ from firmfit.trainer.errors import InputError
 from support import clinic, firmfit, need
 
 COMMANDS = typer.main.get_command(app).commands
+LOADING = [trainer.read_table, trainer.load_dataset, trainer.load_recordings]
 BEHIND = {
     "schema": [trainer.read_table, trainer.draft_schema],
     "rank": [trainer.read_table, trainer.load_dataset, trainer.rank],
-    "train": [trainer.read_table, trainer.load_dataset, trainer.train, host_tools.Budget],
-    "compare": [trainer.read_table, trainer.load_dataset, trainer.compare, host_tools.measure_costs],
+    "train": [*LOADING, trainer.train, host_tools.Budget],
+    "compare": [*LOADING, trainer.compare, host_tools.measure_costs],
     "evaluate": [trainer.read_table, trainer.evaluate],
     "predict": [trainer.read_table, trainer.predict],
     "generate": [codegen.generate],
