@@ -160,10 +160,15 @@ def compare(
     from ... import host_tools, trainer
     from ..reports.compare_report import comparison_blocks, comparison_object, comparison_page
     from ..reports.terminal import progress_display
+    from ..toolchain.boards import find_board
     from ..toolchain.compilers import describe_tools
 
     check_outputs([report], [data, dataset_options.schema])
     tools = describe_tools(board, cc)  # first, so that a wrong board or compiler is refused before the work
+    if not find_board(board).is_microcontroller:
+        raise InputError(
+            f'compare measures sizes on a microcontroller, and "{board}" is none. Leave out --board.'
+        )
     with progress_display() as progress:
         dataset = load_labelled(
             data, table_options, dataset_options, signal_options, features, None, report, progress

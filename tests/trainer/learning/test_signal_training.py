@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from firmfit.codegen.interface import interface_of
-from firmfit.trainer import Model, compare, load_recordings, train
+from firmfit.trainer import Model, load_recordings, train
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.learning.bank import MOST_CANDIDATES, bank, three_axes
 from firmfit.trainer.learning.costs import Costs
@@ -13,6 +13,7 @@ from firmfit.trainer.signals.features import Feature
 from firmfit.trainer.signals.front_end import FrontEnd
 from firmfit.trainer.signals.streams import Channel, Scaling, Stream
 from firmfit.trainer.signals.words import describe_feature
+from support import firmfit, need_board
 
 RATE, WINDOW = 50, 50
 QUICK = {"method": "additive", "top": 3}
@@ -112,13 +113,20 @@ def test_windows_that_are_all_alike_are_refused():
         train(_study(table, channels="wave"), **QUICK)
 
 
-def test_compare_sets_it_beside_statistics_which_cannot_see_a_frequency():
-    found = compare(_study(_recordings(subjects=6)), holdout=0.2)
-    by_name = {contender.name: contender for contender in found.contenders}
-    assert found.held_out_rows == 6 * 4  # one subject
-    assert by_name["auto"].held_out["accuracy"] > 0.9
-    assert by_name["auto"].metrics["auc"] > 0.95 > by_name["statistics, random forest"].metrics["auc"]
-    assert by_name["auto"].model.front_end
+def test_compare_sets_it_beside_statistics_which_cannot_see_a_frequency(tmp_path):
+    need_board("microbit")
+    data, report = tmp_path / "waves.csv", tmp_path / "compare.html"
+    _recordings(subjects=6).to_csv(data, index=False)
+    reading = "--target y --positive fast --rate 50 --window 1s --group subject --recording bout"
+    refused = firmfit("compare", data, reading, "--board native", status=2).stderr
+    assert refused.startswith("Error: compare measures sizes")  # before any progress
+    found = firmfit("compare", data, reading, "--holdout 0.2 --json --report", report).json
+    by_name = {contender["name"]: contender for contender in found["models"]}
+    assert found["held_out_rows"] == 6 * 4  # one subject
+    assert by_name["auto"]["held_out"]["accuracy"] > 0.9
+    assert by_name["auto"]["metrics"]["auc"] > 0.95 > by_name["statistics, random forest"]["metrics"]["auc"]
+    assert by_name["auto"]["flash_bytes"] > 0
+    assert "24 held-out windows" in report.read_text("utf-8")
 
 
 def _channels(*names):
