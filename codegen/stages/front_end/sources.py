@@ -161,7 +161,7 @@ class _Writer:
             comment(finder.words),
             f"{since}++;",
             f"if ({self._P}_SELDOM(({size} << {ENVELOPE_BITS + 1}) > {p}_decay(&{envelope}, {detector.decay}u))) {{",
-            f"    {p}_raise(&{envelope}, {size} << {ENVELOPE_BITS});",
+            f"    if ({size} > ({envelope} >> {ENVELOPE_BITS})) {{ {envelope} = {size} << {ENVELOPE_BITS}; }}",
             f"    if ({since} >= {detector.rest}u) {{",
             f"        {p}_beat_{number}(state, {p}_in_window({since}));",
             f"        {since} = 0u;",

@@ -13,7 +13,7 @@ MODELS = {"few": lambda: activity_model(FEW), "more": lambda: activity_model(MOR
 @pytest.mark.parametrize(
     ("name", "board", "optimize", "instructions_per_sample", "flash", "ram"),
     [
-        ("few", "microbit", "speed", 43.4, 1297, 96),
+        ("few", "microbit", "speed", 43.4, 1326, 96),
         ("more", "microbit", "size", 257.6, 2786, 288),
         ("beats", "nrf52840dk", "speed", 18.3, 791, 52),
     ],
