@@ -111,7 +111,8 @@ class Search:
                 self._credits[key] = CRITERIA[self.data.task.name].credits(truths, marks)
             credits[setting] = self._credits[key]
         rows = np.concatenate([trials.tested[fold] for fold in folds])
-        return Standings(credits, None if trials.draws is None else trials.draws[rows], self.data.outputs)
+        draws = None if trials.draws is None else trials.draws[rows]
+        return Standings(credits, draws, self.data.outputs, trials.ranks_finely)
 
     def merits(self, settings: Sequence[Setting]) -> dict[Setting, float]:
         """Each one's own, out of fold. Empty when there are too few rows."""

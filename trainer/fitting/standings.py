@@ -9,6 +9,8 @@ from ..support.arrays import Floats, Ints
 from .settings import Setting
 
 _EQUAL = 0.001  # of the criterion
+# Where settings are told apart finely: a share of what the best one lacks, but no less than this.
+_EQUAL_SHARE, _FINEST = 0.1, 0.0001
 # In standard errors of the difference between two settings.
 _LEAD_OVER_CURVES = 1.0
 _CLEARLY_BEHIND = 2.0
@@ -16,9 +18,15 @@ _ENOUGH_DRAWS = 20  # a few subjects may all favour one setting by chance, and t
 
 
 class Standings:
-    """Settings that were tested on the same rows. Rows with equal `draws` are not independent."""
+    """Settings that were tested on the same rows. Rows with equal `draws` are not independent.
 
-    def __init__(self, credits: Mapping[Setting, Floats], draws: Ints | None, outputs: int) -> None:
+    Close to a perfect score, a thousandth is a large part of all errors. `finely` lets the smallest lose less there.
+    """
+
+    def __init__(
+        self, credits: Mapping[Setting, Floats], draws: Ints | None, outputs: int, finely: bool = False
+    ) -> None:
+        self._finely = finely
         self._credits, self._outputs = credits, outputs
         self._draws = None if draws is None else np.unique(draws, return_inverse=True)[1]
         self._merits = {setting: float(own.mean()) for setting, own in credits.items()}
@@ -29,7 +37,8 @@ class Standings:
         among = list(self._credits)
         if self._curves and not self._leads(self._first(among), self._first(self._curves), _LEAD_OVER_CURVES):
             among = self._curves
-        enough = self._merits[self._first(among)] - _EQUAL
+        best = self._merits[self._first(among)]
+        enough = best - (np.clip(_EQUAL_SHARE * (1 - best), _FINEST, _EQUAL) if self._finely else _EQUAL)
         accurate = [setting for setting in among if self._merits[setting] >= enough]
         return min(accurate, key=lambda setting: (setting.flash(self._outputs), -self._merits[setting]))
 

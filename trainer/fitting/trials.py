@@ -34,6 +34,8 @@ class Trial:
 class Trials:
     """`tested` holds the rows of each fold. `may_spawn` lets slow trials run in other processes."""
 
+    ranks_finely = False  # see Standings
+
     def __init__(
         self, data: Dataset, tested: Sequence[Ints], progress: Progress = silent, may_spawn: bool = False
     ) -> None:

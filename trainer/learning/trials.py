@@ -49,6 +49,9 @@ class Splits:
 class WindowTrials(Trials):
     """`data` holds the labelled windows `rows`. A shortlist names columns of it."""
 
+    # Windows come in thousands, and a wearable meets so many that rare errors count.
+    ranks_finely = True
+
     def __init__(
         self,
         data: Dataset,

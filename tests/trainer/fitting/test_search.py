@@ -66,6 +66,22 @@ def test_only_a_lead_beyond_the_noise_beats_curves():
     assert winner(0.03, draws=np.arange(900) // 150) == curves  # six subjects: 0.3 / sqrt(6) = 0.12
 
 
+@pytest.mark.parametrize(
+    ("of_small", "of_large", "finely", "small_wins"),
+    [
+        (0.9965, 0.997, False, True),
+        (0.9965, 0.997, True, False),  # a sixth more errors
+        (0.9495, 0.95, True, True),
+        (0.99995, 1, True, True),
+    ],
+)
+def test_near_a_perfect_score_the_smallest_may_lose_less(of_small, of_large, finely, small_wins):
+    data = _dataset("regression", _sum)
+    small, large = grid("additive", data, 1)[0], grid("additive", data, 2)[0]
+    credits = {small: np.full(900, of_small), large: np.full(900, of_large)}
+    assert Standings(credits, None, 1, finely).winner() == (small if small_wins else large)
+
+
 @pytest.mark.parametrize("task", TASKS)
 def test_auto_takes_curves_unless_inputs_interact(task):
     plain, product = _dataset(task, _sum), _dataset(task, lambda table: table.x0 * table.x1)
