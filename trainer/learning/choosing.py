@@ -1,5 +1,7 @@
 """Choosing a study's features: on all its windows, and again without each fold."""
 
+from typing import get_args
+
 import numpy as np
 from joblib import Parallel, delayed, effective_n_jobs
 
@@ -8,7 +10,7 @@ from ..errors import InputError
 from ..fitting.admission import Admit
 from ..fitting.search import Search
 from ..fitting.trials import LeftOut, Trials
-from ..model.model import Model
+from ..model.model import Model, Optimize
 from ..recordings.study import Study
 from ..signals.streams import Scaling
 from ..support.arrays import Floats, Ints
@@ -18,7 +20,7 @@ from .assembling import signal_model
 from .bank import bank
 from .candidates import as_dataset, compute
 from .costs import NO_LIMITS, Costs
-from .limits import within_budget
+from .limits import Choice, within_budget
 from .lines import Line, Lines
 from .selection import Selection
 from .sizes import straight_lines
@@ -38,33 +40,36 @@ class Chooser:
         rows = some_of_each(task.strata(study.truth), _CHOOSING_ROWS, study.seed)
         features = bank(Scaling(study.channels, study.window), study.rate)
         self.candidates = compute(study, features, rows, progress)
-        self.costs = Costs(features, study.window, study.hop, task.loss(study.truth).outputs)
+        outputs = task.loss(study.truth).outputs
+        self._costs = {
+            mode: Costs(features, study.window, study.hop, outputs, mode) for mode in get_args(Optimize)
+        }
 
-    def of_all(self, name: str) -> tuple[Floats, Line]:
-        """The limits that the budget comes to, and the choice on all windows."""
+    def of_all(self, name: str) -> Choice:
+        """On all windows, within the limits that the budget comes to."""
         lines, admit = self._lines(np.arange(len(self.candidates.rows))), self._admit
         if not lines.varies.any():
             raise InputError(
                 f"{self._study.source}: all labelled windows are alike, so there is nothing to learn."
             )
 
-        def choose(limits: Floats) -> Line:
-            return Selection(lines, self.costs, limits, self._most).best()
+        def choose(costs: Costs, limits: Floats) -> Line:
+            return Selection(lines, costs, limits, self._most).best()
 
         if admit is None:
-            return NO_LIMITS, choose(NO_LIMITS)
+            return Choice(choose(self._costs["speed"], NO_LIMITS), self._costs["speed"], NO_LIMITS)
         return within_budget(
-            choose, lambda chosen: admit(self._lines_model(chosen, name)), self.costs, self._progress
+            choose, lambda chosen: admit(self._lines_model(chosen, name)), self._costs, self._progress
         )
 
-    def of_folds(self, splits: Splits, limits: Floats) -> dict[LeftOut, list[int]]:
-        """The choice without each fold and each two, wherever one can be made."""
+    def of_folds(self, splits: Splits, whole: Choice) -> dict[LeftOut, list[int]]:
+        """The choice without each fold and each two, wherever one can be made, within the `whole`'s limits."""
 
         def choose(left_out: LeftOut) -> list[int]:
             rows = splits.fitted(left_out, self.candidates.rows)
             if not (len(rows) and self._task.can_fit(self._study.truth[self.candidates.rows[rows]])):
                 return []
-            return Selection(self._lines(rows), self.costs, limits, self._most).best().chosen
+            return Selection(self._lines(rows), whole.costs, whole.limits, self._most).best().chosen
 
         _, *left_outs = splits.every_left_out
         threads = Parallel(

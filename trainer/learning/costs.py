@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
+from ..model.model import Optimize
 from ..signals.features import Feature
 from ..signals.tallies import OF_BEATS, OF_SIGNS, Tally
 from ..support.arrays import Bools, Floats
@@ -13,21 +14,43 @@ INSTRUCTIONS, FLASH, RAM = range(3)
 NO_LIMITS: Floats = np.full(3, np.inf)
 
 # Per kind of part: instructions per sample and per hop, flash, and RAM of its own and for each hop of a window.
-_PARTS = {
-    "channel": (0.5, 10, 40, 4, 0),
-    "source": (9, 20, 70, 0, 0),
-    "magnitude": (24, 20, 130, 0, 0),
-    "stage": (4, 10, 28, 4, 0),
+# They were measured on compiled front ends, and the instructions are those of a hard hop.
+_Entries = tuple[float, float, float, float, float]
+_FOR_SPEED: dict[str, _Entries] = {
+    "fixed": (0, 200, 555, 12, 0),
+    "channel": (5, 40, 4, 4, 0),  # the search for a change, which on a live channel ends at once
+    "source": (8.5, 0, 40, 0, 0),
+    "magnitude": (17, 0, 155, 0, 0),
+    "stage": (4, 0, 30, 4, 0),
     "sizes": (3, 0, 6, 0, 0),
-    "signs": (4, 10, 24, 8, 0),
-    "detector": (7, 20, 110, 12, 0),
-    "tally": (3, 20, 36, 0, 4),
-    "sign tally": (1, 20, 40, 0, 2),
-    "beat tally": (0, 25, 36, 0, 2),
-    "feature": (0, 40, 16, 2, 0),
+    "signs": (2, 0, 18, 4, 0),
+    "population count": (0, 0, 100, 0, 0),
+    "detector": (5, 0, 115, 12, 0),  # beyond that search, since a still channel has no beats
+    "sum": (2, 15, 14, 0, 4),
+    "extreme": (3, 15, 30, 0, 4),
+    "extremes over hops": (0, 0, 30, 0, 0),
+    "count": (4, 15, 40, 0, 4),
+    "sign tally": (0.8, 15, 27, 2, 4),
+    "beat tally": (0, 15, 20, 0, 4),
+    "logarithm": (0, 0, 40, 0, 0),
+    "logarithmic": (0, 70, 4, 0, 0),
+    "feature": (0, 4, 0, 2, 0),
+    "weight": (0, 3, 10, 0, 0),  # of a feature in one score
 }
-_FIXED = (0, 150, 400, 12, 0)
-_WEIGHT = (0, 5, 5, 0, 0)  # of a feature in one score
+_FOR_SIZE = _FOR_SPEED | {
+    "fixed": (0, 250, 590, 12, 0),
+    "source": (7.5, 0, 36, 0, 0),
+    "magnitude": (16, 0, 95, 0, 0),
+    "stage": (5.5, 0, 18, 4, 0),
+    "signs": (3, 0, 12, 4, 0),
+    "detector": (11, 0, 115, 12, 0),
+    "sum": (3, 15, 12, 0, 4),
+    "extreme": (4, 15, 18, 0, 4),
+    "count": (5, 15, 14, 0, 4),
+    "feature": (0, 40, 6, 2, 0),
+    "weight": (0, 7, 4, 0, 0),
+}
+_PARTS = {"speed": _FOR_SPEED, "size": _FOR_SIZE}
 
 
 def _parts_of_tally(tally: Tally) -> Iterable[tuple[str, Hashable]]:
@@ -37,33 +60,49 @@ def _parts_of_tally(tally: Tally) -> Iterable[tuple[str, Hashable]]:
         yield from (("stage", stage) for stage in stream.stages)
         if stream.is_signed:
             yield "signs" if tally.kind in OF_SIGNS else "sizes", stream
+    if tally.combination != "sum":
+        yield "extremes over hops", None
     if tally.kind in OF_BEATS:
         yield "detector", (tally.stream, tally.detector)
         yield "beat tally", tally
+    elif tally.kind in OF_SIGNS:
+        yield "population count", None
+        yield "sign tally", tally
+    elif tally.kind == "exceeding":
+        yield "count", tally
     else:
-        yield "sign tally" if tally.kind in OF_SIGNS else "tally", tally
+        yield "sum" if tally.combination == "sum" else "extreme", tally
+
+
+def _parts_of(feature: Feature) -> Iterable[tuple[str, Hashable]]:
+    for tally in feature.tallies:
+        yield from _parts_of_tally(tally)
+    if feature.is_logarithm:
+        yield "logarithm", None
+        yield "logarithmic", feature
 
 
 class Costs:
     """Of the features of a bank, by their index, and with a straight line from each to each score."""
 
-    def __init__(self, bank: Sequence[Feature], window: int, hop: int, outputs: int) -> None:
-        def cost(entries: Sequence[float]) -> Floats:
-            per_sample, per_hop, flash, ram, ram_per_hop = entries
+    def __init__(
+        self, bank: Sequence[Feature], window: int, hop: int, outputs: int, optimize: Optimize = "speed"
+    ) -> None:
+        def cost(kind: str) -> Floats:
+            per_sample, per_hop, flash, ram, ram_per_hop = _PARTS[optimize][kind]
             return np.array([per_sample * hop + per_hop, flash, ram + ram_per_hop * (window // hop)])
 
         places: dict[tuple[str, Hashable], int] = {}
-        lists = []
-        for feature in bank:
-            own = [part for tally in feature.tallies for part in _parts_of_tally(tally)]
-            lists.append(sorted({places.setdefault(part, len(places)) for part in own}))
+        lists = [
+            sorted({places.setdefault(part, len(places)) for part in _parts_of(feature)}) for feature in bank
+        ]
         # A row of parts for each feature, filled up with one more part, which is free.
         self._parts = np.full((len(bank), max(map(len, lists))), len(places))
         for row, parts in zip(self._parts, lists, strict=True):
             row[: len(parts)] = parts
-        self._prices = np.array([*(cost(_PARTS[kind]) for kind, _ in places), np.zeros(3)])
-        self._each = cost(_PARTS["feature"]) + max(1, outputs - 1) * cost(_WEIGHT)
-        self._fixed, self.hop = cost(_FIXED), hop
+        self._prices = np.array([*(cost(kind) for kind, _ in places), np.zeros(3)])
+        self._each = cost("feature") + max(1, outputs - 1) * cost("weight")
+        self._fixed, self.hop, self.optimize = cost("fixed"), hop, optimize
         self._sources = [place for (kind, _), place in places.items() if kind in ("source", "magnitude")]
 
     def total(self, chosen: Sequence[int]) -> Floats:

@@ -1,56 +1,95 @@
 """Turning a budget into limits on estimated costs, by compiling a few models and seeing how far off they are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..errors import CheckError
 from ..fitting.admission import Refusal
-from ..model.model import Model
+from ..model.model import Model, Optimize
 from ..support.arrays import Floats
 from ..support.progress import Progress
-from .costs import NO_LIMITS, Costs
+from .costs import FLASH, INSTRUCTIONS, NO_LIMITS, Costs
 from .lines import Line
 
 _MOST_TRIES = 8
-_LOOSER = 1.08  # an admitted model may have left room, so the next try gets more
+_MOST_TRIES_FOR_ANY = 20  # while nothing has been admitted
+_LOOSER = 1.04  # an admitted model may have left room, so the next try gets more
 _TIGHTER = 0.99  # so that a refused model cannot come again
 
 
+@dataclass(frozen=True)
+class Choice:
+    """The best features that were found within some limits."""
+
+    line: Line
+    costs: Costs
+    limits: Floats
+
+
 def within_budget(
-    choose: Callable[[Floats], Line],
+    choose: Callable[[Costs, Floats], Line],
     verdict_on: Callable[[list[int]], Model | Refusal],
-    costs: Costs,
+    costs: Mapping[Optimize, Costs],
     progress: Progress,
-) -> tuple[Floats, Line]:
-    """Limits, and the best features found within them, whose straight lines were compiled and admitted."""
-    limits, admitted, refusal = NO_LIMITS, [], Refusal("No feature varies.")
+) -> Choice:
+    """The best choice whose straight lines were compiled and admitted."""
+    limits, admitted, refusal = NO_LIMITS, list[Choice](), Refusal("No feature varies.")
     verdicts: dict[frozenset[int], Model | Refusal] = {}
-    for tries in range(_MOST_TRIES):
-        progress("Fitting the budget", tries, _MOST_TRIES)
-        line = choose(limits)
-        # If nothing seems to fit, the compiler has the last word on the cheapest feature.
-        while not line.chosen and np.isfinite(limits).any():
-            limits = limits * _LOOSER
-            line = choose(limits)
-        key = frozenset(line.chosen)
-        if key not in verdicts:
-            verdicts[key] = verdict_on(line.chosen)
-        if isinstance(verdict := verdicts[key], Refusal):
+    for tries in range(_MOST_TRIES_FOR_ANY):
+        progress("Fitting the budget", min(tries, _MOST_TRIES - 1), _MOST_TRIES)
+        choice = _best(choose, costs, limits)
+        chosen, limits = choice.line.chosen, choice.limits
+        is_new = frozenset(chosen) not in verdicts
+        if is_new:
+            verdicts[frozenset(chosen)] = verdict_on(chosen)
+        if isinstance(verdict := verdicts[frozenset(chosen)], Refusal):
             refusal = verdict
-            limits = _corrected(limits, costs.total(line.chosen), refusal)
-            continue
-        admitted.append((limits, line))
-        if not np.isfinite(limits).any():
+            if not is_new and (admitted or len(chosen) == 1):
+                break
+            limits = _corrected(limits, {mode: own.total(chosen) for mode, own in costs.items()}, refusal)
+        else:
+            admitted.append(choice)
+            limits = limits * _LOOSER
+        if admitted and (tries + 1 >= _MOST_TRIES or not np.isfinite(limits).any()):
             break
-        limits = limits * _LOOSER
     if not admitted:
         raise CheckError(refusal.reason)
-    return min(admitted, key=lambda entry: entry[1].loss)
+    return min(admitted, key=lambda choice: choice.line.loss)
 
 
-def _corrected(limits: Floats, estimate: Floats, refusal: Refusal) -> Floats:
+def _best(choose: Callable[[Costs, Floats], Line], costs: Mapping[Optimize, Costs], limits: Floats) -> Choice:
+    """Of the modes that may make the most of these limits."""
+    modes: list[Optimize] = ["speed"]
+    if np.isfinite(limits[FLASH]):
+        modes = ["speed", "size"] if np.isfinite(limits[INSTRUCTIONS]) else ["size"]
+    while True:
+        choices = [Choice(choose(costs[mode], limits), costs[mode], limits) for mode in modes]
+        if found := [choice for choice in choices if choice.line.chosen]:
+            return min(found, key=lambda choice: choice.line.loss)
+        # If nothing seems to fit, the compiler has the last word on the cheapest feature.
+        limits = limits * _LOOSER
+
+
+def _corrected(limits: Floats, estimates: Mapping[Optimize, Floats], refusal: Refusal) -> Floats:
     """Estimates are taken to be off by the same factor as they were for the refused model."""
     shares = np.array([refusal.instructions, refusal.flash, refusal.ram])
-    measured = shares > 0
-    return np.where(measured, _TIGHTER * estimate / np.where(measured, shares, 1), limits)
+    mode = _mode_of(refusal, estimates, limits[FLASH])
+    corrected, measured = limits.copy(), shares > 0
+    corrected[measured] = _TIGHTER * estimates[mode][measured] / shares[measured]
+    if mode == "speed" and refusal.flash > 1 and refusal.ram <= 1:
+        # The smaller mode was further still from the budget, which can only be for its instructions.
+        corrected[INSTRUCTIONS] = min(limits[INSTRUCTIONS], estimates["size"][INSTRUCTIONS] / refusal.flash)
+    return corrected
+
+
+def _mode_of(refusal: Refusal, estimates: Mapping[Optimize, Floats], most_flash: float) -> Optimize:
+    """A refusal is of the mode that came nearest. Its flash tells which, once the limit is roughly known."""
+    if refusal.ram > 1 or not refusal.flash:
+        return "speed"
+    if refusal.instructions and estimates["speed"][FLASH] <= most_flash:
+        return "speed"  # whenever that fits the flash, the other is not tried
+    if not np.isfinite(most_flash):
+        return "size"
+    return min(estimates, key=lambda mode: abs(estimates[mode][FLASH] / most_flash - refusal.flash))

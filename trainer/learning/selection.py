@@ -10,7 +10,7 @@ from .lines import Line, Lines
 
 MOST_FEATURES = 32
 # A feature's price is 1, plus 1 for so many instructions per sample, plus so much for a whole limit.
-_INSTRUCTIONS_PER_PRICE, _PRICE_OF_A_LIMIT = 10, 60
+_INSTRUCTIONS_PER_PRICE, _PRICE_OF_A_LIMIT = 10, 15
 # The promised gains of the first features are rough, so a few candidates for each of them are fitted.
 _FIRST_FEATURES, _TRIED = 6, 4
 # A small budget goes to a few sources, and the first that is taken may not be the best to keep.

@@ -13,11 +13,11 @@ from ..fitting.settings import Setting, check_settings
 from ..recordings.folds import folds
 from ..recordings.study import Study
 from ..signals.features import Feature
-from ..support.arrays import Ints
+from ..support.arrays import Floats, Ints
 from ..support.progress import Progress
 from .candidates import Candidates, as_dataset, compute
 from .choosing import Chooser
-from .costs import FLASH, Costs
+from .costs import Costs
 from .selection import MOST_FEATURES
 from .sizes import settings_for
 from .trials import Splits, WindowTrials
@@ -37,13 +37,12 @@ class Shortlisted:
     costs: Costs  # of those
     trials: WindowTrials
     tested_rows: Ints  # those of the trials, among the study's labelled windows
-    largest: int  # of any shortlist
     is_fixed: bool  # the user has given that size
-    most_flash: float
+    limits: Floats  # on those costs
     cautions: list[str]
 
     def settings(self, method: str) -> list[Setting]:
-        settings = settings_for(self.data, method, self.largest, self.is_fixed, self.most_flash)
+        settings = settings_for(self.data, method, self.is_fixed, self.costs, self.limits)
         check_settings(settings, self.data.columns)
         return settings
 
@@ -60,8 +59,8 @@ def shortlist(
 
     with threadpool_limits(1):
         chooser = Chooser(study, task, top or MOST_FEATURES, admit, progress)
-        limits, line = chooser.of_all(name)
-        choices = {frozenset[int](): line.chosen} | chooser.of_folds(splits, limits)
+        whole = chooser.of_all(name)
+        choices = {frozenset[int](): whole.line.chosen} | chooser.of_folds(splits, whole)
     # Where nothing varies outside a fold, any feature will do no better than chance.
     choices |= {out: [0] for out in splits.every_left_out if len(out) == 1 and out not in choices}
 
@@ -72,12 +71,11 @@ def shortlist(
     return Shortlisted(
         data=data,
         features=candidates.features,
-        costs=Costs(candidates.features, study.window, study.hop, data.outputs),
+        costs=Costs(candidates.features, study.window, study.hop, data.outputs, whole.costs.optimize),
         trials=WindowTrials(data.take(tested), rows[tested], splits, shortlists, progress),
         tested_rows=rows[tested],
-        largest=max(map(len, shortlists.values())),
         is_fixed=top is not None,
-        most_flash=limits[FLASH],
+        limits=whole.limits,
         cautions=[_NOT_NEW_PEOPLE[study.unit_kind]] if study.unit_kind in _NOT_NEW_PEOPLE else [],
     )
 

@@ -3,17 +3,18 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ..data.dataset import Dataset
 from ..fitting.search import Search
 from ..fitting.settings import AUTO, Setting, grid
 from ..methods import METHODS
 from ..support.arrays import Floats
-from .costs import Costs
+from .costs import FLASH, Costs
 
 _SIZES = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24)
-_SMALL_SIZE = (
-    8  # this and the largest size get every scorer. The others get straight lines, which are quick to fit.
-)
+# This and the largest size get every scorer. The others get straight lines, which are quick to fit.
+_SMALL_SIZE = 8
 _LARGE_SCORER = 4096  # bytes
 _SMALLER_AS_TABLES = 3  # a scorer's table-driven kernel is at most so many times smaller than its estimate
 
@@ -33,23 +34,33 @@ def straight_lines(data: Dataset, features: int) -> Setting:
     return grid("additive", data, features, {"segments": 1})[0]
 
 
-def settings_for(
-    data: Dataset, method: str, largest: int, is_fixed: bool, most_flash: float
-) -> list[Setting]:
-    """Scorers that are sure to exceed `most_flash` by themselves are left out."""
-    fewest = 1 if method == AUTO else METHODS[method].fewest_features
-    sizes = [largest] if is_fixed else [*(size for size in _SIZES if fewest <= size < largest), largest]
-    settings = []
-    for size in sizes:
+def settings_for(data: Dataset, method: str, is_fixed: bool, costs: Costs, limits: Floats) -> list[Setting]:
+    """For the first so many of the shortlist. Scorers that are sure to exceed the limit on flash are left out."""
+    assert data.shortlist
+    largest, settings = len(data.shortlist), []
+    for size in [largest] if is_fixed else _sizes(method, largest, bool(np.isfinite(limits).any())):
+        lines = straight_lines(data, size)
         if method in (AUTO, "additive"):
-            settings.append(straight_lines(data, size))
+            settings.append(lines)
         if size in (_SMALL_SIZE, largest) or method not in (AUTO, "additive"):
             others = [
                 each for each in grid(method, data, size) if method != AUTO or _suits_auto(each, data.outputs)
             ]
-            most = max(_SMALLER_AS_TABLES * most_flash, min(each.flash(data.outputs) for each in others))
+            if costs.optimize == "size":
+                # A table holds flat curves too, so pruning saves nothing.
+                others = [each for each in others if "curves" not in each.plan.options]
+            room = max(0.0, limits[FLASH] - costs.total(data.shortlist[:size])[FLASH])
+            smallest = min(each.flash(data.outputs) for each in others)
+            most = max(lines.flash(data.outputs) + _SMALLER_AS_TABLES * room, smallest)
             settings += [each for each in others if each.flash(data.outputs) <= most]
     return list(dict.fromkeys(settings))
+
+
+def _sizes(method: str, largest: int, has_budget: bool) -> list[int]:
+    """The largest fills a budget, and its last fit may just exceed that. So one feature fewer is tried too."""
+    fewest = 1 if method == AUTO else METHODS[method].fewest_features
+    smaller = {*_SIZES, largest - 1} if has_budget else _SIZES
+    return [*sorted(size for size in smaller if fewest <= size < largest), largest]
 
 
 def _suits_auto(setting: Setting, outputs: int) -> bool:
