@@ -78,7 +78,7 @@ def test_unrolled_code_shows_its_segment_or_category():
 def test_negative_constants_look_negative(optimize):
     assert "M_START ((uint32_t)-245760) /* -3.75 points" in header(_model(CURVES), optimize)
     assert "M_START ((uint32_t)-131072) /* -2 points" in header(_model(TREES), optimize)
-    for shape in "curves", "owod", "trees":
+    for shape in "curves", "spread", "trees":
         text = header(Model.load(ROOT / f"tests/saved/{shape}.json"), optimize)
         assert max(map(int, re.findall(r"\b(\d+)u\b", text))) < 2**31
 
