@@ -11,6 +11,7 @@ from .device import device
 from .host import host
 from .ranges import ranges
 from .reading import reading
+from .signals import signals
 from .tasks import tasks
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
@@ -19,6 +20,7 @@ PARTS = {
     "ranges": ranges,
     "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
     "tasks": tasks,
+    "signals": signals,
     "host": host,
     "reading": reading,
 }
