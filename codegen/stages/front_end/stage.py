@@ -11,7 +11,6 @@ from ....trainer.signals.streams import Stream
 from ....trainer.signals.tallies import UNEVEN_SHIFT
 from ...c.comments import noted
 from ...interface import Field, Interface
-from ..screening.optional import with_optional_screening
 from .beats import BeatFinder, beat_finders
 from .features import Finished, finished
 from .layout import WORD_BITS, Layout
@@ -38,7 +37,6 @@ class Watch:
 class FrontEndStage:
     definition = definition
     uneven_shift = UNEVEN_SHIFT
-    with_optional_screening = staticmethod(with_optional_screening)
 
     def __init__(self, model: Model, interface: Interface, optimize: Optimize) -> None:
         front_end, samples = model.front_end, interface.samples
