@@ -92,7 +92,8 @@ class Budget:
             return model.model_copy(update={"optimize": optimize})
         if not measured:
             return Refusal(self._shortfall(), flash=1)
-        return Refusal(self._shortfall(), *min(map(self._shares, measured), key=max))
+        nearest = min(measured, key=lambda cost: max(self._shares(cost)))
+        return Refusal(self._shortfall(), *self._shares(nearest), nearest.optimize)
 
     def _shares(self, cost: Cost) -> tuple[float, float, float]:
         return (

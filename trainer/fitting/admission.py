@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..errors import CheckError, FirmfitError, InputError
-from ..model.model import Model
+from ..model.model import Model, Optimize
 from ..support.progress import Progress
 from .search import Search
 from .settings import Setting
@@ -20,6 +20,7 @@ class Refusal:
     flash: float = 0
     instructions: float = 0
     ram: float = 0
+    optimize: Optimize = "speed"  # the mode that came nearest, whose needs those are
 
 
 # Given a candidate: the same model in an optimize mode that meets the budget, or else a refusal.

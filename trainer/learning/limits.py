@@ -75,21 +75,10 @@ def _best(choose: Callable[[Costs, Floats], Line], costs: Mapping[Optimize, Cost
 def _corrected(limits: Floats, estimates: Mapping[Optimize, Floats], refusal: Refusal) -> Floats:
     """Estimates are taken to be off by the same factor as they were for the refused model."""
     shares = np.array([refusal.instructions, refusal.flash, refusal.ram])
-    mode = _mode_of(refusal, estimates, limits[FLASH])
+    mode = refusal.optimize
     corrected, measured = limits.copy(), shares > 0
     corrected[measured] = _TIGHTER * estimates[mode][measured] / shares[measured]
     if mode == "speed" and refusal.flash > 1 and refusal.ram <= 1:
         # The smaller mode was further still from the budget, which can only be for its instructions.
         corrected[INSTRUCTIONS] = min(limits[INSTRUCTIONS], estimates["size"][INSTRUCTIONS] / refusal.flash)
     return corrected
-
-
-def _mode_of(refusal: Refusal, estimates: Mapping[Optimize, Floats], most_flash: float) -> Optimize:
-    """A refusal is of the mode that came nearest. Its flash tells which, once the limit is roughly known."""
-    if refusal.ram > 1 or not refusal.flash:
-        return "speed"
-    if refusal.instructions and estimates["speed"][FLASH] <= most_flash:
-        return "speed"  # whenever that fits the flash, the other is not tried
-    if not np.isfinite(most_flash):
-        return "size"
-    return min(estimates, key=lambda mode: abs(estimates[mode][FLASH] / most_flash - refusal.flash))
