@@ -26,8 +26,13 @@ from .trials import Splits, WindowTrials
 _TESTED_ROWS, _FITTED_ROWS = 8_000, 50_000
 _NOT_NEW_PEOPLE = {
     "recording": "Folds keep recordings apart, but not people. If one person has several, name them with --group.",
-    "block": "Folds are blocks of time, so the figures hold for these people and sensors, and not for new ones.",
+    "block": "Folds are blocks of time, so the figures hold for these people and sensors, and not for new ones. "
+    "If there are several subjects, name their column with --group.",
 }
+_ONE_LABEL_EACH = (
+    "There are two subjects, each with one label, so the model may have learnt only to tell them apart. "
+    "Testing that takes more subjects."
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +60,11 @@ def shortlist(
     strata = task.strata(study.truth)
     rows = limit_rows(strata, study.seed, _FITTED_ROWS)
     tested = limit_rows(strata[rows], study.seed, _TESTED_ROWS)
-    splits = Splits(folds(study), task, study.truth, rows[tested])
+    splits, cautions = Splits(folds(study), task, study.truth, rows[tested]), []
+    if _label_is_the_subject(study, strata):
+        splits.kept, cautions = [], [_ONE_LABEL_EACH]
+    elif study.unit_kind in _NOT_NEW_PEOPLE:
+        cautions = [_NOT_NEW_PEOPLE[study.unit_kind]]
 
     with threadpool_limits(1):
         chooser = Chooser(study, task, top or MOST_FEATURES, admit, progress)
@@ -76,8 +85,17 @@ def shortlist(
         tested_rows=rows[tested],
         is_fixed=top is not None,
         limits=whole.limits,
-        cautions=[_NOT_NEW_PEOPLE[study.unit_kind]] if study.unit_kind in _NOT_NEW_PEOPLE else [],
+        cautions=cautions,
     )
+
+
+def _label_is_the_subject(study: Study, strata: Ints) -> bool:
+    """Where too few subjects share the folds, any test would then reward knowing who is who."""
+    if study.unit_kind == "subject":
+        return False
+    subjects = np.array([str(each.subject) for each in study.recordings])[study.recording[study.labelled]]
+    known = np.unique(subjects)
+    return len(known) > 1 and all(np.ptp(strata[subjects == subject]) == 0 for subject in known)
 
 
 def _of_rows(

@@ -73,11 +73,13 @@ def sizes_tried(search: Search, costs: Costs) -> list[Size]:
     """Each with the first of its scorers, which is the simplest."""
     chosen = search.data.shortlist or []
     simplest = {setting.features: setting for setting in reversed(search.settings)}
-    sizes = []
-    for setting, merit in search.merits(list(simplest.values())).items():
+    merits = search.merits(list(simplest.values()))
+    sizes: dict[int, Size] = {}
+    for setting in sorted(merits, key=lambda setting: setting.features):
+        # Under a budget, a fold may have found room for more features than the whole study did.
         own = chosen[: setting.features]
-        sizes.append(Size(len(own), merit, *_rounded(costs.total(own))))
-    return sorted(sizes, key=lambda size: size.features)
+        sizes.setdefault(len(own), Size(len(own), merits[setting], *_rounded(costs.total(own))))
+    return list(sizes.values())
 
 
 def _rounded(estimates: Floats) -> list[int]:

@@ -244,10 +244,5 @@ def _note_on_units(study: Study) -> str:
             f"Windows with the same {quoted(study.columns['group'])} stay within one fold ({count:,} groups)."
         )
     if study.unit_kind == "recording":
-        kept = f"Each of the {count:,} recordings stays within one fold"
-    else:
-        kept = "With so few recordings, the folds are blocks of time, with gaps between them"
-    advice = (
-        "" if "group" in study.columns else " If there are several subjects, name their column with --group."
-    )
-    return f"{kept}, so the figures may not hold for a new subject.{advice}"
+        return f"Each of the {count:,} recordings stays within one fold."
+    return "With so few recordings, the folds are blocks of time, with gaps between them."

@@ -94,6 +94,13 @@ def test_labels_that_say_nothing_give_chance(label):
     assert training.intervals["balanced_accuracy"][0] < 1 / 3
 
 
+def test_two_subjects_with_a_label_each_get_no_figures():
+    table = _recordings(subjects=2, label=lambda hertz, subject, random: ["slow", "fast"][subject])
+    training = train(_study(table), **QUICK)
+    assert training.metrics == {}
+    assert any("tell them apart" in warning for warning in training.model.origin.warnings)
+
+
 def test_one_recording_is_tested_in_blocks_of_time_and_says_so():
     table = _recordings(subjects=1, bouts=30).drop(columns=["subject", "bout"])
     training = train(_study(table, group=None, recording=None, hop=25), **QUICK)
