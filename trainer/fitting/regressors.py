@@ -9,7 +9,6 @@ from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Task, Truth
-from ..tasks.regression.target import quantity_of
 from ..tasks.regression.task import RegressionTask
 from ..tasks.request import Request
 from .estimator import FirmfitEstimator
@@ -27,10 +26,7 @@ class FirmfitRegressor(RegressorMixin, FirmfitEstimator):  # type: ignore[misc]
             raise InputError(
                 "y has text or gaps, and a regressor takes numbers. Correct those rows."
             ) from error
-        _, truth = RegressionTask.of_array(numbers)
-        return RegressionTask(
-            quantity_of(truth, target, Request(unit=rules.unit, exponent=rules.exponent))
-        ), truth
+        return RegressionTask.of_array(numbers, target, Request(unit=rules.unit, exponent=rules.exponent))
 
     def predict(self, X: Any) -> Floats:
         return self._scores(X)

@@ -52,13 +52,13 @@ class RegressionTask(Task):
         return f'their target is blank, or is {" or ".join(missing)}, which is taken for "not measured"'
 
     @classmethod
-    def of_array(cls, y: NDArray[Any], target: object = None) -> tuple[Self, Floats]:
+    def of_array(cls, y: NDArray[Any], target: str | None, request: Request) -> tuple[Self, Floats]:
         """With its truth."""
         truth = np.asarray(y, dtype=np.float64)
         if not np.isfinite(truth).all():
             raise InputError("y has rows with NaN or infinity. Leave them out.")
         check_varied(truth, "y (of one sample)" if len(truth) == 1 else "y")
-        return cls(quantity_of(truth, target if isinstance(target, str) else None, Request())), truth
+        return cls(quantity_of(truth, target, request)), truth
 
     @classmethod
     def of_table(cls, table: Table, target: str, request: Request) -> Self:
