@@ -95,6 +95,15 @@ def test_the_step_is_a_thousandth_of_the_spread_as_far_as_32_bits_allow(offset, 
     assert load_dataset(table, "y").task.quantity.exponent == exponent
 
 
+@pytest.mark.parametrize(
+    ("offset", "spread", "step"), [(1e9, 1, "100"), (-1e7, 1, "1"), (100, 1e-6, "1e-05")]
+)
+def test_an_offset_that_would_round_the_differences_away_is_refused(offset, spread, step):
+    table = _table(*(offset + spread * np.linspace(-1, 1, ROWS)))
+    with pytest.raises(InputError, match=f'"y" lie too close .* steps of {step}, .* Subtract their offset'):
+        load_dataset(table, "y")
+
+
 @pytest.mark.parametrize("codes", [[0] * 8, [-1] * 8, [9999]])
 def test_codes_for_not_measured_are_no_targets(codes):
     table = pressures()

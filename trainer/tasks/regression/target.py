@@ -22,6 +22,7 @@ _MOST_STEPS = 2**24  # from zero, which leaves a 32-bit score room for fraction 
 _MOST_DECLARED_STEPS = 2**28
 _LARGEST, _SMALLEST_SPREAD = 1e100, 1e-100  # their squares must fit a double
 _MOST_ROUNDING = 0.1  # of the spread: the step that an old model may impose on new data
+_COARSEST_STEP = 0.25  # of the standard deviation; rounding to it costs 0.005 of R²
 
 
 def read_values(table: Table, target: str, missing: Collection[str]) -> Floats:
@@ -93,6 +94,12 @@ def quantity_of(values: Floats, target: str | None, request: Request) -> Quantit
     if request.exponent is None:
         wanted = min(0, round(math.log10(_spread(values) / _STEPS_PER_SPREAD)))
         exponent = max(wanted, _finest_exponent(values, _MOST_STEPS))
+        if (step := to_steps(1.0, -exponent)) > _COARSEST_STEP * values.std():
+            subject = f'"{target}"' if target else "y"
+            raise InputError(
+                f"The values of {subject} lie too close together for their size: 32 bits would give them in steps "
+                f"of {step:g}, and their standard deviation is {values.std():.3g}. Subtract their offset."
+            )
     elif (exponent := request.exponent) < (finest := _finest_exponent(values, _MOST_DECLARED_STEPS)):
         raise InputError(
             f'The schema\'s resolution for "{target}" is too fine for 32 bits. '
