@@ -105,8 +105,7 @@ def load_recordings(
     cuts = cut_all(source, survey, cutter, progress)
     if front_end:
         suiting.check_ranges(fields, cuts)
-    else:
-        fields = _with_sticking(cutter, cuts)
+    fields = _with_sticking(cutter, cuts)
     labeller, truths, on_classes = for_windows(
         labeller, cuts.truths, source.name, keeps_classes=old is not None
     )
@@ -228,11 +227,12 @@ def _learnt_channels(layout: Layout, survey: Survey) -> tuple[Channel, ...]:
 
 
 def _with_sticking(cutter: Cutter, cuts: Cuts) -> tuple[Channel, ...]:
+    """An earlier model's channel that may stick stays so."""
     classes = class_indices(cuts.truths[~np.isnan(cuts.truths)], cutter.labeller)
     windows = np.bincount(classes, minlength=len(cuts.stuck))
     is_often = cuts.stuck > _OFTEN_STUCK * windows[:, np.newaxis]
     return tuple(
-        channel.model_copy(update={"may_stick": bool(is_often[:, index].any())})
+        channel.model_copy(update={"may_stick": channel.may_stick or bool(is_often[:, index].any())})
         for index, channel in enumerate(cutter.channels)
     )
 

@@ -114,6 +114,14 @@ def test_like_keeps_the_interface_while_the_features_change(trained):
     assert again.front_end.features != trained.model.front_end.features
 
 
+def test_like_answers_for_a_class_in_which_a_channel_is_now_still(trained):
+    table = _recordings(seed=2)
+    table.loc[table.y == "slow", "wave"] = 7
+    again = train(_study(table, like=trained.model), **QUICK)
+    assert again.metrics["accuracy"] > 0.95
+    assert interface_of(again.model).id == interface_of(trained.model).id
+
+
 def test_windows_that_are_all_alike_are_refused():
     table = _recordings(subjects=3).assign(wave=7)
     with pytest.raises(InputError, match="nothing to learn"):
