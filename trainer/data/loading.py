@@ -50,6 +50,10 @@ def load_dataset(
     if like is not None and features:
         raise InputError("Give only one of --features, --top and --like.")
     old = None if like is None else as_model(like)
+    if old and old.front_end:
+        raise InputError(
+            "The old model takes raw samples, not a table's rows. Read them with load_recordings."
+        )
     table, notes = as_table(data), []
 
     target, digest = table.find(target), table.digest

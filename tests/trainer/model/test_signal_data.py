@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from level_models import TOP, two_classes
 
-from firmfit.trainer import Flag, Model
+from firmfit.trainer import Flag, Model, load_dataset
 from firmfit.trainer.errors import InputError
 from support import ROOT, clinic
 
@@ -34,3 +34,8 @@ def test_keywords_say_how_to_read_recordings_and_nothing_else():
     assert two_classes().predict(SAMPLES, recording=np.repeat([1, 2], 4)).tolist() == ["low", "high"]
     with pytest.raises(InputError, match="takes a table's rows"):
         Model.load(ROOT / "tests/saved/curves.json").predict(clinic(20), rate=50)
+
+
+def test_a_table_cannot_be_like_a_signal_model():
+    with pytest.raises(InputError, match="load_recordings"):
+        load_dataset(pd.DataFrame({"level": [1, 2], "y": ["low", "high"]}), "y", like=two_classes())
