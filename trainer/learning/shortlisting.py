@@ -63,7 +63,7 @@ def shortlist(
     splits, cautions = Splits(folds(study), task, study.truth, rows[tested]), []
     if _label_is_the_subject(study, strata):
         splits.kept, cautions = [], [_ONE_LABEL_EACH]
-    elif study.unit_kind in _NOT_NEW_PEOPLE:
+    elif splits.kept and study.unit_kind in _NOT_NEW_PEOPLE:
         cautions = [_NOT_NEW_PEOPLE[study.unit_kind]]
 
     with threadpool_limits(1):

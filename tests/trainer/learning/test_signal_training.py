@@ -108,6 +108,13 @@ def test_one_recording_is_tested_in_blocks_of_time_and_says_so():
     assert any("blocks of time" in warning for warning in training.model.origin.warnings)
 
 
+def test_a_study_too_small_for_folds_says_only_that():
+    table = _recordings(subjects=1, bouts=2).drop(columns=["subject", "bout"])[3 * WINDOW : 5 * WINDOW]
+    training = train(_study(table, group=None, recording=None), **QUICK)
+    [warning] = training.model.origin.warnings
+    assert "its accuracy is unknown" in warning
+
+
 def test_like_keeps_the_interface_while_the_features_change(trained):
     again = train(_study(_recordings(seed=2), like=trained.model), method="additive", top=5).model
     assert interface_of(again).id == interface_of(trained.model).id
