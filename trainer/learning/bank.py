@@ -11,7 +11,7 @@ from ..signals.streams import MOST_AXIS, Channel, Scaling, Stream
 from ..signals.tallies import OF_BEATS, Detector
 
 MOST_CANDIDATES = 2_500
-_AXIS = re.compile(r"(?i)(?<![a-z])[xyz](?![a-z])|[xyz]$|^[xyz]")
+_AXIS = re.compile(r"(?i)[xyz]")
 _LEVEL_POOLS = ("total", "least", "most", "range")
 _LAGS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 31)
 _BEAT_MEMORIES = (0.5, 2.0)  # seconds in which an envelope falls to a third

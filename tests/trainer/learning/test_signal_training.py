@@ -157,7 +157,14 @@ def _channels(*names):
 
 @pytest.mark.parametrize(
     "names",
-    [("acc_x", "acc_y", "acc_z"), ("ax", "ay", "az"), ("X (g)", "Y (g)", "Z (g)"), ("accZ", "accX", "accY")],
+    [
+        ("acc_x", "acc_y", "acc_z"),
+        ("ax", "ay", "az"),
+        ("X (g)", "Y (g)", "Z (g)"),
+        ("accZ", "accX", "accY"),
+        ("accX (g)", "accY (g)", "accZ (g)"),
+        ("ax_mg", "ay_mg", "az_mg"),
+    ],
 )
 def test_three_axes_are_found_by_their_names(names):
     assert three_axes(_channels("oxy", *names, "gyro_x", "gyro_y")) == [(1, 2, 3)]
