@@ -15,6 +15,7 @@ from firmfit.trainer.errors import InputError
 from firmfit.trainer.recordings.loading import load_recordings
 from firmfit.trainer.recordings.protecting import protected
 from firmfit.trainer.support.notices import ReadingWarning
+from firmfit.trainer.training import train
 
 COUNTS = np.random.default_rng(0).integers(-500, 500, 100)
 
@@ -214,7 +215,7 @@ def test_memory_does_not_grow_with_the_samples():
     assert peaks[1] - peaks[0] < 16 * len(frame) / 2  # bytes: half of one per added sample
 
 
-def test_a_dask_cluster_does_the_work_and_its_warnings_arrive():
+def test_a_dask_cluster_reads_and_trains_and_its_warnings_arrive():
     from dask.distributed import Client, LocalCluster
 
     Path("a.csv").write_text("ecg\n<0.5\n" + "\n".join(map(str, COUNTS[1:])))
@@ -233,6 +234,14 @@ def test_a_dask_cluster_does_the_work_and_its_warnings_arrive():
             study = load_recordings(manifest, "y", window=50)
         with pytest.warns(ReadingWarning):
             [(process, runs)] = study.map(lambda runs, windows: (os.getpid(), runs))
+        files = [f"{index}.csv" for index in range(6)]
+        for index, file in enumerate(files):
+            pd.DataFrame({"ecg": np.roll(COUNTS, index) * (9 if index % 2 else 1)}).to_csv(file, index=False)
+        manifest = write_manifest(file=files, y=[0, 1] * 3)
+        trained = train(load_recordings(manifest, "y", window=20), method="additive", top=2)
+    alone = train(load_recordings(manifest, "y", window=20), method="additive", top=2)
+    assert trained.metrics["accuracy"] > 0.9
+    assert trained.model.fingerprint == alone.model.fingerprint
     assert process != os.getpid()
     assert truths(study) == [False, False, True, True]
     assert runs[1][:, 0].tolist() == (COUNTS * 10).tolist()
