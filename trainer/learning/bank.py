@@ -1,17 +1,16 @@
 """The features among which a front end is chosen."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import combinations, pairwise
 
+from ..signals.axes import sensors
 from ..signals.features import Feature
 from ..signals.streams import MOST_AXIS, Channel, Scaling, Stream
 from ..signals.tallies import OF_BEATS, Detector
 
 MOST_CANDIDATES = 2_500
-_AXIS = re.compile(r"(?i)[xyz]")
 _LEVEL_POOLS = ("total", "least", "most", "range")
 _LAGS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 31)
 _BEAT_MEMORIES = (0.5, 2.0)  # seconds in which an envelope falls to a third
@@ -47,15 +46,14 @@ def bank(scaling: Scaling, rate: float | None) -> list[Feature]:
 
 
 def three_axes(channels: Sequence[Channel]) -> list[tuple[int, ...]]:
-    """Channels whose names differ only in x, y and z, and whose steps are alike."""
-    groups: dict[object, dict[str, int]] = {}
-    for index, channel in enumerate(channels):
-        if channel.largest > MOST_AXIS:
-            continue
-        for axis in _AXIS.finditer(channel.name):
-            rest = channel.name[: axis.start()], channel.name[axis.end() :], channel.exponent
-            groups.setdefault(rest, {})[axis[0].lower()] = index
-    return [tuple(sorted(axes.values())) for axes in groups.values() if len(axes) == 3]
+    """Those of a sensor whose steps are alike, and whose squares fit."""
+    found = []
+    for axes in sensors([channel.name for channel in channels]):
+        own = [channels[index] for index in axes]
+        has_one_step = len({channel.exponent for channel in own}) == 1
+        if len(own) == 3 and has_one_step and all(channel.largest <= MOST_AXIS for channel in own):
+            found.append(axes)
+    return found
 
 
 def _slowest_shift(window: int) -> int:

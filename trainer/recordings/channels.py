@@ -1,8 +1,6 @@
 """Each channel's field on the device, learnt from its values alone, and whether new values suit an old field."""
 
 import math
-import re
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import reduce
 from operator import add
@@ -11,11 +9,11 @@ from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..inputs.input import TYPES, FieldType, to_steps
 from ..inputs.resolution import coarsest_needed
+from ..signals.axes import sensors
 from ..signals.streams import Channel
 from ..tables.cells import quoted
 from .spreads import Spread
 
-_AXIS = re.compile(r"(?<![A-Za-z])[xyz](?![a-z])|[XYZ](?![a-z])|[xyz]$")  # x_acc, accX (g), gyroz
 _NOISE_STEPS = 4  # with at least this many steps in a typical move, rounding adds nothing that matters
 _FULL_SCALE: dict[FieldType, tuple[int, int]] = {"int16": (-(2**15), 2**15 - 1), "uint16": (0, 2**16 - 1)}
 _MOST_STEPS = 10**9  # from zero, so that any span fits 31 bits
@@ -28,16 +26,17 @@ def learn_channels(
     spreads: Mapping[str, Spread], rules: Mapping[str, ColumnSchema], units: Mapping[str, str]
 ) -> list[Channel]:
     """The axes of one sensor get one step, so that their magnitude means something."""
-    sensors = defaultdict(list)
     for name, spread in spreads.items():
         low, high = spread.extent
         if max(-low, high) > _LARGEST or 0 < high - low < _NARROWEST:
             raise InputError(
                 f"Column {quoted(name)}: its values are too large or too small. Change its unit."
             )
-        sensors[_AXIS.sub("", name)].append(name)
     exponents: dict[str, int] = {}
-    for axes in sensors.values():
+    names = list(spreads)
+    of_sensors = [[names[index] for index in axes] for axes in sensors(names)]
+    alone = [[name] for name in names if not any(name in axes for axes in of_sensors)]
+    for axes in alone + of_sensors:
         ranges = [_range(spreads[name], rules[name]) for name in axes]
         low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
         together = reduce(add, (spreads[name] for name in axes))
