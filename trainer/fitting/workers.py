@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import get_active_backend
 from threadpoolctl import threadpool_limits
 
 from ..support.threads import map_threads
@@ -12,14 +13,20 @@ from ..support.threads import map_threads
 Result = TypeVar("Result")
 _WORTH_SPAWNING = 4.0  # seconds of work; a new process takes over a second to import what it needs
 _TIMED_JOBS = 2  # the first may spend its time on imports
-_MOST_PROCESSES = 8
+_MOST_CORES = 8  # each holds a copy of the data
+
+
+def usable_cores() -> int:
+    """All, unless the user's `joblib.parallel_config` asks for fewer."""
+    _, jobs = get_active_backend()
+    return int(min(effective_n_jobs(jobs or -1), _MOST_CORES))
 
 
 class Workers:
     """Threads gain only on large arrays. Processes gain on any job that is slow, and a few timed jobs show that."""
 
     def __init__(self, cells: int, may_spawn: bool) -> None:
-        self._cells, self._processes = cells, min(cpu_count(), _MOST_PROCESSES)
+        self._cells, self._processes = cells, usable_cores()
         self._may_spawn, self._has_spawned = may_spawn and self._processes > 1, False
 
     def map(self, work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:

@@ -3,13 +3,14 @@
 from typing import get_args
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
 
 from ..data.folds import some_of_each
 from ..errors import InputError
 from ..fitting.admission import Admit
 from ..fitting.search import Search
 from ..fitting.trials import LeftOut, Trials
+from ..fitting.workers import usable_cores
 from ..model.model import Model, Optimize
 from ..recordings.study import Study
 from ..signals.streams import Scaling
@@ -27,7 +28,6 @@ from .sizes import straight_lines
 from .trials import Splits
 
 _CHOOSING_ROWS = 8_000
-_MOST_THREADS = 8  # each holds a copy of the bank
 _CHOOSING = "Choosing features in each fold"
 
 
@@ -72,9 +72,7 @@ class Chooser:
             return Selection(self._lines(rows), whole.costs, whole.limits, self._most).best().chosen
 
         _, *left_outs = splits.every_left_out
-        threads = Parallel(
-            min(effective_n_jobs(-1), _MOST_THREADS), require="sharedmem", return_as="generator"
-        )
+        threads = Parallel(usable_cores(), require="sharedmem", return_as="generator")
         choices = {}
         self._progress(_CHOOSING, 0, len(left_outs))
         for done, chosen in enumerate(threads(delayed(choose)(left_out) for left_out in left_outs)):
