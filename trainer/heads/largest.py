@@ -117,6 +117,10 @@ class LargestHead(_Largest, Head):
     def score_names(self) -> list[str]:
         return list(map(str, self.classes.names))
 
+    @property
+    def alarm_labels(self) -> dict[str, int]:
+        return {name: label for label, name in enumerate(self.score_names, FIRST_CLASS)}
+
     def quantise(self, bits: int, peak: int) -> IntegerLargestHead:
         require(peak * headroom(len(self.classes.names)) < INT32_MAX, "a lead could overflow 32 bits")
         return IntegerLargestHead(calibration=self.calibration.quantise(bits))

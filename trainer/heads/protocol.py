@@ -74,6 +74,11 @@ class Head(Decider):
         """What each of the scores that it takes stands for."""
         return [self.target or "score"]
 
+    @property
+    def alarm_labels(self) -> dict[str, int]:
+        """The labels that could raise an alarm, by name."""
+        return {}
+
     # The integer form, and the bound
 
     @property

@@ -61,6 +61,10 @@ class ThresholdHead(_Threshold, Head):
     def meaning(self) -> int:
         return self.labels.meaning
 
+    @property
+    def alarm_labels(self) -> dict[str, int]:
+        return {str(self.labels.names[1]): Label.POSITIVE.value}
+
     def quantise(self, bits: int, peak: int) -> IntegerThresholdHead:
         # An integer is above the floor exactly when it is above the scaled threshold.
         scaled = min(max(math.ldexp(self.threshold, bits), -INT32_MAX), INT32_MAX - 1)

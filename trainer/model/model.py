@@ -21,9 +21,10 @@ from ..inputs.input import Flag, Input
 from ..inputs.screening import screen_all
 from ..scorers import AnyIntegerScorer, AnyScorer, Scorer
 from ..scorers.scale import require_rounded
+from ..signals.alarm import Alarm, States
 from ..signals.front_end import FrontEnd, Windows
 from ..signals.words import describe_feature
-from ..support.arrays import INT32_MAX, Floats, Ints, Values
+from ..support.arrays import INT32_MAX, Bools, Floats, Ints, Values
 from ..support.files import PathLike
 from ..support.frozen import Frozen, digest32, first_problem, require
 from ..support.threads import map_blocks
@@ -68,6 +69,7 @@ class Model(Frozen):
     scorer: AnyScorer
     head: AnyHead
     integer: IntegerModel
+    alarm: Alarm | None = None  # follows the results
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -81,6 +83,9 @@ class Model(Frozen):
         )
         if self.front_end:
             self.front_end.check_inputs(self.inputs)
+        if self.alarm:
+            known = set(self.head.alarm_labels.values())
+            require(known.issuperset(self.alarm.labels), "the alarm has a label that cannot raise one")
         with np.errstate(over="raise", invalid="raise"):
             certificate = self.certificate
             require(certificate.peak < INT32_MAX, "the score could overflow 32 bits")
@@ -112,7 +117,7 @@ class Model(Frozen):
     @property
     def fingerprint(self) -> int:
         """32 bits over everything that decides the device's answers. Devices hold it, so its recipe is fixed."""
-        deciding = {"front_end", "inputs", "integer"}
+        deciding = {"front_end", "inputs", "integer", "alarm"}
         content = self.model_dump(mode="json", include=deciding, exclude_defaults=True)
         content["integer"] |= content["integer"].pop("head")
         return digest32(content)
@@ -236,6 +241,15 @@ class Model(Frozen):
         results = self.reference(records) if integer else self.results_of(self.decode(records))
         results.flags[windows.clipped] |= Flag.OUT_OF_RANGE.value
         return results
+
+    def alarm_states(self, results: Results, restarts: Bools | None = None) -> States:
+        """The `AlarmState` after each result. `restarts` marks the first of each unbroken run, if there are several."""
+        if self.alarm is None:
+            raise InputError(
+                f'The model "{self.name}" has no alarm. Give it one with firmfit tune --alarm K/N.'
+            )
+        restarts = np.zeros(len(results.label), dtype=np.bool_) if restarts is None else restarts
+        return self.alarm.states(np.isin(results.label, self.alarm.labels), results.lacking, restarts)
 
     def margins(self, results: Results) -> Floats:
         """What the task's metrics take: NaN where there is no result."""
