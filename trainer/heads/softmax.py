@@ -31,17 +31,29 @@ class IntegerSoftmax(Frozen):
     gain: int = Field(ge=0, lt=2**32)
     offsets: tuple[Annotated[int, Field(ge=0, le=_HIGHEST_OFFSET)], ...]
 
+    def cost(self, gaps: Ints) -> Ints:
+        costs: Ints = ((gaps >> self.drop).clip(max=self.last) * self.gain) >> GAIN_BITS
+        return costs
+
     def __call__(self, scores: Ints) -> Ints:
-        gaps = (scores.max(axis=1, keepdims=True) - scores) >> self.drop
-        costs = ((gaps.clip(max=self.last) * self.gain) >> GAIN_BITS) + self.offsets
-        halvings, fraction = np.divmod(costs - costs.min(axis=1, keepdims=True), 2**COST_BITS)
-        cell, within = np.divmod(fraction, 2**CELL_BITS)
-        table = np.array(WEIGHTS, dtype=np.int64)
-        weights = table[cell] - (((table[cell] - table[cell + 1]) * within) >> CELL_BITS)
-        weights >>= halvings.clip(max=MOST_HALVINGS)
-        total = weights.sum(axis=1, keepdims=True)
-        probabilities: Ints = (weights * CERTAIN + total // 2) // total
-        return probabilities
+        return shares_of(weights_of(self.cost(scores.max(axis=1, keepdims=True) - scores) + self.offsets))
+
+
+def weights_of(costs: Ints) -> Ints:
+    """Of each record's classes, beside the one that costs least."""
+    halvings, fraction = np.divmod(costs - costs.min(axis=1, keepdims=True), 2**COST_BITS)
+    cell, within = np.divmod(fraction, 2**CELL_BITS)
+    table = np.array(WEIGHTS, dtype=np.int64)
+    weights = table[cell] - (((table[cell] - table[cell + 1]) * within) >> CELL_BITS)
+    halved: Ints = weights >> halvings.clip(max=MOST_HALVINGS)
+    return halved
+
+
+def shares_of(weights: Ints) -> Ints:
+    """In parts of CERTAIN, rounded."""
+    total = weights.sum(axis=1, keepdims=True)
+    shares: Ints = (weights * CERTAIN + total // 2) // total
+    return shares
 
 
 class Softmax(Frozen):

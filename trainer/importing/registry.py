@@ -1,0 +1,26 @@
+"""The libraries whose models can be a source's last step. None is imported until an object of its own is seen."""
+
+from importlib import import_module
+from typing import Any
+
+from ..errors import InputError
+from .protocol import Member
+
+# By the package that defines an object's class: the module here whose `member_of(fitted, name)` reads it.
+# That raises InputError for an object that is unfitted or not supported. `name` is the step's, for the message.
+READERS = {
+    "sklearn": ".scikit",
+}
+
+
+def member_of(fitted: Any, name: str) -> Member:
+    if isinstance(fitted, Member):
+        return fitted
+    library = type(fitted).__module__.partition(".")[0]
+    if library not in READERS:
+        raise InputError(
+            f'The step "{name}" ({type(fitted).__name__}) is not supported. '
+            f"firmfit reads its own models and those of {', '.join(READERS)}, but no subclass of them."
+        )
+    member: Member = import_module(READERS[library], __package__).member_of(fitted, name)
+    return member
