@@ -169,7 +169,8 @@ def _read(model: Model, table: "Table", found: Verification) -> _Batch:
     found.rows_labelled_otherwise = int(np.count_nonzero(differ))
     found.warnings = input_warnings(model, values)
     if model.head.target is not None and table.has(model.head.target):
-        task = task_of_head(model.head)
+        task, on_targets = task_of_head(model.head).for_new_data(table, model.head.target)
+        found.warnings += on_targets
         labelled, truth = task.read(table, model.head.target)
         if labelled.any():
             found.data_metrics = task.metrics(truth, model.margins(of_floats)[labelled])

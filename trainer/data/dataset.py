@@ -53,6 +53,7 @@ class Dataset:
     balance: bool = False
     seed: int = 0
     digest: str | None = None
+    noun: str = "row"  # what a message calls one
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
     notes: list[str] = field(default_factory=list)
 

@@ -58,7 +58,8 @@ def table_cases(
     target = model.head.target if target is None else target
     if target is None:
         raise InputError("The model does not know the name of its target column. Give it with --target.")
-    labelled, truth = task_of_head(model.head).read_all(whole, target, positive, negative)
+    task, warnings = task_of_head(model.head).for_new_data(whole, target)
+    labelled, truth = task.read_all(whole, target, positive, negative)
     table = whole.take(labelled)
     values = model.read(table)
 
@@ -84,7 +85,7 @@ def table_cases(
         group=subjects.column if subjects else None,
         subjects=subjects.count if subjects else None,
         unlabelled=int((~labelled).sum()),
-        warnings=[],
+        warnings=warnings,
         digest=whole.digest,
     )
 

@@ -75,7 +75,7 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
     trials, data, held = contest.trials, contest.trials.data, contest.held
     splits = [(trials.fitted_rows(frozenset([fold])), rows) for fold, rows in enumerate(trials.tested)]
     if not splits:
-        raise InputError("There are too few rows or groups to cross-validate.")
+        raise InputError(f"There are too few {data.noun}s or groups to cross-validate.")
     runs = _run_methods(contest, progress) | _run_baselines(contest, splits, progress)
     contenders = [_contender(name, own, data, splits, held) for name, own in runs.items()]
 

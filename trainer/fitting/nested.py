@@ -105,7 +105,9 @@ def _cross_validate(
 ) -> _Nested:
     """Given the search inside each fold, and what it chose."""
     if not choices:
-        return _Nested(["There are too few rows or groups to cross-validate, so its accuracy is unknown."])
+        return _Nested(
+            [f"There are too few {whole.data.noun}s or groups to cross-validate, so its accuracy is unknown."]
+        )
     trials, task = whole.trials, whole.data.task
     truths, margins, usual_margins = [], [], []
     for (search, setting), tested in zip(choices, trials.tested, strict=True):
@@ -119,7 +121,7 @@ def _cross_validate(
     estimates = task.estimates(
         metrics, np.concatenate(truths), np.concatenate(margins), None if subjects is None else subjects[rows]
     )
-    cautions = task.cautions(whole.data.truth, metrics, truths)
+    cautions = task.cautions(whole.data.truth, metrics, truths, whole.data.noun)
     if min_recall is not None and metrics["recall"] < min_recall:
         cautions.append(
             f"Its cross-validated recall of {metrics['recall']:.3f} is below the {min_recall:g} asked for."

@@ -26,6 +26,7 @@ class Quantity(Frozen):
     unit: str = ""
     exponent: int = Field(default=0, ge=-300, le=300)
     missing: tuple[str, ...] = ()  # what stands for a gap in the target
+    real_range: tuple[float, float] | None = None  # in new data, only a target outside it can be a code
     kept_meaning: int | None = None  # of the model that this one was trained to be like
 
     @property

@@ -78,4 +78,5 @@ def as_dataset(study: Study, candidates: Candidates, chosen: Sequence[int]) -> D
         subjects=study.units[study.labelled][candidates.rows],
         like=study.like,
         seed=study.seed,
+        noun="window",
     )

@@ -15,6 +15,7 @@ from ..support.privacy import FEWEST_ROWS
 from ..tables import Table, as_table, category_key
 from ..tables.cells import quoted
 from ..tasks.protocol import Task
+from ..tasks.regression.codes import looks_like_code
 from .samples import Marks, covered
 
 _MOST_NUMBERS = 100  # of one part; more are amounts, and so many of them show how they are spread
@@ -79,11 +80,19 @@ class LabelCounts:
 
 
 def _thinned(table: Table, values: Floats, lengths: Floats) -> tuple[Table, Floats]:
-    """Rows at even steps from the least value to the most, which share the samples between them."""
-    present = np.flatnonzero(~np.isnan(values))
-    ordered = present[np.argsort(values[present], kind="stable")]
-    chosen = ordered[np.linspace(0, len(ordered) - 1, _MOST_NUMBERS).astype(np.int64)]
-    return table.take(chosen), np.full(len(chosen), lengths[present].sum() / len(chosen))
+    """Rows at even steps from the least value to the most, which share the samples between them.
+
+    A value that may stand for a gap keeps its own row and samples, however rare it is.
+    """
+    suspects = np.flatnonzero(looks_like_code(values))
+    _, firsts, which = np.unique(values[suspects], return_index=True, return_inverse=True)
+    others = np.setdiff1d(np.flatnonzero(~np.isnan(values)), suspects, assume_unique=True)
+    ordered = others[np.argsort(values[others], kind="stable")]
+    chosen = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), _MOST_NUMBERS)).astype(np.int64)]
+    shares = np.full(len(chosen), lengths[others].sum()) / len(chosen)
+    return table.take(np.append(chosen, suspects[firsts])), np.append(
+        shares, np.bincount(which, lengths[suspects])
+    )
 
 
 @dataclass(frozen=True)

@@ -100,7 +100,7 @@ def load_recordings(
         exponent=rules.exponent,
         range=rules.range,
     )
-    labeller = training_labeller(source.name, survey, column, request, old.head if old else None)
+    labeller, on_labels = training_labeller(source.name, survey, column, request, old.head if old else None)
     cutter = Cutter(fields, samples, step, labeller)
     cuts = cut_all(source, survey, cutter, progress)
     if front_end:
@@ -110,7 +110,7 @@ def load_recordings(
         labeller, cuts.truths, source.name, keeps_classes=old is not None
     )
     cutter, cuts = replace(cutter, channels=fields, labeller=labeller), replace(cuts, truths=truths)
-    notes += [*rounding, *on_classes, *suiting.clipping_notes(fields, cuts)]
+    notes += [*rounding, *on_labels, *on_classes, *suiting.clipping_notes(fields, cuts)]
     study = assemble(cuts, cutter, rate, notes, layout.left_out, old, seed)
     study.notes.append(_note_on_units(study))
     return study
@@ -151,13 +151,14 @@ def recordings_for(
     suiting.check_units(front_end.channels, survey, "the model")
 
     labeller = None
+    on_labels: list[str] = []
     if column is not None:
         request = Request(positive=listed(positive), negative=listed(negative))
-        labeller = new_data_labeller(source.name, survey, column, request, model.head)
+        labeller, on_labels = new_data_labeller(source.name, survey, column, request, model.head)
     cutter = Cutter(front_end.channels, front_end.window, front_end.hop, labeller, kept)
     cuts = cut_all(source, survey, cutter, progress)
     notes = [*suiting.clipping_notes(cutter.channels, cuts), *suiting.unit_notes(cutter.channels, survey)]
-    return assemble(cuts, cutter, rate, [*on_rate, *notes], {})
+    return assemble(cuts, cutter, rate, [*on_rate, *on_labels, *notes], {})
 
 
 def _front_end_of(model: Model) -> FrontEnd:

@@ -23,14 +23,22 @@ from .wfdb_records import RHYTHM_MARK
 
 def training_labeller(
     source: str, survey: Survey, target: str, request: Request, like: AnyHead | None
-) -> Labeller:
+) -> tuple[Labeller, list[str]]:
+    """With notes, as is the next."""
     table, request = _labels(source, survey, target, request, like)
-    return Labeller.of(task_of_table(table, target, request, like), table, target, None)
+    task, notes = task_of_table(table, target, request, like), []
+    # The table has neither blanks nor declared codes.
+    if not task.has_classes and not task.read(table, target)[0].all():
+        notes.append(f"Samples are left without a label where {task.why_unread}.")
+    return Labeller.of(task, table, target, None), notes
 
 
-def new_data_labeller(source: str, survey: Survey, target: str, request: Request, head: AnyHead) -> Labeller:
+def new_data_labeller(
+    source: str, survey: Survey, target: str, request: Request, head: AnyHead
+) -> tuple[Labeller, list[str]]:
     table, request = _labels(source, survey, target, request, head)
-    return Labeller.of(task_of_head(head), table, target, (request.positive, request.negative))
+    task, notes = task_of_head(head).for_new_data(table, target)
+    return Labeller.of(task, table, target, (request.positive, request.negative)), notes
 
 
 def _labels(

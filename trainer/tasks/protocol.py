@@ -66,6 +66,10 @@ class Task(ABC):
     def why_unread(self) -> str:
         """What the other rows lack, to end the sentence "Rows left out because"."""
 
+    def for_new_data(self, table: Table, target: str) -> tuple[Self, list[str]]:
+        """The task that also knows which of this table's targets stand for a gap, and warnings about them."""
+        return self, []
+
     @abstractmethod
     def read_all(
         self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
@@ -186,5 +190,10 @@ class Task(ABC):
         """Signs that the inputs of a model do so together."""
 
     @abstractmethod
-    def cautions(self, truth: Truth, metrics: Mapping[str, float], tested: Sequence[Truth]) -> list[str]:
-        """Why cross-validated `metrics` are poor or uncertain, given the truth of each `tested` fold."""
+    def cautions(
+        self, truth: Truth, metrics: Mapping[str, float], tested: Sequence[Truth], noun: str
+    ) -> list[str]:
+        """Why cross-validated `metrics` are poor or uncertain, given the truth of each `tested` fold.
+
+        `noun` is "row" or "window".
+        """

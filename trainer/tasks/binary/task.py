@@ -152,11 +152,13 @@ class BinaryTask(Task):
     def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
         return AUC.together(metrics["auc"], own_merits)
 
-    def cautions(self, truth: Bools, metrics: Mapping[str, float], tested: Sequence[Bools]) -> list[str]:
+    def cautions(
+        self, truth: Bools, metrics: Mapping[str, float], tested: Sequence[Bools], noun: str
+    ) -> list[str]:
         cautions = []
         if (fewest := min(truth.sum(), (~truth).sum())) < FEW_ROWS:
             cautions.append(
-                f"The smaller class has only {fewest} rows, so every figure here is very uncertain."
+                f"The smaller class has only {fewest} {noun}s, so every figure here is very uncertain."
             )
         if not all(map(has_both_classes, tested)):
             cautions.append(

@@ -198,17 +198,19 @@ class MulticlassTask(Task):
     def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
         return BALANCED_ACCURACY.together(metrics[self.merit_name], own_merits)
 
-    def cautions(self, truth: Ints, metrics: Mapping[str, float], tested: Sequence[Ints]) -> list[str]:
+    def cautions(
+        self, truth: Ints, metrics: Mapping[str, float], tested: Sequence[Ints], noun: str
+    ) -> list[str]:
         cautions, counts = [], self._counts(truth)
         if counts.min() < FEW_ROWS:
             cautions.append(
-                f"The smallest class, {self._quoted[counts.argmin()]}, has only {counts.min()} rows, "
+                f"The smallest class, {self._quoted[counts.argmin()]}, has only {counts.min()} {noun}s, "
                 "so the balanced accuracy and the macro F1 are very uncertain."
             )
         folds_with = np.count_nonzero([self._counts(fold) for fold in tested], axis=0)
         if lone := [name for name, folds in zip(self._quoted, folds_with, strict=True) if folds <= 1]:
             cautions.append(
-                f"The rows of {', '.join(lone)} lie in one fold, so cross-validation cannot both learn and test "
+                f"The {noun}s of {', '.join(lone)} lie in one fold, so cross-validation cannot both learn and test "
                 "them. They may come from one subject, or one stretch of time."
             )
         merit, chance = metrics[self.merit_name], 1 / len(counts)

@@ -1,7 +1,6 @@
 """The numbers of the target column, and the step in which the device gives them."""
 
 import math
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -9,14 +8,13 @@ import numpy as np
 from ...errors import InputError
 from ...heads.value import Quantity
 from ...inputs.input import to_steps
-from ...inputs.plausibility import is_tight, plausible_limits, signed_limits, sorted_sample
+from ...inputs.plausibility import signed_limits, sorted_sample
 from ...support.arrays import Bools, Floats
 from ...support.privacy import SMALL_TABLE
 from ...tables import Table
-from ...tables.cells import float_name
 from ..request import Request
+from .codes import real_range
 
-_NINES = re.compile(r"-?99+(\.9+)?")
 _STEPS_PER_SPREAD = 1_000
 _MOST_STEPS = 2**24  # from zero, which leaves a 32-bit score room for fraction bits and for extrapolation
 _MOST_DECLARED_STEPS = 2**28
@@ -33,14 +31,6 @@ def read_values(table: Table, target: str, missing: Collection[str]) -> Floats:
             table, target, values, huge, "cannot be a target. Correct it, or leave the cell blank."
         )
     return values
-
-
-def gap_codes(values: Floats) -> list[float]:
-    """Values that stand for "not measured": -1 in a weight, 0 in a blood pressure, or a far-off 999."""
-    ordered = sorted_sample(values)
-    codes = [code for code in plausible_limits(ordered).codes if code or is_tight(ordered)]
-    far = np.unique(values[far_off(values)]).tolist()
-    return sorted({*codes, *(value for value in far if _NINES.fullmatch(float_name(value)))})
 
 
 def far_off(values: Floats) -> Bools:
@@ -105,7 +95,13 @@ def quantity_of(values: Floats, target: str | None, request: Request) -> Quantit
             f'The schema\'s resolution for "{target}" is too fine for 32 bits. '
             f"Make it {to_steps(1.0, -finest):g} or coarser."
         )
-    return Quantity(target=target, unit=request.unit, exponent=exponent, missing=request.missing)
+    return Quantity(
+        target=target,
+        unit=request.unit,
+        exponent=exponent,
+        missing=request.missing,
+        real_range=request.range or real_range(values),
+    )
 
 
 def quantity_like(old: Quantity, values: Floats, target: str, request: Request) -> Quantity:
@@ -120,7 +116,12 @@ def quantity_like(old: Quantity, values: Floats, target: str, request: Request) 
         cause = f"its values need finer steps than {old.step:g}"
     else:
         return old.model_copy(
-            update={"target": target, "missing": request.missing, "kept_meaning": old.meaning}
+            update={
+                "target": target,
+                "missing": request.missing,
+                "real_range": request.range or real_range(values),
+                "kept_meaning": old.meaning,
+            }
         )
     raise InputError(
         f'Column "{target}" no longer fits the old interface: {cause}. '

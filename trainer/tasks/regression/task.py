@@ -20,10 +20,11 @@ from ..protocol import FEW_ROWS, Task
 from ..request import Request
 from ..target import check_same_target
 from .agreement import Agreement, agreement
+from .codes import Range, new_codes, own_codes
 from .leaks import R2, column_leaks, differ, own_r2
 from .loss import SquaredLoss
 from .metrics import estimates, metrics_of, misses
-from .target import check_outliers, check_varied, dominant, gap_codes, quantity_like, quantity_of, read_values
+from .target import check_outliers, check_varied, dominant, quantity_like, quantity_of, read_values
 
 _STRATA = 5
 _STRATUM_ROWS = 10  # enough for each fold to get some
@@ -69,13 +70,31 @@ class RegressionTask(Task):
         check_same_target(self.quantity.target, table, target)
         if request.range is None:  # or else the schema says anew which values are real
             request = request.keeping(self.quantity.missing)
-        values, request = _training_values(table, target, request)
+        values, request = _training_values(table, target, request, self.quantity.real_range)
         return type(self)(quantity_like(self.quantity, values, target, request))
 
     def read(self, table: Table, target: str) -> tuple[Bools, Floats]:
         values = read_values(table, target, self.quantity.missing)
         present = ~np.isnan(values)
         return present, values[present]
+
+    def for_new_data(self, table: Table, target: str) -> tuple[Self, list[str]]:
+        _, values = self.read(table, target)
+        real, task, warnings = self.quantity.real_range, self, []
+        if codes := new_codes(values, real):
+            names = [float_name(code) for code in codes]
+            task = type(self)(self.quantity.model_copy(update={"missing": (*self.quantity.missing, *names)}))
+            warnings.append(
+                f'In "{target}", {" or ".join(names)} is taken for "not measured", and is not scored.'
+            )
+        values = values[~np.isin(values, codes)]
+        if real and (is_outside := (values < real[0]) | (values > real[1])).any():
+            warnings.append(
+                f'Some values of "{target}" are far from those of training, outside {real[0]:g} to {real[1]:g}, '
+                f"and are scored as real: {is_outside.mean():.2%} of them. "
+                "If they are errors or codes, leave them blank."
+            )
+        return task, warnings
 
     def read_all(
         self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
@@ -85,12 +104,9 @@ class RegressionTask(Task):
         present, truth = self.read(table, target)
         if not len(truth):
             raise InputError(
-                f'{table.source}, column "{target}" holds no numbers. Name another with --target.'
+                f'{table.source}, column "{target}" holds no measured values. Name another with --target.'
             )
-        # New data may have codes of its own. Not zero, which the schema may have declared real in training.
-        is_real = ~np.isin(truth, [code for code in gap_codes(truth) if code])
-        present[np.flatnonzero(present)] = is_real
-        return present, truth[is_real]
+        return present, truth
 
     def summary(self, truth: Floats) -> str:
         subject = f'"{self.quantity.target}"' if self.quantity.target else "the target"
@@ -182,13 +198,15 @@ class RegressionTask(Task):
     def too_good(self, metrics: Mapping[str, float], own_merits: Mapping[str, float]) -> list[str]:
         return R2.together(metrics["r2"], own_merits)
 
-    def cautions(self, truth: Floats, metrics: Mapping[str, float], tested: Sequence[Floats]) -> list[str]:
+    def cautions(
+        self, truth: Floats, metrics: Mapping[str, float], tested: Sequence[Floats], noun: str
+    ) -> list[str]:
         cautions = []
         if len(truth) < 2 * FEW_ROWS:
-            cautions.append(f"There are only {len(truth)} rows, so every figure here is very uncertain.")
+            cautions.append(f"There are only {len(truth)} {noun}s, so every figure here is very uncertain.")
         if (far := dominant(truth)).any():
             cautions.append(
-                f"Targets far from all others, in {far.sum():,} of the rows, make up most of the variance, so they "
+                f"Targets far from all others, in {far.sum():,} of the {noun}s, make up most of the variance, so they "
                 "sway the fit and its figures. If they are errors, correct them or leave them blank."
             )
         if metrics["r2"] < _NEAR_CHANCE:
@@ -199,10 +217,21 @@ class RegressionTask(Task):
         return cautions
 
 
-def _training_values(table: Table, target: str, request: Request) -> tuple[Floats, Request]:
-    """The targets, and the request with all that stands for a gap. A declared range says which values are real."""
+def _training_values(
+    table: Table, target: str, request: Request, known_real: Range | None = None
+) -> tuple[Floats, Request]:
+    """The targets, and the request with all that stands for a gap.
+
+    A declared range says which values are real. Without one, an earlier model's `known_real` helps to tell.
+    """
     values = read_values(table, target, request.missing)
-    codes = [] if request.range else gap_codes(values[~np.isnan(values)])
+    present = values[~np.isnan(values)]
+    if request.range:
+        codes = []
+    elif known_real:
+        codes = new_codes(present, known_real)
+    else:
+        codes = own_codes(present)
     values = np.where(np.isin(values, codes), np.nan, values)
     check_outliers(table, target, values, request.range)
     values = values[~np.isnan(values)]
