@@ -10,6 +10,7 @@ from .provenance import provenance, warnings
 from .rendering import render
 from .self_test import self_test
 from .stages import head_of
+from .stages.alarm.stage import alarm_of
 from .stages.front_end.stage import front_end_of
 from .stages.screening.record import record_of
 
@@ -54,4 +55,5 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         head=head_of(model),
         self_test=self_test(model),
         front_end=front_end_of(model, interface, optimize),
+        alarm=alarm_of(model),
     )

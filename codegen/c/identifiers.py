@@ -23,6 +23,7 @@ _OWN_CONSTANTS = {
     "STEPS_32",
 }  # fmt: skip
 _FIELD_CONSTANTS = ("MIN", "MAX", "MISSING", "INDEX", "UNKNOWN")
+_ALARM_CONSTANTS = ("NEEDED", "LAST", "REFRACTORY", "NO_SIGNAL", "QUIET", "HELD", "ON", "RAISED")
 _LONGEST = 48
 _MOST_ZEROS = 9  # in a scale that is written out
 SIGNIFICANT = 63  # C99 promises to tell names apart by this many characters
@@ -84,6 +85,18 @@ def name_classes(
         taken.update([free, f"{free}_NAME"])
         constants.append(free)
     return constants
+
+
+def name_alarm(inputs: Sequence[Input], channels: Sequence[Input] = ()) -> str:
+    """What the alarm's constants begin with. That is ALARM, unless a category has one of them, as "on" of a
+    column "alarm" would. The category keeps its name, so that adding an alarm changes no constant in use.
+    """
+    taken = set(_OWN_CONSTANTS)
+    _claim_inputs(channels, taken)
+    _claim_inputs(inputs, taken)
+    return next(
+        stem for stem in _variants("ALARM") if taken.isdisjoint(f"{stem}_{own}" for own in _ALARM_CONSTANTS)
+    )
 
 
 def _claim_inputs(inputs: Sequence[Input], taken: set[str]) -> list[Names]:

@@ -50,6 +50,10 @@ def narrowest(values: Iterable[int]) -> str:
     return next(name for name, (low, high) in _TYPES.items() if low <= min(values) and max(values) <= high)
 
 
+def narrowest_unsigned(top: int) -> str:
+    return next(name for name, (low, high) in _TYPES.items() if low == 0 and top <= high)
+
+
 def _is_plain(byte: int) -> bool:
     character = chr(byte)
     return character.isascii() and character.isprintable() and character not in '"\\?'

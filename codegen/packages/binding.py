@@ -13,6 +13,7 @@ from ..c.literals import hexadecimal, signed
 from ..interface import Field, Interface, interface_of
 from ..rendering import render_for
 from ..stages import head_of
+from ..stages.alarm.stage import AlarmStage, alarm_of
 
 # The link answers with one byte: 1 if all checks hold, or else the code of the first that fails.
 ALL_HOLD = 1
@@ -81,6 +82,17 @@ def _sample_checks(samples: Interface) -> list[Check]:
     ]
 
 
+def _alarm_checks(alarm: AlarmStage, interface: Interface) -> list[Check]:
+    calls = {"update": ("(0, result)", "uint8_t")}
+    if interface.samples:
+        calls = {"state": ("(0)", "uint8_t"), "take": ("(0)", "unsigned")}
+    found = _number_checks(alarm.numbers)
+    for function, (arguments, type) in calls.items():
+        name = f"{interface.prefix}_alarm_{function}"
+        found.append(_type_check(name, name + arguments, type, has_call=True))
+    return found
+
+
 def checks(model: Model) -> list[Check]:
     """Everything in the header's interface that running its functions would not show."""
     interface, head = interface_of(model), head_of(model)
@@ -99,6 +111,8 @@ def checks(model: Model) -> list[Check]:
         found.append(_type_check(name, f"{name}(result)", type, has_call=True))
     if interface.samples:
         found += _sample_checks(interface.samples)
+    if alarm := alarm_of(model):
+        found += _alarm_checks(alarm, interface)
     return found
 
 

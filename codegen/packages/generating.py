@@ -14,6 +14,7 @@ from ..c.identifiers import model_prefix
 from ..header import header
 from ..rendering import render_for
 from ..stages import head_of
+from ..stages.alarm.stage import alarm_of
 from .binding import binding
 from .platformio import environments
 
@@ -76,7 +77,7 @@ def _in_src(files: Mapping[str, bytes]) -> dict[str, bytes]:
 def _library_package(model: Model, header_file: Mapping[str, bytes]) -> Package:
     manifests = {name: render_for(model, f"packages/library/{Path(name).name}") for name in _MANIFESTS}
     example = "Push" if model.front_end else "Predict"
-    sketch = render_for(model, f"packages/library/{example}.ino", head=head_of(model))
+    sketch = render_for(model, f"packages/library/{example}.ino", head=head_of(model), alarm=alarm_of(model))
     return Package(_in_src(header_file) | manifests, {f"examples/{example}/{example}.ino": sketch})
 
 

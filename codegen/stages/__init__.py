@@ -1,4 +1,4 @@
-"""What comes before and after a kernel: the screening of inputs, and a folder for each head."""
+"""What comes before and after a kernel: the front end, screening, a folder for each head, and the alarm."""
 
 from ...trainer.heads import LargestHead, ThresholdHead, ValueHead
 from ...trainer.heads.protocol import Head

@@ -50,6 +50,7 @@ class HeadStage(ABC):
     # The head's documented names, less the model's prefix.
     numbers: Mapping[str, str]  # constants, and their values in C
     texts: Mapping[str, str] = {}  # likewise
+    label_constants: Mapping[int, str] = {}  # of the labels that could raise an alarm
     score_member = "score"  # the first member of its result
     functions: Mapping[str, str] = {}  # those that take a result, and the types that they return
 

@@ -5,6 +5,7 @@ import subprocess
 
 import pandas as pd
 import pytest
+from alarm_models import signal_model, table_model
 from sklearn.tree import DecisionTreeClassifier
 
 from firmfit.codegen.header import header
@@ -54,6 +55,16 @@ USES_FRONT_END = """
     {p}_init(&state);
     if ({p}_push(&state, samples, 4u, &result) != 0u) {{ record = *{p}_features(&state); }}
 """
+USES_ALARM = """
+    {p}_alarm_t watch;
+
+    {p}_alarm_init(&watch);
+    if ({p}_alarm_update(&watch, {p}_predict(&record)) == (uint8_t){P}_ALARM_RAISED) {{ healthy = 0; }}
+"""
+USES_ALARM_OF_SIGNAL = """
+    if ({p}_alarm_take(&state) != 0u) {{ healthy = 0; }}
+    if ({p}_alarm_state(&state) == (uint8_t){P}_ALARM_NO_SIGNAL) {{ healthy = 0; }}
+"""
 USES_HEAD = {
     "threshold": "if ({p}_probability({p}_predict(&record)) == {P}_NO_PROBABILITY) {{ healthy = 0; }}",
     "largest": "int16_t each[{P}_CLASS_COUNT]; if ({p}_probabilities(&record, each).flags != 0u) {{ healthy = 0; }}",
@@ -80,6 +91,8 @@ def _findings(model, text, target, folder):
     if model.front_end:
         text += f"extern void sense({prefix}_sample_t *into);\n"
         uses += USES_FRONT_END
+    if model.alarm:
+        uses += USES_ALARM_OF_SIGNAL if model.front_end else USES_ALARM
     application = APPLICATION.format(head=uses.format(**names), **names)
     (folder / "unit.c").write_text(text + application, "utf-8")
     options = ["--addon=misra", "--enable=style", "--std=c99", "--quiet", "--template={id}\t{line}: {code}"]
@@ -136,6 +149,21 @@ def test_fitted_models(models, tmp_path, method):
 )
 def test_signal_models(tmp_path, seed, shape, pools, optimize, target):
     _check(random_signal_model(seed, shape, pools), optimize, target, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("make", "rule", "target"),
+    [
+        (table_model, (1, 1, 0), "portable"),
+        (table_model, (1, 4, 255), "cortex-m0"),
+        (table_model, (3, 3, 600), "avr"),
+        (table_model, (2, 9, 65_536), "avr"),
+        (table_model, (7, 8, 20), "cortex-m0"),
+        (signal_model, (9, 17, 40), "cortex-m0"),
+    ],
+)
+def test_alarms(tmp_path, make, rule, target):
+    _check(make(*rule), "speed", target, tmp_path)
 
 
 def test_a_split_at_the_lowest_value(tmp_path):

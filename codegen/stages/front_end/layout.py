@@ -10,7 +10,7 @@ from ....trainer.signals.front_end import FrontEnd
 from ....trainer.signals.streams import Stage, Stream
 from ....trainer.signals.tallies import OF_BEATS, OF_SIGNS, Detector, Tally
 from ....trainer.signals.words import describe_feature, describe_stream
-from ...c.literals import narrowest
+from ...c.literals import narrowest_unsigned
 
 Item = TypeVar("Item", bound=Hashable)
 
@@ -111,7 +111,7 @@ class Layout:
         for is_sum in False, True:
             own = [tally for tally in tallies if (tally.combination == "sum") == is_sum]
             own.sort(key=lambda tally: tally.kind in OF_SIGNS)
-            types = {tally: _unsigned_type(self._hop_top(tally)) for tally in own}
+            types = {tally: narrowest_unsigned(self._hop_top(tally)) for tally in own}
             before = None
             for type, size in _BYTES.items():
                 members = [tally for tally in own if types[tally] == type]
@@ -126,7 +126,3 @@ class Layout:
                     before = Group(is_sum, type, sum(len(group.tallies) for group in groups), members)
                     groups.append(before)
         return groups
-
-
-def _unsigned_type(top: int) -> str:
-    return "uint32_t" if top >= 2**16 else narrowest([top])

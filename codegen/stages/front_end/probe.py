@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....trainer.model.model import Model
+from ....trainer.signals.alarm import AlarmState
 from ....trainer.signals.front_end import FrontEnd
 from ...interface import Field, Interface
 from ..protocol import checksum
@@ -54,6 +55,9 @@ def probe_of(model: Model, front_end: FrontEnd, samples: Interface) -> Probe:
     windows = front_end.windows([np.array(values).reshape(-1, len(noises))])
     results = model.window_results(windows, integer=True)
     shown = np.column_stack([windows.features.view(np.uint16), results.score, results.label, results.flags])
+    if model.alarm:
+        states = model.alarm_states(results)
+        shown = np.column_stack([shown, states, states == AlarmState.RAISED])
     return Probe(noises, block, blocks, int(checksum(shown.astype(np.int64).reshape(1, -1))[0]))
 
 

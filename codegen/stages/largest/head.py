@@ -28,6 +28,7 @@ class LargestStage(HeadStage):
         quoted = [f'"{name}"' for name in names]
         self.purpose = f"Classifies: records by whether {subject} is {any_of(quoted)}."
         self.constants = name_classes(model.inputs, names, channels_of(model))
+        self.label_constants = dict(enumerate(self.constants, FIRST_CLASS))
         self.numbers = {
             "NO_RESULT": signed(Label.NO_RESULT.value),
             **{constant: signed(label) for label, constant in enumerate(self.constants, FIRST_CLASS)},

@@ -47,6 +47,7 @@ class ThresholdStage(HeadStage):
             "NO_PROBABILITY": signed(NO_PROBABILITY),
         }
         self.texts = {"NEGATIVE_NAME": string_literal(negative), "POSITIVE_NAME": string_literal(positive)}
+        self.label_constants = {Label.POSITIVE.value: Label.POSITIVE.name}
         self.functions = {"probability": "int16_t"}
         self.threshold_points = points(integer.threshold, bits)
         self.margins_fit = model.certificate.peak + abs(integer.threshold) < INT32_MAX

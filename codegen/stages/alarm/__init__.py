@@ -1,0 +1,1 @@
+"""The alarm in C: from results to alarms. Start at `stage.py`."""
