@@ -38,9 +38,11 @@ if TYPE_CHECKING:
     from .methods.ranking import rank as rank
     from .model.model import Model as Model
     from .recordings.loading import load_recordings as load_recordings
+    from .signals.alarm import AlarmState as AlarmState
     from .support.notices import ReadingWarning as ReadingWarning
     from .tables import read_table as read_table
     from .training import train as train
+    from .tuning.tuning import tune as tune
 
 _MODULES = {
     "Model": "model.model",
@@ -51,6 +53,8 @@ _MODULES = {
     "ReadingWarning": "support.notices",
     "load_dataset": "data.loading",
     "train": "training",
+    "tune": "tuning.tuning",
+    "AlarmState": "signals.alarm",
     "load_recordings": "recordings.loading",
     "compare": "evaluation.comparing",
     "evaluate": "evaluation.evaluating",

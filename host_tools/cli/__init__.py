@@ -17,7 +17,7 @@ from ...trainer.errors import FirmfitError, InputError
 from ...trainer.support.notices import ReadingWarning
 from ...trainer.version import VERSION
 from ..reports.blocks import printable
-from . import build_commands, demo, device_commands, learn_commands, score_commands
+from . import build_commands, demo, device_commands, learn_commands, score_commands, tune_command
 from .option_groups import with_groups
 from .printing import print_json
 
@@ -30,6 +30,7 @@ for _command in (
     learn_commands.schema,
     learn_commands.rank,
     learn_commands.train,
+    tune_command.tune,
     learn_commands.compare,
     score_commands.evaluate,
     score_commands.predict,

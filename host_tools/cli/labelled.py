@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from ...trainer.tables import Table
 
 _GIVE_WINDOW = "give --window, as in --window 2s."
+_FOR_ALARMS = (
+    "rate",
+    "time",
+    "recording",
+)  # of the options for raw samples, those that also time a table's rows
 _FOR_TABLES = {
     "ordered": "Windows are always kept together by subject, recording or block of time.",
     "fill": "A missing sample restarts the windows.",
@@ -30,13 +35,17 @@ def load_labelled(
     like: Path | None,
     output: Path | None,
     progress: Progress,
+    has_alarm: bool = False,
 ) -> "Dataset | Study":
     from ... import trainer
 
-    if signal_options.window is None and not (like and trainer.Model.load(like).front_end):
-        if given := [name for name, value in vars(signal_options).items() if value is not None]:
-            raise InputError(f"--{given[0]} is for raw samples. Give --window too, as in --window 2s.")
-        return _load_records(table_options.read(data), dataset_options, features, like)
+    old = trainer.Model.load(like) if like else None
+    if signal_options.window is None and not (old and old.front_end):
+        given = {name: value for name, value in vars(signal_options).items() if value is not None}
+        taken = _FOR_ALARMS if has_alarm or (old and old.alarm) else ()
+        if unused := [name for name in given if name not in taken]:
+            raise InputError(f"--{unused[0]} is for raw samples. Give --window too, as in --window 2s.")
+        return _load_records(table_options.read(data), dataset_options, like, features=features, **given)
 
     if features:
         raise InputError("With --window, firmfit learns the features. Name what it may use with --channels.")
@@ -49,9 +58,7 @@ def load_labelled(
     )
 
 
-def _load_records(
-    table: "Table", options: DatasetGroup, features: list[str] | None, like: Path | None
-) -> "Dataset":
+def _load_records(table: "Table", options: DatasetGroup, like: Path | None, **more: Any) -> "Dataset":
     """Raw samples also train as a table, and badly, so whoever forgot --window is told before the work."""
     from ...trainer.recordings.recognising import is_manifest, looks_like_samples
 
@@ -60,7 +67,7 @@ def _load_records(
             f"{table.source} lists files, which are not read: only its own columns are inputs. "
             f"To learn from the raw samples in them, {_GIVE_WINDOW}"
         )
-    dataset = options.load(table, features, like)
+    dataset = options.load(table, like=like, **more)
     if not options.ordered and not like and looks_like_samples(dataset):
         notify(
             f"The rows of {table.source} look like raw samples, and the model will see only one at a time. "

@@ -9,7 +9,7 @@ from typer import Option
 from ...trainer.errors import InputError
 from ...trainer.support.files import check_outputs, write_file
 from .labelled import load_labelled
-from .option_groups import DatasetGroup, SignalGroup, TableGroup
+from .option_groups import AlarmGroup, DatasetGroup, SignalGroup, TableGroup
 from .options import (
     BoardName,
     CompilerName,
@@ -18,6 +18,7 @@ from .options import (
     MaxFlash,
     MaxInstructions,
     MaxRam,
+    MinRecall,
     Optimize,
     OutputFile,
     Report,
@@ -69,6 +70,7 @@ def train(
     data: DataFile,
     dataset_options: DatasetGroup,
     signal_options: SignalGroup,
+    alarm_options: AlarmGroup,
     table_options: TableGroup,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
@@ -86,9 +88,7 @@ def train(
     cutoff: Annotated[
         Literal["fitted", "five-percent"] | None, Option(help="The cut-off of --method owod.")
     ] = None,
-    min_recall: Annotated[
-        float | None, Option(metavar="R", help="Set the threshold to find this share of positives.")
-    ] = None,
+    min_recall: MinRecall = None,
     max_flash: MaxFlash = None,
     max_instructions: MaxInstructions = None,
     max_ram: MaxRam = None,
@@ -116,9 +116,10 @@ def train(
         budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize, max_ram)
     if not name and not like:
         name = output.stem
+    has_alarm = alarm_options != AlarmGroup()
     with progress_display() as progress:
         dataset = load_labelled(
-            data, table_options, dataset_options, signal_options, features, like, output, progress
+            data, table_options, dataset_options, signal_options, features, like, output, progress, has_alarm
         )
         trained = trainer.train(
             dataset,
@@ -127,6 +128,7 @@ def train(
             top=top,
             cutoff=cutoff,
             min_recall=min_recall,
+            **vars(alarm_options),
             optimize=optimize,
             admit=budget.admit if budget else None,
             progress=progress,

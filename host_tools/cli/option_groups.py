@@ -10,7 +10,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from ...trainer.errors import InputError
-from .options import BoardName, CompilerName, EmulatorName, Group, Header, Negative, Optimize, Positive, Seed
+from .options import (
+    BoardName,
+    CompilerName,
+    EmulatorName,
+    Group,
+    Header,
+    Interval,
+    Negative,
+    Optimize,
+    Positive,
+    Seed,
+)
 
 if TYPE_CHECKING:
     from ...trainer.data.dataset import Dataset
@@ -117,10 +128,10 @@ class DatasetGroup:
     balance: Annotated[bool, Option("--balance", help="Fit on equally many rows of each class.")] = False
     seed: Seed = 0
 
-    def load(self, table: "Table", features: list[str] | None = None, like: Path | None = None) -> "Dataset":
+    def load(self, table: "Table", **more: Any) -> "Dataset":
         from ...trainer.data.loading import load_dataset
 
-        return load_dataset(table, **vars(self), features=features, like=like)
+        return load_dataset(table, **vars(self), **more)
 
 
 @dataclass(frozen=True)
@@ -134,7 +145,9 @@ class SignalGroup:
     hop: Annotated[
         str | None, Option(metavar="N|1.28s", help="From one window's end to the next. Default: the window.")
     ] = None
-    rate: Annotated[float | None, Option(metavar="HZ", help="Samples per second.")] = None
+    rate: Annotated[
+        float | None, Option(metavar="HZ", help="Samples per second, or for an alarm on a table, rows.")
+    ] = None
     time: Annotated[
         str | None, Option(metavar="COL", help="The samples' times, which show rate and gaps.")
     ] = None
@@ -145,6 +158,31 @@ class SignalGroup:
         list[str] | None,
         Option(metavar="A,B", help="The channels to choose from. Default: every measurement."),
     ] = None
+
+
+@dataclass(frozen=True)
+class AlarmGroup:
+    """The keywords of `train` and `tune` that describe an alarm."""
+
+    alarm: Annotated[
+        str | None,
+        Option(metavar="K/N", help="Raise an alarm when K of the last N results are positive, or none."),
+    ] = None
+    alarm_on: Annotated[
+        list[str] | None,
+        Option(metavar="CLASS", help="Of several classes, one that raises it. Repeat it, or use commas."),
+    ] = None
+    refractory: Annotated[
+        str | None,
+        Option(metavar="30s|N", help="The least time, or samples or rows, from one alarm to the next."),
+    ] = None
+    max_false_alarms: Annotated[
+        float | None,
+        Option(
+            metavar="PER_HOUR", help="Choose the threshold, K and N to find the most events at this rate."
+        ),
+    ] = None
+    interval: Interval = None
 
 
 @dataclass(frozen=True)

@@ -49,11 +49,21 @@ EmulatorName = Annotated[
     str | None, Option(metavar="E", help="unicorn, qemu, renode or simavr. Default: the first one found.")
 ]
 MaxRam = Annotated[int | None, Option(min=1, metavar="BYTES", help="The budget for RAM, without the stack.")]
+MinRecall = Annotated[
+    float | None, Option(metavar="R", help="Set the threshold to find this share of positives.")
+]
+Interval = Annotated[
+    str | None,
+    Option(metavar="COL", help="For an alarm on rows at no fixed rate: the time to the next, as rr_ms."),
+]
+ModelsTarget = Annotated[
+    str | None, Option(metavar="COL", help="The column to predict. Default: as in training.")
+]
 ModelsRate = Annotated[
-    float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model.")
+    float | None, Option(metavar="HZ", help="Samples per second in DATA, for a signal model or an alarm.")
 ]
 ModelsTime = Annotated[str | None, Option(metavar="COL", help="The samples' times. Default: as in training.")]
 ModelsRecording = Annotated[
     str | None,
-    Option(metavar="COL", help="Tells a signal model's recordings apart. Default: as in training."),
+    Option(metavar="COL", help="Tells the recordings of one table apart. Default: as in training."),
 ]

@@ -11,10 +11,12 @@ from .option_groups import TableGroup
 from .options import (
     DataFile,
     Group,
+    Interval,
     Json,
     ModelFile,
     ModelsRate,
     ModelsRecording,
+    ModelsTarget,
     ModelsTime,
     Negative,
     OutputFile,
@@ -29,15 +31,14 @@ def evaluate(
     data: DataFile,
     table_options: TableGroup,
     by: Annotated[str | None, Option(metavar="COL", help="Also score each subgroup of this column.")] = None,
-    target: Annotated[
-        str | None, Option(metavar="COL", help="The column to predict. Default: as in training.")
-    ] = None,
+    target: ModelsTarget = None,
     positive: Positive = None,
     negative: Negative = None,
     group: Group = None,
     rate: ModelsRate = None,
     time: ModelsTime = None,
     recording: ModelsRecording = None,
+    interval: Interval = None,
     report: Report = None,
     as_json: Json = False,
 ) -> None:
@@ -64,6 +65,7 @@ def evaluate(
             rate=rate,
             time=time,
             recording=recording,
+            interval=interval,
             progress=progress,
         )
     if report:
@@ -86,12 +88,13 @@ def predict(
     time: ModelsTime = None,
     recording: ModelsRecording = None,
     group: Annotated[
-        str | None, Option(metavar="COL", help="The subjects of a signal model. Default: as in training.")
+        str | None,
+        Option(metavar="COL", help="The subjects, for a signal model or an alarm. Default: as in training."),
     ] = None,
     output: OutputFile = None,
     as_json: Json = False,
 ) -> None:
-    """Write each row's or window's label, score and probability, or its value, and its flags as CSV.
+    """Write each row's or window's label, score and probability, or its value, its flags and any alarm as CSV.
 
     Example: firmfit predict heart.json new.csv --keep patient_id -o predictions.csv
     """

@@ -7,6 +7,7 @@ from ...trainer.evaluation.evaluating import Evaluation, Figures
 from ...trainer.model.model import Model
 from ...trainer.tasks.protocol import Task
 from ...trainer.tasks.registry import task_of_head
+from .alarm_report import evaluation_alarm_blocks, evaluation_alarm_object
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
 from .signal_evaluation import recording_blocks, signal_fields, signal_opening
@@ -27,6 +28,7 @@ def evaluation_object(model: Model, found: Evaluation) -> dict[str, Any]:
         "group": found.group,
         "subjects": found.subjects,
         **(signal_fields(model, found.signals) if found.signals else {}),
+        "alarm": evaluation_alarm_object(model, found.alarms),
         "flagged": found.flagged,
         "unlabelled": found.unlabelled,
         "warnings": found.warnings,
@@ -52,7 +54,8 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
     blocks: list[Block] = [
         Paragraph(signal_opening(found, found.signals) if found.signals else _opening(found)),
         *warnings(found.warnings),
-        Heading("Metrics"),
+        *evaluation_alarm_blocks(model, found.alarms),
+        Heading(f"Metrics of single {found.noun}s" if found.alarms else "Metrics"),
         Grid(["", "here (95% confidence interval)", "cross-validated in training"], metrics),
     ]
     if found.overall.no_result:

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from ...trainer.model.model import Model
+from .alarm_report import UNITS, training_alarm_blocks
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .train_report import bound_block, common_fields, cost_blocks, left_out_blocks, metric_blocks
 
@@ -13,8 +14,6 @@ if TYPE_CHECKING:  # these are slow to import
     from ...trainer.learning.training import SignalTraining
     from ...trainer.recordings.study import Study
     from ..checks.cost import Cost
-
-_UNITS = {"subject": "subjects", "recording": "recordings", "block": "blocks of time"}
 
 
 def study_blocks(study: Study) -> list[Block]:
@@ -92,7 +91,8 @@ def signal_training_blocks(training: SignalTraining, study: Study, cost: Cost | 
         Paragraph(f"{scorer}\n{model.head.describe(model.scorer)}"),
         bound_block(model),
         *_size_blocks(training, study),
-        *metric_blocks(training, study.task, where, _UNITS[study.unit_kind]),
+        *metric_blocks(training, study.task, where, UNITS[study.unit_kind]),
+        *training_alarm_blocks(model, training.alarm),
         *warnings(model.origin.warnings),
         *cost_blocks(cost, " per hop"),
     ]
@@ -107,7 +107,7 @@ def signal_training_object(training: SignalTraining, study: Study, cost: Cost | 
         "recordings": len(study.recordings),
         "windows": len(study),
         "rows": len(study.truth),
-        "folds_keep_apart": _UNITS[study.unit_kind],
+        "folds_keep_apart": UNITS[study.unit_kind],
         "features": [
             {"name": name, "description": words} for name, words in training.model.feature_words.items()
         ],

@@ -15,6 +15,7 @@ from ...trainer.methods.ranking import ColumnRank
 from ...trainer.model.model import Model
 from ...trainer.tasks.protocol import Task
 from ..heads import host_head
+from .alarm_report import training_alarm_blocks, training_alarm_object
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
 from .tasks import task_report
 from .tasks.shared import interval_object
@@ -117,7 +118,7 @@ def training_blocks(training: TableTraining, data: Dataset, cost: Cost | None) -
         (row["name"], row["kind"], row["field"], f"{row[merit]:.3f}") for row in _input_rows(training, data)
     ]
     where = f" on {training.evaluated_rows:,} rows" if training.evaluated_rows < len(data) else ""
-    if data.ordered:
+    if model.origin.settings.get("ordered"):
         where += " in blocks of time"
     blocks = [
         *dataset_blocks(data),
@@ -131,6 +132,7 @@ def training_blocks(training: TableTraining, data: Dataset, cost: Cost | None) -
         *model_blocks(model),
         bound_block(model),
         *metric_blocks(training, data.task, where, None if data.group is None else f'"{data.group}"'),
+        *training_alarm_blocks(model, training.alarm),
         *warnings(model.origin.warnings),
     ]
     if training.suggestions:
@@ -153,6 +155,7 @@ def common_fields(training: Training, task: Task, cost: Cost | None) -> dict[str
         "intervals": {name: interval_object(*ends) for name, ends in training.intervals.items()},
         "metrics_without_min_recall": training.usual_metrics or None,
         "baseline": training.baseline,
+        "alarm": training_alarm_object(model, training.alarm),
         **host_head(model).parameters(),
         "bound": model.certificate.error,
         "score_iqr": model.origin.score_iqr,

@@ -17,6 +17,7 @@ from ..support.threads import map_threads
 from ..tasks.protocol import Task, Truth
 from .columns import Column
 from .features import Feature, Fill, learn_feature
+from .row_keys import AllRows
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Dataset:
     noun: str = "row"  # what a message calls one
     left_out: dict[str, str] = field(default_factory=dict)  # column: reason
     notes: list[str] = field(default_factory=list)
+    all_rows: AllRows | None = None  # until some rows are taken
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -67,6 +69,7 @@ class Dataset:
             truth=self.truth[rows],
             subjects=None if self.subjects is None else self.subjects[rows],
             other_cells=None if self.other_cells is None else self.other_cells[rows],
+            all_rows=None,
         )
 
     def values_of(self, inputs: Sequence[Input]) -> list[Floats]:

@@ -49,8 +49,7 @@ def some_of_each(strata: Ints, rows: int, seed: int) -> Ints:
 
 
 def limited(data: Dataset, rows: int = _ROWS) -> Dataset:
-    chosen = limit_rows(data.strata, data.seed, rows)
-    return data if len(chosen) == len(data) else data.take(chosen)
+    return data.take(limit_rows(data.strata, data.seed, rows))
 
 
 def _groups(data: Dataset) -> Ints:

@@ -19,6 +19,7 @@ from .columns import Column, usable_column
 from .dataset import Dataset
 from .features import Fill
 from .retraining import column_like
+from .row_keys import AllRows, RowKeys
 from .schema import ColumnSchema, Schema, as_schema
 from .subjects import find_subjects, is_id
 
@@ -39,10 +40,14 @@ def load_dataset(
     fill: Fill = "median",
     balance: bool = False,
     seed: int = 0,
+    rate: float | None = None,
+    time: str | None = None,
+    recording: str | None = None,
 ) -> Dataset:
     """Take the target and the usable columns out of a file, a `Table` or a DataFrame.
 
-    `task` is "binary", "multiclass" or "regression". By default the target column decides.
+    `task` is "binary", "multiclass" or "regression". By default the target column decides. `rate`, `time` and
+    `recording` are for an alarm, and say when the rows came.
     """
     check_choice("--fill", fill, get_args(Fill))
     check_whole("--seed", seed, 0)
@@ -63,14 +68,16 @@ def load_dataset(
     if balance and not chosen.has_classes:
         raise InputError(f"--balance is for classes, and this task is {chosen.name}.")
     labelled, truth = chosen.read(table, target)
+    keys = RowKeys(group, recording, time, rate=rate)
+    all_rows = AllRows(table, labelled, keys.or_as_in(old, table) if old and old.alarm else keys)
     if unlabelled := np.count_nonzero(~labelled):
         notes.append(f"Rows left out because {chosen.why_unread}: {unlabelled:,}.")
         table = table.take(labelled)
 
-    unused = {target, *find_columns(table, listed(drop))}
+    unused = {target, *find_columns(table, [*listed(drop), *listed(time), *listed(recording)])}
     named = find_columns(table, [input.name for input in old.inputs] if old else features)
     if clash := next((name for name in named if name in unused), None):
-        raise InputError(f'Column "{clash}" cannot be an input: it is the target, or is dropped.')
+        raise InputError(f'Column "{clash}" cannot be an input: it is the target or the time, or is dropped.')
     subjects = None
     if group is not None or not ordered:
         subjects = find_subjects(table, group, [target, *named, *declared_inputs(rules)])
@@ -106,6 +113,7 @@ def load_dataset(
         digest=digest,
         left_out=left_out,
         notes=notes,
+        all_rows=all_rows,
     )
     notes += _notes_on_values(dataset)
     return dataset

@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..heads.labels import Name
 from ..heads.results import Results
 from ..model.model import Model
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from ..tables import Table
 from ..tasks.intervals import blocks_of_time
 from ..tasks.protocol import Truth
@@ -39,7 +39,7 @@ class Cases:
     parts: dict[str, Part]  # the subgroups
     group: str | None
     subjects: int | None
-    unlabelled: int
+    labelled: Bools  # which of all rows or windows they are
     warnings: list[str]
     digest: str
     signals: SignalFacts | None = None
@@ -84,7 +84,7 @@ def table_cases(
         parts={name: part(rows) for name, rows in members.items()},
         group=subjects.column if subjects else None,
         subjects=subjects.count if subjects else None,
-        unlabelled=int((~labelled).sum()),
+        labelled=labelled,
         warnings=warnings,
         digest=whole.digest,
     )

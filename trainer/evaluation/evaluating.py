@@ -8,6 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..alarms.choosing import Scored
+from ..alarms.rows import RowOrder
+from ..alarms.wishes import truths_of
+from ..data.row_keys import RowKeys
 from ..heads.labels import Name
 from ..inputs.input import Flag
 from ..model.drift import input_warnings
@@ -22,6 +26,7 @@ from ..tasks.protocol import Truth
 from ..tasks.registry import task_of_head
 from ..tasks.reliability import CalibrationBin
 from .cases import Cases, Part, table_cases
+from .following import AlarmEvaluation, evaluate_alarm, follow_rows, follow_windows
 from .options import refuse_for_tables
 
 if TYPE_CHECKING:
@@ -58,6 +63,7 @@ class Evaluation:
     margins: Floats
     values: list[Floats]
     signals: SignalFacts | None
+    alarms: AlarmEvaluation | None
 
     @property
     def noun(self) -> str:
@@ -77,29 +83,39 @@ def evaluate(
     rate: float | None = None,
     time: str | None = None,
     recording: object = None,
+    interval: str | None = None,
     progress: Progress = silent,
 ) -> Evaluation:
     """`target`, `positive` and `negative` are for data that names or spells its labels in another way.
 
     `group` names the column of subjects. By default it is that of training, or else an ID column with repeats.
     `rate`, `time` and `recording` say how to read the recordings of a signal model. Where those are arrays,
-    `target`, `group` and `recording` are too, with an entry per sample or per recording.
+    `target`, `group` and `recording` are too, with an entry per sample or per recording. With `interval`,
+    they also say when the rows of a table came, if the model has an alarm.
     """
     model = as_model(model)
     reading = {"rate": rate, "time": time, "recording": recording}
     options: dict[str, Any] = {"target": target, "group": group}
     options |= {"positive": listed(positive), "negative": listed(negative)}
-    refuse_for_tables(model, **reading)
+    refuse_for_tables(model, **reading, interval=interval)
+    truths, scored = truths_of(model.alarm.labels) if model.alarm else [], None
     if model.front_end is None:
-        return _score(model, table_cases(model, as_table(data), by=by, **options))
+        table = as_table(data)
+        cases = table_cases(model, table, by=by, **options)
+        if model.alarm:
+            order = RowOrder.for_model(model, table, RowKeys.of(group, recording, time, interval, rate))
+            scored = follow_rows(model, table, order, cases.labelled, cases.truth, truths)
+        return _score(model, cases, scored)
     from .window_cases import window_cases
     from .windowing import windowed
 
     found = windowed(model, data, progress, labelled=True, keep=listed(by), **options, **reading)
-    return _score(model, window_cases(model, found, by))
+    if model.alarm:
+        scored = follow_windows(model, found, truths, interval, progress)
+    return _score(model, window_cases(model, found, by), scored)
 
 
-def _score(model: Model, cases: Cases) -> Evaluation:
+def _score(model: Model, cases: Cases, scored: Scored | None) -> Evaluation:
     task, truth, results = task_of_head(model.head), cases.truth, cases.results
     margins = model.margins(results)
 
@@ -125,11 +141,12 @@ def _score(model: Model, cases: Cases) -> Evaluation:
             input.name: {str(flag.name).lower(): int(np.count_nonzero(status == flag)) for flag in Flag}
             for input, status in zip(model.inputs, model.screen(cases.values)[1], strict=True)
         },
-        unlabelled=cases.unlabelled,
+        unlabelled=int(np.count_nonzero(~cases.labelled)),
         warnings=warnings,
         data_sha256=cases.digest,
         truth=truth,
         margins=margins,
         values=cases.values,
         signals=cases.signals,
+        alarms=None if scored is None else evaluate_alarm(model, scored),
     )

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data.loading import find_columns
+from ..data.row_keys import RowKeys
 from ..heads.results import Results
 from ..model.drift import input_warnings
 from ..model.model import Model, as_model
+from ..signals.alarm import alarm_columns
 from ..signals.front_end import NO_FEATURE
 from ..support.arrays import Values
 from ..support.files import PathLike
@@ -47,21 +49,31 @@ def predict(
     """With `integer`, scores and terms are the device's own.
 
     A signal model gives a row per window. `rate`, `time`, `recording` and `group` say how to read its recordings.
+    For a table model with an alarm, they say where that restarts.
     """
     model = as_model(model)
     reading = {"rate": rate, "time": time, "recording": recording, "group": group}
     refuse_for_tables(model, **reading)
     if model.front_end is None:
-        return _of_table(model, as_table(data), integer, explain, listed(keep))
+        keys = RowKeys.of(group, recording, time, None, rate)
+        return _of_table(model, as_table(data), keys, integer, explain, listed(keep))
     from .windowing import windowed
 
     return _of_windows(model, windowed(model, data, progress, keep=listed(keep), **reading), integer, explain)
 
 
-def _of_table(model: Model, table: Table, integer: bool, explain: bool, keep: Sequence[str]) -> Predictions:
+def _of_table(
+    model: Model, table: Table, keys: RowKeys, integer: bool, explain: bool, keep: Sequence[str]
+) -> Predictions:
     values = model.read(table)
     results = model.results_of(values, integer=integer)
     columns: dict[str, Any] = model.columns(results)
+    if model.alarm:
+        from ..alarms.rows import RowOrder
+
+        order = RowOrder.for_model(model, table, keys)
+        states = model.alarm_states(results.take(order.rows), order.restarts)
+        columns |= alarm_columns(order.restored(states))
     if explain:
         columns |= _explanation(model, values, results)
     kept = {name: table.text(name) for name in find_columns(table, keep)}
@@ -72,6 +84,8 @@ def _of_windows(model: Model, found: Windowed, integer: bool, explain: bool) -> 
     study, results = found.study, model.window_results(found.windows, integer=integer)
     names = np.array([recording.name for recording in study.recordings], dtype=object)
     columns: dict[str, Any] = {"recording": names[study.recording], "end": study.end} | model.columns(results)
+    if model.alarm:
+        columns |= alarm_columns(model.alarm_states(results, study.restarts))
     if explain:
         for input, features in zip(model.inputs, found.windows.features.T, strict=True):
             columns[f"feature_{input.name}"] = np.where(features == NO_FEATURE, None, features.astype(object))

@@ -73,7 +73,7 @@ def window_cases(model: Model, found: Windowed, by: str | None) -> Cases:
         parts=parts,
         group=study.columns["group"] if are_subjects else None,
         subjects=facts.units if are_subjects else None,
-        unlabelled=int((~labelled).sum()),
+        labelled=labelled,
         warnings=study.warnings,
         digest=study.digest,
         signals=facts,

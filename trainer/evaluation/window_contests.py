@@ -16,10 +16,9 @@ from ..fitting.settings import AUTO
 from ..learning.assembling import signal_model
 from ..learning.candidates import as_dataset, compute
 from ..learning.shortlisting import shortlist
-from ..learning.training import task_of
 from ..methods import METHODS
 from ..recordings.folds import folds
-from ..recordings.study import Study
+from ..recordings.study import Study, task_of
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress
 from .contests import Contest

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import get_args
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from ..alarms.wishes import AlarmWishes
+from ..errors import InputError
+from ..model.float_model import FloatModel
 from ..model.model import Model, Optimize
+from ..support.arrays import Floats
 from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress
 from ..tasks.protocol import Task
 from .admission import Admission, Admit
+from .alarming import Alarming, AlarmTraining, Armed, Watched
 from .search import Search
 from .settings import Setting
 
@@ -25,6 +31,8 @@ class Wishes:
     optimize: Optimize | None
     admit: Admit | None
     progress: Progress
+    alarm: AlarmWishes | None = None
+    interval: str | None = None
 
     def check(self, task: Task) -> None:
         check_min_recall(self.min_recall)
@@ -32,6 +40,10 @@ class Wishes:
             check_choice("--optimize", self.optimize, get_args(Optimize))
         if self.min_recall is not None:
             task.require_two_classes("--min-recall")
+        if self.min_recall is not None and self.alarm and self.alarm.max_false_alarms is not None:
+            raise InputError("--min-recall and --max-false-alarms both set the threshold. Give only one.")
+        if self.interval is not None and self.alarm is None:
+            raise InputError("--interval tells an alarm the time. Give --alarm or --max-false-alarms too.")
 
 
 @dataclass(frozen=True)
@@ -44,6 +56,7 @@ class Training:
     usual_metrics: dict[str, float]  # at the threshold that `min_recall` replaced
     baseline: dict[str, float]  # of always giving the same answer
     evaluated_rows: int
+    alarm: AlarmTraining | None
 
 
 @dataclass(frozen=True)
@@ -59,28 +72,53 @@ class _Nested:
 
 def choose_and_test(
     search: Search,
-    build: Callable[[Setting], Model],
+    make: Callable[[Setting, FloatModel], Model],
     wishes: Wishes,
     warn: Callable[[Model, Mapping[str, float]], list[str]],
+    watched: Watched | None,
 ) -> Training:
     """The metrics come from repeating the whole choice inside each fold. `warn` is given them, and the model."""
     data, admit, progress = search.data, wishes.admit, wishes.progress
     inner = [search.inside(fold) for fold in range(len(search.trials.tested))]
+    alarming = Alarming(watched, search.trials.tested) if watched else None
+
+    @cache
+    def fit(own: Search, setting: Setting) -> Armed:
+        fitted = own.fit(setting, wishes.min_recall)
+        return alarming.arm(own, setting, fitted) if alarming else Armed(fitted)
+
+    def build(setting: Setting) -> Model:
+        armed = fit(search, setting)
+        return make(setting, armed.fitted).model_copy(update={"alarm": armed.alarm})
+
     admission = Admission(build, admit, data.outputs, progress)
     with threadpool_limits(1):  # the matrices are small, and BLAS's threads only wait for each other
         _run_trials([search, *inner], every_setting=admit is not None)
         progress("Fitting the model", 0, 1)
-        model = admission.models[admission.choose(search)]
+        winner = admission.choose(search)
+        model, choice = admission.models[winner], fit(search, winner).choice
+        if choice:
+            choice.require_met()
         # Without a budget, the folds' choices are not built: that would take long, and seldom fail.
         chosen = [admission.choose(own) if admit else admission.favourite(own) for own in inner]
-        nested = _cross_validate(search, list(zip(inner, chosen, strict=True)), wishes.min_recall)
+        choices = list(zip(inner, chosen, strict=True))
+        folds = [fit(own, setting) for own, setting in choices]
+        usual = [own.fit(setting) for own, setting in choices if wishes.min_recall is not None]
+        nested = _cross_validate(search, [armed.fitted for armed in folds], usual, wishes.min_recall)
+        alarm = AlarmTraining(alarming.test(folds), choice) if alarming else None
     warnings = [*warn(model, nested.metrics), *model.origin.warnings, *nested.cautions]
+    metrics, settings = nested.metrics, model.origin.settings
+    if alarm:
+        warnings += alarm.cautions
+        metrics, settings = metrics | alarm.metrics, settings | alarm.settings
     if admission.failures:
         failed, problem = next(iter(admission.failures.items()))
         warnings.append(
             f"A model of the method {failed.method} was passed over, and may be better. {problem}"
         )
-    origin = model.origin.model_copy(update={"metrics": nested.metrics, "warnings": tuple(warnings)})
+    origin = model.origin.model_copy(
+        update={"metrics": metrics, "settings": settings, "warnings": tuple(warnings)}
+    )
     return Training(
         model=model.model_copy(update={"origin": origin, "optimize": wishes.optimize or model.optimize}),
         metrics=nested.metrics,
@@ -88,6 +126,7 @@ def choose_and_test(
         usual_metrics=nested.usual_metrics,
         baseline=data.task.baseline(data.truth),
         evaluated_rows=nested.rows,
+        alarm=alarm,
     )
 
 
@@ -101,21 +140,22 @@ def _run_trials(searches: Sequence[Search], every_setting: bool) -> None:
 
 
 def _cross_validate(
-    whole: Search, choices: Sequence[tuple[Search, Setting]], min_recall: float | None
+    whole: Search, models: Sequence[FloatModel], usual: Sequence[FloatModel], min_recall: float | None
 ) -> _Nested:
-    """Given the search inside each fold, and what it chose."""
-    if not choices:
+    """Given what the search inside each fold gave, and if there is a `min_recall`, what it gave without."""
+    if not models:
         return _Nested(
             [f"There are too few {whole.data.noun}s or groups to cross-validate, so its accuracy is unknown."]
         )
     trials, task = whole.trials, whole.data.task
-    truths, margins, usual_margins = [], [], []
-    for (search, setting), tested in zip(choices, trials.tested, strict=True):
-        model, test = search.fit(setting, min_recall), trials.data.take(tested)
-        truths.append(test.truth)
-        margins.append(model.margins(test.values_of(model.inputs)))
-        if min_recall is not None:
-            usual_margins.append(search.fit(setting).margins(test.values_of(model.inputs)))
+    tests = [trials.data.take(tested) for tested in trials.tested]
+
+    def margins_of(fitted: Sequence[FloatModel]) -> list[Floats]:
+        return [
+            model.margins(test.values_of(model.inputs)) for model, test in zip(fitted, tests, strict=True)
+        ]
+
+    truths, margins = [test.truth for test in tests], margins_of(models)
     metrics, subjects = task.metrics_of_folds(truths, margins), trials.draws
     rows = np.concatenate(trials.tested)
     estimates = task.estimates(
@@ -130,6 +170,6 @@ def _cross_validate(
         cautions=cautions,
         metrics=metrics,
         intervals={name: (estimate.low, estimate.high) for name, estimate in estimates.items()},
-        usual_metrics=task.metrics_of_folds(truths, usual_margins) if usual_margins else {},
+        usual_metrics=task.metrics_of_folds(truths, margins_of(usual)) if usual else {},
         rows=len(rows),
     )

@@ -48,6 +48,11 @@ class Search:
     def sample(self) -> Sample:
         return self.data.clean()
 
+    @property
+    def own_folds(self) -> list[int]:
+        """Those whose rows it may see."""
+        return [fold for fold in range(len(self.trials.tested)) if fold not in self._hidden]
+
     # Choosing
 
     def best(self, among: Sequence[Setting] | None = None) -> Setting:
@@ -72,11 +77,9 @@ class Search:
     @cached_property
     def _folds(self) -> list[int]:
         """Empty when there are too few rows."""
-        every = range(len(self.trials.tested))
         if not self._hidden:
-            return list(every)
-        others = [fold for fold in every if fold not in self._hidden]
-        own = [fold for fold in others if self.trials.can_leave_out(self._hidden | {fold})]
+            return self.own_folds
+        own = [fold for fold in self.own_folds if self.trials.can_leave_out(self._hidden | {fold})]
         return own if len(own) >= _FEWEST_FOLDS and self._can_score(own) else []
 
     @cached_property
@@ -139,6 +142,15 @@ class Search:
             score_bits=like.integer.scorer.bits if like else None,
         )
 
+    def without_each_fold(self, setting: Setting) -> dict[int, Candidate]:
+        """Empty when there are too few rows."""
+        self.trials.run(self._requests([setting], self._folds), "Cross-validating")
+        return {fold: self.trials.get(self._hidden | {fold}, setting).candidate for fold in self._folds}
+
+    def methods_threshold(self, setting: Setting) -> float:
+        """What brings the scores of those candidates to the scale of its own fit."""
+        return self._candidate(setting).fit.threshold or 0
+
     def _candidate(self, setting: Setting) -> Candidate:
         if self._hidden:
             self.trials.run(self._requests([setting], [*self._hidden]), "Cross-validating")
@@ -154,15 +166,15 @@ class Search:
             scores, truth = self._out_of_fold(setting)
             answered = ~np.isnan(scores).reshape(len(truth), -1).any(axis=1)
             if answered.any() and task.can_fit(truth[answered]):
-                return task.fit_head(scores + (fit.threshold or 0), truth, fit.threshold, min_recall)
+                return task.fit_head(
+                    scores + self.methods_threshold(setting), truth, fit.threshold, min_recall
+                )
         scores = fit.scorer.score([self.sample.features[column].values for column in fit.columns])
         return task.fit_head(scores, self.sample.truth, fit.threshold, min_recall)
 
     def _out_of_fold(self, setting: Setting) -> tuple[Floats, Truth]:
         trials, scores = self.trials, []
-        trials.run(self._requests([setting], self._folds), "Cross-validating")
-        for fold in self._folds:
-            candidate = trials.get(self._hidden | {fold}, setting).candidate
+        for fold, candidate in self.without_each_fold(setting).items():
             values = trials.values(fold, candidate.fit.columns)
             scores.append(candidate.scores(*screen_all(candidate.inputs, values)))
         return np.concatenate(scores), np.concatenate([trials.truth(fold) for fold in self._folds])

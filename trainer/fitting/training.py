@@ -17,6 +17,7 @@ from .nested import Training, Wishes, choose_and_test
 from .search import Search
 from .settings import Setting, check_settings, grid
 from .trials import Trials
+from .watching import watch_rows
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,14 @@ def train_on_table(
     data: Dataset, method: str, top: int | None, cutoff: str | None, wishes: Wishes
 ) -> TableTraining:
     wishes.check(data.task)
+    watched, remembered = None, dict[str, str | float]()
+    if wishes.alarm:
+        data, watched, remembered = watch_rows(data, wishes.alarm, wishes.interval)
     settings = _settings(data, method, top, cutoff, has_budget=wishes.admit is not None)
     search = Search(data, settings, Trials.of(data, wishes.progress, may_spawn=True))
 
-    def build(setting: Setting) -> Model:
-        return make_model(data, setting, search.fit(setting, wishes.min_recall), wishes.name)
+    def make(setting: Setting, fitted: FloatModel) -> Model:
+        return make_model(data, setting, fitted, wishes.name, remembered)
 
     @cache
     def merits(*names: str) -> dict[str, float]:
@@ -46,7 +50,7 @@ def train_on_table(
             found += data.task.too_good(metrics, merits(*(input.name for input in model.inputs)))
         return found
 
-    training = choose_and_test(search, build, wishes, warn)
+    training = choose_and_test(search, make, wishes, warn, watched)
     return TableTraining(
         **vars(training),
         input_merits=merits(*(input.name for input in training.model.inputs)),
@@ -59,8 +63,11 @@ def choices_of(setting: Setting, fitted: FloatModel) -> dict[str, bool | int | f
     return {**dict(setting.options), "features": len(fitted.inputs)}
 
 
-def make_model(data: Dataset, setting: Setting, fitted: FloatModel, name: str) -> Model:
+def make_model(
+    data: Dataset, setting: Setting, fitted: FloatModel, name: str, remembered: Mapping[str, str | float] = {}
+) -> Model:
     choices = choices_of(setting, fitted) | {"seed": data.seed, "fill": data.fill, "balance": data.balance}
+    choices |= remembered
     if data.group is not None:
         choices["group"] = data.group
     if data.ordered:

@@ -41,7 +41,7 @@ class Results:
             np.concatenate(by_class) if by_class else None,
         )
 
-    def take(self, chosen: Bools) -> Self:
+    def take(self, chosen: Bools | Ints) -> Self:
         by_class = None if self.class_scores is None else self.class_scores[chosen]
         return type(self)(self.score[chosen], self.label[chosen], self.flags[chosen], by_class)
 

@@ -17,13 +17,21 @@ from ..signals.words import feature_names
 
 
 def signal_model(
-    study: Study, data: Dataset, features: Sequence[Feature], setting: Setting, fitted: FloatModel, name: str
+    study: Study,
+    data: Dataset,
+    features: Sequence[Feature],
+    setting: Setting,
+    fitted: FloatModel,
+    name: str,
+    interval: str | None = None,
 ) -> Model:
     """`data` has a column for each of the `features`, and `fitted` takes some of them."""
     front_end = _front_end(study, [features[int(input.name)] for input in fitted.inputs])
     names = feature_names(front_end.features, front_end.channels)
     inputs = [feature_input(own, input.high) for own, input in zip(names, fitted.inputs, strict=True)]
     choices = choices_of(setting, fitted) | {"seed": study.seed} | study.columns
+    if interval is not None:
+        choices["interval"] = interval
     return quantise(
         replace(fitted, inputs=inputs, fixed_grids=names, front_end=front_end),
         data.values_of(fitted.inputs),

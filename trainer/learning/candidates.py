@@ -1,7 +1,7 @@
 """A study's labelled windows as a table, with a column for each of some features of the bank."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..signals.features import Feature
 from ..signals.front_end import feature_input
 from ..signals.reference import Reference
 from ..signals.streams import Scaling
-from ..support.arrays import Bools, Ints
+from ..support.arrays import Bools, Floats, Ints
 from ..support.progress import Progress
 
 
@@ -29,13 +29,26 @@ class Candidates:
     values: NDArray[np.int16]  # a column per feature
     stuck: Bools  # a column per channel: whether it is stuck, although it may not be
 
+    def column(self, index: int) -> Floats:
+        """A feature of a stuck channel is missing."""
+        is_stuck = self.stuck[:, sorted(self.features[index].channels)].any(axis=1)
+        return np.where(is_stuck, np.nan, self.values[:, index])
+
 
 def compute(study: Study, features: Sequence[Feature], rows: Ints, progress: Progress) -> Candidates:
     """Only these `rows` are kept, so memory does not grow with the study."""
-    wanted = np.flatnonzero(study.labelled)[rows]
+    return replace(
+        compute_windows(study, features, np.flatnonzero(study.labelled)[rows], progress), rows=rows
+    )
+
+
+def compute_windows(
+    study: Study, features: Sequence[Feature], wanted: Ints, progress: Progress
+) -> Candidates:
+    """Here the rows are counted among all windows, with a label or without."""
     work = partial(_of_batch, Scaling(study.channels, study.window), study.hop, features, wanted)
     values, stuck = zip(*study.map(work, progress), strict=True)
-    return Candidates(features, rows, np.concatenate(values), np.concatenate(stuck))
+    return Candidates(features, wanted, np.concatenate(values), np.concatenate(stuck))
 
 
 def _of_batch(
@@ -60,7 +73,7 @@ def _of_batch(
 def as_dataset(study: Study, candidates: Candidates, chosen: Sequence[int]) -> Dataset:
     """A column for each of the `chosen` features, named by its place among them.
 
-    A feature of a stuck channel is missing. Each is required, so that its window gets no result, as on the device.
+    Each is required, so that a window with a stuck channel gets no result, as on the device.
     """
     assert study.task is not None
     scaling, columns, values = Scaling(study.channels, study.window), [], []
@@ -68,8 +81,7 @@ def as_dataset(study: Study, candidates: Candidates, chosen: Sequence[int]) -> D
         feature = candidates.features[index]
         input = feature_input(str(place), feature.top(scaling)).model_copy(update={"required": True})
         columns.append(Column(input.name, ColumnSchema(range=(0, max(1, input.high))), like=input))
-        is_stuck = candidates.stuck[:, sorted(feature.channels)].any(axis=1)
-        values.append(np.where(is_stuck, np.nan, candidates.values[:, index]))
+        values.append(candidates.column(index))
     return Dataset(
         columns,
         values,

@@ -1,16 +1,24 @@
 """From recordings to a model with a front end. Its features, too, are chosen again inside each fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from ..alarms.course import Course
+from ..alarms.windows import remembered_interval, window_course
+from ..alarms.wishes import truths_of
 from ..errors import InputError
+from ..fitting.alarming import Watched
 from ..fitting.nested import Training, Wishes, choose_and_test
 from ..fitting.search import Search
 from ..fitting.settings import Setting, check_method
+from ..model.float_model import FloatModel
 from ..model.model import Model
-from ..recordings.study import Study
+from ..recordings.study import Study, task_of
+from ..signals.alarm import Alarm
 from ..support.options import check_whole
-from ..tasks.protocol import Task
 from .assembling import signal_model
+from .candidates import compute_windows
 from .shortlisting import shortlist
 from .sizes import Size, sizes_tried
 
@@ -23,26 +31,29 @@ class SignalTraining(Training):
     unneeded_channels: list[str]
 
 
-def task_of(study: Study) -> Task:
-    if study.task is None:
-        raise InputError("These recordings were read without labels. Read them with load_recordings.")
-    return study.task
-
-
 def train_on_signals(study: Study, method: str, top: int | None, wishes: Wishes) -> SignalTraining:
     check_method(method, task_of(study))
     wishes.check(task_of(study))
     check_whole("--top", top, 1)
     if top is not None and top > _MOST_FEATURES:
         raise InputError(f"--top is {top:,}, and a front end has at most {_MOST_FEATURES} features.")
+    if wishes.alarm and wishes.interval is None and study.like:
+        wishes = replace(wishes, interval=remembered_interval(study.like, study))
+    alarm, course = _alarm_and_course(study, wishes)  # first, so that a mistake is refused before the work
     found = shortlist(study, wishes.name, top, wishes.admit, wishes.progress)
     search = Search(found.data, found.settings(method), found.trials)
 
-    def build(setting: Setting) -> Model:
-        fitted = search.fit(setting, wishes.min_recall)
-        return signal_model(study, found.data, found.features, setting, fitted, wishes.name)
+    def make(setting: Setting, fitted: FloatModel) -> Model:
+        return signal_model(study, found.data, found.features, setting, fitted, wishes.name, wishes.interval)
 
-    training = choose_and_test(search, build, wishes, lambda model, metrics: found.cautions)
+    watched = None
+    if wishes.alarm and alarm and course:
+        every = compute_windows(study, found.features, np.arange(len(study)), wishes.progress)
+        sampled = np.flatnonzero(study.labelled)[found.tested_rows]
+        watched = Watched(
+            wishes.alarm, alarm, course, lambda input: every.column(int(input.name)), sampled, study.units
+        )
+    training = choose_and_test(search, make, wishes, lambda model, metrics: found.cautions, watched)
     front_end = training.model.front_end
     assert front_end is not None
     used = {front_end.channels[index].name for index in front_end.used}
@@ -51,3 +62,12 @@ def train_on_signals(study: Study, method: str, top: int | None, wishes: Wishes)
         sizes=sizes_tried(search, found.costs),
         unneeded_channels=[channel.name for channel in study.channels if channel.name not in used],
     )
+
+
+def _alarm_and_course(study: Study, wishes: Wishes) -> tuple[Alarm | None, Course | None]:
+    if wishes.alarm is None:
+        return None, None
+    alarm = wishes.alarm.alarm(study.rate, study.hop)
+    course = window_course(study, truths_of(alarm.labels), wishes.interval, wishes.progress)
+    wishes.alarm.check_course(course)
+    return alarm, course

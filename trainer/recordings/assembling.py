@@ -143,9 +143,9 @@ def assemble(
         left_out=left_out,
         like=like,
         seed=int(seed),
-        _shelves=cuts.shelves,
+        shelves=cuts.shelves,
         _prefers_processes=source.prefers_processes,
-        _labeller=labeller,
+        labeller=labeller,
         _digest=source.table or survey.digest,
     )
 

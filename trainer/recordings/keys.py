@@ -130,23 +130,30 @@ def _filled_codes(table: Table, name: str, thing: str) -> Ints:
 
 def split(table: Table, keys: Keys) -> tuple[Table, list[Recording]]:
     """The table with each recording's rows together, and the recordings in order of first appearance."""
+    order, recordings = find_recordings(table, keys)
+    return table if order is None else table.take(order), recordings
+
+
+def find_recordings(table: Table, keys: Keys) -> tuple[Ints | None, list[Recording]]:
+    """The order of rows that brings each recording's together, or None if they are."""
     if not keys.names:
-        return table, [Recording(table.source, None, len(table))]
+        return None, [Recording(table.source, None, len(table))]
     starts = np.flatnonzero(np.any([table.changes(name) for name in keys.names], axis=0))
     lengths, pieces = np.diff(starts, append=len(table)), table.take(starts)
     codes = [
         _filled_codes(pieces, name, "subject" if name == keys.group else "recording") for name in keys.names
     ]
     recording_of = _in_order_of_appearance(codes)
+    order = None
     if (np.diff(recording_of) < 0).any():
-        table = table.take(np.argsort(np.repeat(recording_of, lengths), kind="stable"))
+        order = np.argsort(np.repeat(recording_of, lengths), kind="stable")
 
     firsts = pieces.take(np.unique(recording_of, return_index=True)[1])
     subjects = subjects_of(firsts, keys.group) if keys.group else None
     columns = [firsts.text(name) for name in keys.recording or keys.names]
     names = ["/".join(cell.strip() for cell in cells) for cells in zip(*columns, strict=True)]
     samples = np.bincount(recording_of, lengths).astype(np.int64).tolist()
-    return table, [
+    return order, [
         Recording(name, subjects[index] if subjects else None, samples[index])
         for index, name in enumerate(names)
     ]

@@ -10,13 +10,13 @@ import pandas as pd
 
 from ..errors import InputError
 from ..heads.labels import Name
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, covered
 from ..support.privacy import FEWEST_ROWS
 from ..tables import Table, as_table, category_key
 from ..tables.cells import quoted
 from ..tasks.protocol import Task
 from ..tasks.regression.codes import looks_like_code
-from .samples import Marks, covered
+from .samples import Marks
 
 _MOST_NUMBERS = 100  # of one part; more are amounts, and so many of them show how they are spread
 _MOST_ROWS = 200_000  # of the table that a task is shown

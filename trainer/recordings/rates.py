@@ -71,7 +71,7 @@ def settle_rate(clocks: Sequence[Clock], given: float | None, models: float | No
     measured: list[tuple[str, float, Pace]] = []
     for clock in clocks:
         if clock.timing and clock.timing.paces:
-            unit = clock.timing.unit or _unit(clock.source, clock.timing, rate)
+            unit = time_unit(clock.source, clock.timing, rate.hertz if rate else None)
             for pace in clock.timing.paces:
                 where = (
                     clock.source
@@ -110,13 +110,15 @@ def _check(rate: _Rate, claim: str, hertz: float, tolerance: float) -> None:
         )
 
 
-def _unit(source: str, timing: Timing, rate: _Rate | None) -> float:
-    """In seconds, of a column that does not show it."""
+def time_unit(source: str, timing: Timing, rate: float | None) -> float:
+    """In seconds. Where the column does not show it, the rate does."""
+    if timing.unit:
+        return timing.unit
     period = float(np.median([pace.period for pace in timing.paces]))
     if rate and _COUNTS_SAMPLES.fullmatch(" ".join(words_of(timing.column))):
-        return 1 / rate.hertz
+        return 1 / rate
     if rate:
-        return min(USUAL_UNITS, key=lambda unit: abs(math.log(period * unit * rate.hertz)))
+        return min(USUAL_UNITS, key=lambda unit: abs(math.log(period * unit * rate)))
     if period <= _LONGEST_IN_SECONDS * (1 + SAME_RATE):
         return 1.0
     raise InputError(

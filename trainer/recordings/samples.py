@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..support.arrays import Bools, Ints
+from ..support.arrays import Ints
 from ..tables import Table
 
 BATCH_SAMPLES = 2**17  # few enough for a filter's streams to stay in the CPU's cache
@@ -93,12 +93,6 @@ def first_rows(recordings: Sequence[Recording]) -> Ints:
 def column_marks(table: Table, target: str) -> Marks:
     starts = np.flatnonzero(table.changes(target))
     return Marks(starts, np.append(starts[1:], len(table)), table.take(starts), table.find(target))
-
-
-def covered(starts: Ints, ends: Ints, rows: int) -> Bools:
-    """Per row, whether any of these stretches holds it."""
-    opened = np.bincount(starts, minlength=rows + 1) - np.bincount(ends, minlength=rows + 1)
-    return opened.cumsum()[:rows] > 0
 
 
 def batches(lengths: Sequence[int]) -> list[slice]:

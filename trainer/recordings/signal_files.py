@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, covered
 from ..tables import Table, as_table
 from ..tables.cells import fold, quoted
 from .rates import SAME_RATE
 from .roles import find_channels, present_columns
-from .samples import Jumps, Marks, Recording, Samples, Wanted, column_marks, covered
+from .samples import Jumps, Marks, Recording, Samples, Wanted, column_marks
 
 UNANNOTATED = "unannotated"  # the label of the time between annotations
 # What --target may call the annotations.

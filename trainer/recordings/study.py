@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..errors import InputError
 from ..model.model import Model
 from ..signals.front_end import FrontEnd, Windows
 from ..signals.streams import Channel
@@ -57,9 +58,9 @@ class Study:
     left_out: dict[str, str]  # column: reason
     like: Model | None = field(repr=False)
     seed: int
-    _shelves: Sequence[Shelf] = field(repr=False)
+    shelves: Sequence[Shelf] = field(repr=False)
+    labeller: Labeller | None = field(repr=False)
     _prefers_processes: bool = field(repr=False)
-    _labeller: Labeller | None = field(repr=False)
     _digest: Table | str = field(repr=False)  # that of a table in memory takes time, so it waits
     _last_read: dict[int, tuple[Samples, Fields, Runs]] = field(default_factory=dict, repr=False)
 
@@ -71,6 +72,12 @@ class Study:
         """The notes, but for the count of windows without a label, which is no cause for concern."""
         return [note for note in self.notes if not note.startswith(UNLABELLED)]
 
+    @property
+    def restarts(self) -> Bools:
+        """Which windows are the first of an unbroken run."""
+        follows = (np.diff(self.recording) == 0) & (np.diff(self.end) == self.hop)
+        return np.append(True, ~follows)
+
     @cached_property
     def digest(self) -> str:
         """SHA-256 of the table, or of the manifest and its files."""
@@ -78,7 +85,7 @@ class Study:
 
     def map(self, work: Callable[[list[Fields], slice], Result], progress: Progress = silent) -> list[Result]:
         """Calls `work(runs, windows)` for batches of whole recordings, where those runs yield those windows."""
-        shelves = [shelf for shelf in self._shelves if shelf.windows]
+        shelves = [shelf for shelf in self.shelves if shelf.windows]
         groups = [shelves[batch] for batch in batches([shelf.piece.rows for shelf in shelves])]
         on_group = partial(_work_on, work, self.channels)
         return list(
@@ -100,15 +107,15 @@ class Study:
 
     def stretches_of(self, recording: int) -> list[tuple[int, int, Any]]:
         """The start, end and truth of each labelled stretch, counted as `end` is. A jump in time ends one."""
-        if self._labeller is None:
+        if self.labeller is None:
             return []
         piece, first, stop, (samples, fields, _) = self._read(recording)
-        per_sample = self._labeller.per_sample(samples.marks, len(fields))[first:stop]
+        per_sample = self.labeller.per_sample(samples.marks, len(fields))[first:stop]
         jumps = piece.jumps.rows[(piece.jumps.rows > first) & (piece.jumps.rows < stop)]
         starts, ends = stretches(per_sample, jumps - first)
         labelled = ~np.isnan(per_sample[starts])
         places = piece.places(first + starts[labelled], np.array([first]))
-        truths = per_sample[starts[labelled]].astype(self._labeller.dtype)
+        truths = per_sample[starts[labelled]].astype(self.labeller.dtype)
         return list(
             zip(places.tolist(), (places + (ends - starts)[labelled]).tolist(), truths.tolist(), strict=True)
         )
@@ -116,16 +123,22 @@ class Study:
     def _read(self, recording: int) -> tuple[Piece, int, int, tuple[Samples, Fields, Runs]]:
         """The recording's part and its rows there. The last part stays, as its other recordings may come next."""
         recording = range(len(self.recordings))[recording]
-        index = bisect_right(self._shelves, recording, key=lambda shelf: shelf.recordings.start) - 1
-        shelf = self._shelves[index]
+        index = bisect_right(self.shelves, recording, key=lambda shelf: shelf.recordings.start) - 1
+        shelf = self.shelves[index]
         if (read := self._last_read.get(index)) is None:
             self._last_read.clear()
-            samples = shelf.piece.read(self.channels, self._labeller.target if self._labeller else None)
+            samples = shelf.piece.read(self.channels, self.labeller.target if self.labeller else None)
             fields = encode(samples, self.channels)
             read = samples, fields, find_runs(fields, self.channels, samples.starts, shelf.piece.jumps)
             self._last_read[index] = read
         first = int(read[0].starts[recording - shelf.recordings.start])
         return shelf.piece, first, first + self.recordings[recording].samples, read
+
+
+def task_of(study: Study) -> Task:
+    if study.task is None:
+        raise InputError("These recordings were read without labels. Read them with load_recordings.")
+    return study.task
 
 
 def _work_on(

@@ -1,13 +1,14 @@
 """The alarm: K of the last N results, raised once. It counts results and has no clock, so it needs no float form."""
 
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from ..support.arrays import INT32_MAX, Bools, Ints
+from ..support.arrays import INT32_MAX, Bools, Ints, covered
 from ..support.frozen import Frozen, require
 
 MAX_LAST = 255  # so that the device counts them in a byte
@@ -24,6 +25,14 @@ class AlarmState(IntEnum):
 
 
 States = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Alarms:
+    """Each is on from the result that raised it, up to the one before its end."""
+
+    raised: Ints
+    ends: Ints
 
 
 class Alarm(Frozen):
@@ -45,54 +54,63 @@ class Alarm(Frozen):
 
     def states(self, is_positive: Bools, is_lacking: Bools, restarts: Bools) -> States:
         """After each result. `restarts` marks the first result of each unbroken run."""
-        first = _run_firsts(restarts)
-        holds = _count_back(is_positive, self.last, first) >= self.needed
-        states = np.full(len(holds), AlarmState.QUIET, dtype=np.uint8)
-        if is_lacking.any():
-            states[self._has_no_signal(is_lacking, first)] = AlarmState.NO_SIGNAL
-        states[holds] = AlarmState.ON
-        begins, ends = stretches_where(holds, restarts)
-        raised = self._raised(begins, ends, first[begins])
-        for begin, at in zip(begins[raised > begins].tolist(), raised[raised > begins].tolist(), strict=True):
-            states[begin:at] = AlarmState.HELD
-        states[raised[raised < ends]] = AlarmState.RAISED
+        count = len(restarts)
+        begins, ends, runs = self._holding(np.flatnonzero(is_positive), run_ends_of(restarts))
+        alarms = self._raise(begins, ends, runs)
+        states = np.full(count, AlarmState.QUIET, dtype=np.uint8)
+        states[self._has_no_signal(is_lacking, restarts)] = AlarmState.NO_SIGNAL
+        states[covered(begins, ends, count)] = AlarmState.HELD
+        states[covered(alarms.raised, alarms.ends, count)] = AlarmState.ON
+        states[alarms.raised] = AlarmState.RAISED
         return states
 
-    def _has_no_signal(self, is_lacking: Bools, first: Ints) -> Bools:
+    def alarms(self, positives: Ints, run_ends: Ints) -> Alarms:
+        """Given which results are positive. Its time grows only with those, so many settings can be tried."""
+        return self._raise(*self._holding(positives, run_ends))
+
+    def _holding(self, positives: Ints, run_ends: Ints) -> tuple[Ints, Ints, Ints]:
+        """The begin and end of each stretch in which the condition holds, and the end of its run."""
+        # Any K positives in a row hold it from the newest on, until the oldest is forgotten or its run ends.
+        newest = positives[self.needed - 1 :]
+        oldest = positives[: len(newest)]
+        until = np.minimum(oldest + self.last, run_ends[oldest])
+        begins, ends = newest[newest < until], until[newest < until]
+        runs = run_ends[begins]
+        is_joined = np.zeros(len(begins) + 1, dtype=np.bool_)  # to the one before
+        is_joined[1:-1] = (begins[1:] <= ends[:-1]) & (runs[1:] == runs[:-1])
+        is_first, is_last = ~is_joined[:-1], ~is_joined[1:]
+        return begins[is_first], ends[is_last], runs[is_first]
+
+    def _raise(self, begins: Ints, ends: Ints, runs: Ints) -> Alarms:
+        """A stretch raises the alarm once the refractory time has passed, unless it is over by then."""
+        raised = begins.copy()
+        if self.refractory:
+            last_run, free_from = -1, 0
+            stretches = zip(begins.tolist(), ends.tolist(), runs.tolist(), strict=True)
+            for index, (begin, end, run) in enumerate(stretches):
+                raised[index] = at = max(begin, free_from) if run == last_run else begin
+                if at < end:
+                    last_run, free_from = run, at + self.refractory
+        return Alarms(raised[raised < ends], ends[raised < ends])
+
+    def _has_no_signal(self, is_lacking: Bools, restarts: Bools) -> Bools:
         """Too many of the last results are missing, or all of them since the restart."""
-        missing = _count_back(is_lacking, self.last, first)
-        so_far = np.arange(len(first)) - first + 1
-        no_signal: Bools = (missing > self.last - self.needed) | (missing == so_far)
+        places = np.arange(len(restarts))
+        first = np.maximum.accumulate(np.where(restarts, places, 0))
+        totals = np.append(0, is_lacking.cumsum())
+        missing = totals[1:] - totals[np.maximum(places + 1 - self.last, first)]
+        no_signal: Bools = (missing > self.last - self.needed) | (missing == places + 1 - first)
         return no_signal
 
-    def _raised(self, begins: Ints, ends: Ints, runs: Ints) -> Ints:
-        """For each stretch in which the condition holds: the result that raises the alarm, or else its end."""
-        if not self.refractory:
-            return begins
-        raised = []
-        last_run, free_from = -1, 0
-        for begin, end, run in zip(begins.tolist(), ends.tolist(), runs.tolist(), strict=True):
-            at = begin if run != last_run else min(max(begin, free_from), end)
-            if at < end:
-                last_run, free_from = run, at + self.refractory
-            raised.append(at)
-        return np.array(raised, dtype=np.int64)
+
+def run_ends_of(restarts: Bools) -> Ints:
+    """For each result, where its run has ended."""
+    borders = np.append(np.flatnonzero(restarts), len(restarts))
+    ends: Ints = borders[restarts.cumsum()]
+    return ends
 
 
-def stretches_where(chosen: Bools, restarts: Bools) -> tuple[Ints, Ints]:
-    """Where each stretch of chosen results begins, and where it has ended. None crosses a restart."""
-    continues = np.zeros(len(chosen) + 1, dtype=np.bool_)
-    continues[1:-1] = chosen[1:] & chosen[:-1] & ~restarts[1:]
-    return np.flatnonzero(chosen & ~continues[:-1]), np.flatnonzero(chosen & ~continues[1:]) + 1
-
-
-def _run_firsts(restarts: Bools) -> Ints:
-    """For each result, the first of its run."""
-    return np.maximum.accumulate(np.where(restarts, np.arange(len(restarts)), 0))
-
-
-def _count_back(chosen: Bools, last: int, first: Ints) -> Ints:
-    """How many of the last results are chosen, back to the first of the run."""
-    totals = np.append(0, chosen.cumsum())
-    counts: Ints = totals[1:] - totals[np.maximum(np.arange(1, len(chosen) + 1) - last, first)]
-    return counts
+def alarm_columns(states: States) -> dict[str, NDArray[Any]]:
+    """As `predict` and `stream` write them."""
+    names = np.array([state.name.lower() for state in AlarmState], dtype=object)
+    return {"alarm": (states == AlarmState.RAISED).astype(np.uint8), "alarm_state": names[states]}

@@ -15,3 +15,9 @@ Values = Sequence[Floats]
 Positions = Sequence[Ints]
 
 INT32_MAX = 2**31 - 1
+
+
+def covered(starts: Ints, ends: Ints, rows: int) -> Bools:
+    """Per row, whether any of these stretches holds it."""
+    opened = np.bincount(starts, minlength=rows + 1) - np.bincount(ends, minlength=rows + 1)
+    return opened.cumsum()[:rows] > 0

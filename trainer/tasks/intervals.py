@@ -89,15 +89,18 @@ class Resampling:
         return ratios, int(np.count_nonzero(denominators))
 
 
-def over_subjects(of_rows: Estimate, resampled: Floats, subjects: int) -> Estimate:
-    """The bootstrap's percentiles, taken further out for few subjects as Student's t is.
+def percentiles(resampled: Floats, subjects: int) -> tuple[float, float]:
+    """The bootstrap's, taken further out for few subjects as Student's t is. It takes two."""
+    tail = ndtr(-math.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, UPPER))
+    low, high = np.nanquantile(resampled, [tail, 1 - tail]).tolist()
+    return low, high
 
-    The interval is never narrower than that of the rows.
-    """
+
+def over_subjects(of_rows: Estimate, resampled: Floats, subjects: int) -> Estimate:
+    """Of a share. The interval is never narrower than that of the rows."""
     found = of_rows
     if subjects > 1:
-        tail = ndtr(-math.sqrt(subjects / (subjects - 1)) * stdtrit(subjects - 1, UPPER))
-        found = found.covering(*np.nanquantile(resampled, [tail, 1 - tail]).tolist())
+        found = found.covering(*percentiles(resampled, subjects))
     if subjects < _FEW_SUBJECTS or found.value in (0, 1):  # resampling shows no spread, yet there is some
         each_once = wilson(found.value, subjects)
         found = found.covering(each_once.low, each_once.high)

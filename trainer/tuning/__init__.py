@@ -1,0 +1,1 @@
+"""Another operating point for a saved model, without fitting it again."""
