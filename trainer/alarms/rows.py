@@ -124,8 +124,13 @@ def _by_time(
             f"{rate:g} Hz. The alarm counts rows, so its times differ here."
         )
     if rate is None and high - low <= _EVEN * usual:
-        rate = float(f"{1 / usual:.4g}")
+        rate = _without_jitter(usual)
     return durations, restarts | np.append(False, is_gap[:-1]), rate
+
+
+def _without_jitter(period: float) -> float:
+    """The rate. People choose a round period for slow rows, and a round rate for fast ones."""
+    return 1 / float(f"{period:.3g}") if period >= 1 else float(f"{1 / period:.3g}")
 
 
 def table_restarts(model: Model, table: Table) -> Bools:
