@@ -91,7 +91,7 @@ class Rom:
         return self._load(column, f"{self.symbol}[{index}].{column}")
 
     def _load(self, column: str, cell: str) -> str:
-        return f"{self.prefix.upper()}_{_READERS[self.columns[column].type]}({cell})"
+        return f"{self.prefix.upper()}_{_READERS[self.columns[column].type]}({self.symbol}, {cell})"
 
 
 def array(prefix: str, name: str, values: Sequence[int], notes: Sequence[str] = ()) -> Rom:

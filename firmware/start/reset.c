@@ -45,7 +45,16 @@ static void fault(void)
     for (;;) {}
 }
 
-/* No interrupt is enabled and every fault escalates, so the table ends at HardFault. */
+/*
+ * A Cortex-M0 lacks the three faults after HardFault, and their vectors are zero. That is how a
+ * micro:bit v2 tells an image for the v1, and refuses it. No interrupt is enabled, so the table ends there.
+ */
+#ifdef __thumb2__
+#define FURTHER_FAULT (uintptr_t)fault
+#else
+#define FURTHER_FAULT 0u
+#endif
 __attribute__((section(".vectors"), used)) static const uintptr_t vectors[] = {
-    (uintptr_t)_stack_top, (uintptr_t)firmfit_reset, (uintptr_t)fault, (uintptr_t)fault};
+    (uintptr_t)_stack_top, (uintptr_t)firmfit_reset, (uintptr_t)fault, (uintptr_t)fault,
+    FURTHER_FAULT, FURTHER_FAULT, FURTHER_FAULT};
 #endif

@@ -63,11 +63,11 @@ def _look(name: str, find: Callable[[], object]) -> Tool:
 
 
 def _tools(board: Board) -> BoardTools:
-    compilers = [_look(board.gcc, partial(find_compiler, board, "gcc"))]
-    if board.zig_flags is not None:
+    compilers = [_look(board.cpu.gcc, partial(find_compiler, board, "gcc"))]
+    if board.cpu.zig_flags is not None:
         compilers.append(_look("zig", partial(find_compiler, board, "zig")))
     emulators = [_look(name, partial(choose_emulator, board, name)) for name in board.emulators]
-    return BoardTools(board.name, board.cpu, compilers, emulators)
+    return BoardTools(board.name, board.cpu.name, compilers, emulators)
 
 
 def doctor() -> Findings:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from ...firmware import boards_with
+
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 _FORMATS = (
     "A CSV, TSV, xlsx, Parquet, ARFF, Stata or SAS transport file, which may be compressed. "
@@ -35,7 +37,7 @@ MaxInstructions = Annotated[
 AllowResets = Annotated[bool, Option("--allow-resets", help="Do not fail when the device resets.")]
 BoardName = Annotated[
     str | None,
-    Option(metavar="B", help="microbit (the default), nrf52840dk, stm32f4, hifive1, uno or native."),
+    Option(metavar="B", help=f"One of {', '.join(boards_with('board.c'))}. Default: microbit."),
 ]
 CompilerName = Annotated[
     str | None,

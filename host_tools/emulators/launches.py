@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -25,14 +25,15 @@ class Launch:
 
 
 def _unicorn(board: Board, counting: bool) -> Launch:
-    command = [*PYTHON_MODULE, f"{__package__}.{board.name}", "firmware.elf"]
+    (module,) = board.emulators["unicorn"].machine
+    command = [*PYTHON_MODULE, f"{__package__}.{module}", "firmware.elf"]
     if counting:
         command.append("count")
     return Launch(command)
 
 
 def _qemu(board: Board, _: bool) -> Launch:
-    program, *machine = board.emulators["qemu"].command
+    program, *machine = board.emulators["qemu"].machine
     quiet = ["-display", "none", "-monitor", "none", "-nic", "none"]
     uart = ["-serial", "tcp:127.0.0.1:{uart},nodelay=on"]
     return Launch([find_program(program), *machine, *quiet, *uart, "-kernel", "firmware.elf"])
@@ -40,6 +41,7 @@ def _qemu(board: Board, _: bool) -> Launch:
 
 def _renode(board: Board, _: bool) -> Launch:
     program = Path(find_program("renode"))
+    (description,) = board.emulators["renode"].machine
     # conda-forge's launcher relies on variables that only an activated environment has.
     prefix = program.resolve().parents[1]
     dotnet = prefix / "lib" / "dotnet"
@@ -65,20 +67,24 @@ def _renode(board: Board, _: bool) -> Launch:
             "-e",
             "; ".join(script),
         ],
-        {"board.repl": board.folder / "renode.repl", "uart.py": FOLDER / "emulators/renode_uart.txt"},
+        {"board.repl": FOLDER / "families" / description, "uart.py": FOLDER / "emulators/renode_uart.txt"},
         environment,
     )
 
 
-def _simavr(*_: object) -> Launch:
+def link_with_simavr(files: Mapping[str, bytes]) -> Path:
+    """A program for this computer, of C that calls simavr's library."""
     prefixes = [Path(prefix) for prefix in (sys.prefix, "/usr/local", "/opt/homebrew", "/usr")]
     prefix = next((prefix for prefix in prefixes if (prefix / "include/simavr/sim_avr.h").exists()), None)
     if prefix is None:
         raise MissingToolError("simavr")
     flags = ["-O2", f"-I{prefix}/include/simavr", f"-L{prefix}/lib", "-lsimavr", "-lelf"]
-    source = {"simavr_uart.c": (FOLDER / "emulators/simavr_uart.c").read_bytes()}
-    runner = find_compiler(BOARDS["native"]).link(source, flags, "Compiling the simavr runner")
-    return Launch([str(runner), "firmware.elf"], ends_on_fault=True)
+    return find_compiler(BOARDS["native"]).link(files, flags, "Compiling the simavr runner")
+
+
+def _simavr(board: Board, _: bool) -> Launch:
+    runner = link_with_simavr({"simavr_uart.c": (FOLDER / "emulators/simavr_uart.c").read_bytes()})
+    return Launch([str(runner), *board.emulators["simavr"].machine, "firmware.elf"], ends_on_fault=True)
 
 
 EMULATORS: dict[str, Callable[[Board, bool], Launch]] = {

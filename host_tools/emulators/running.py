@@ -13,13 +13,13 @@ from elftools.elf.elffile import ELFFile
 
 from ...trainer.errors import InputError, ToolError
 from ..toolchain.boards import Board
+from ..toolchain.cpus import avr_core_of
 from ..toolchain.programs import PYTHON_MODULE
 from .launches import choose_emulator, prepare
 
 _START_SECONDS = 90
 _LAST_LINES = 8
 _ELF_MAGIC = b"\x7fELF"
-_MACHINES = {"Cortex-M0": "ARM", "Cortex-M4": "ARM", "RV32IMAC": "RISC-V", "8-bit AVR": "Atmel AVR"}
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,23 @@ def _check_elf(elf: Path, board: Board) -> None:
             if not board.is_microcontroller and stream.read(len(_ELF_MAGIC)) != _ELF_MAGIC:
                 return  # this computer's programs may have another format
             content = ELFFile(stream)
-            machine, segments = content.get_machine_arch(), list(content.iter_segments("PT_LOAD"))
+            segments = list(content.iter_segments("PT_LOAD"))
             if any(len(segment.data()) < segment["p_filesz"] for segment in segments):
                 raise InputError(f"{elf} is cut short. Build or copy it again.")
     except OSError as error:
         raise InputError(f"Cannot read {elf}: {error.strerror}.") from error
     except ELFError as error:
         raise InputError(f"{elf} is not an ELF file, or not a whole one.") from error
-    if board.is_microcontroller and not machine.startswith(_MACHINES[board.cpu]):
-        raise InputError(f"{elf} is built for {machine}, and {board.name} is {board.cpu}. Check --board.")
+    if board.is_microcontroller and content["e_machine"] != board.cpu.machine:
+        machine = content.get_machine_arch()
+        raise InputError(
+            f"{elf} is built for {machine}, and {board.name} is {board.cpu.name}. Check --board."
+        )
+    if (
+        board.is_microcontroller
+        and avr_core_of(content["e_machine"], content["e_flags"]) != board.cpu.avr_core
+    ):
+        raise InputError(f"{elf} is built for another AVR than that of {board.name}. Check --board.")
     if board.flash and not any(segment["p_paddr"] in board.flash for segment in segments):
         raise InputError(f"{elf} has nothing in the flash of {board.name}. Check --board.")
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...firmware import FOLDER
 from ...trainer.errors import InputError
 from ...trainer.support.arrays import Ints
+from .cpus import ATMEGA328P, ATMEGA2560, CORTEX_M0, CORTEX_M4, RV32IMAC, THIS_COMPUTER, Cpu
 
 DEFAULT_BOARD = "microbit"
 _NANOSECONDS = 1e9  # in a second
@@ -34,18 +35,25 @@ class Counter:
 @dataclass(frozen=True)
 class Emulation:
     counter: Counter
-    command: tuple[str, ...] = ()  # QEMU's program and the options that choose its machine
+    # What tells the emulator which machine to be: QEMU's program and options, Renode's file under
+    # firmware/families, simavr's name for the chip, or the module that drives Unicorn.
+    machine: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Room:
+    """Bytes that a program may take, on a board whose compiler brings its own memory map."""
+
+    flash: int  # what the boot loader leaves
+    ram: int
 
 
 @dataclass(frozen=True)
 class Board:
     name: str
-    cpu: str
-    gcc: str
-    gcc_flags: tuple[str, ...]
-    zig_flags: tuple[str, ...] | None  # None where Zig cannot link
+    cpu: Cpu
     emulators: dict[str, Emulation] = field(default_factory=dict)  # the preferred one first
-    ram_without_map: int | None = None  # bytes
+    room: Room | None = None
 
     @property
     def folder(self) -> Path:
@@ -73,8 +81,10 @@ class Board:
 
     @property
     def ram_bytes(self) -> int | None:
+        if self.room:
+            return self.room.ram
         ram = self._region("RAM")
-        return len(ram) if ram else self.ram_without_map
+        return len(ram) if ram else None
 
     def _region(self, name: str) -> range | None:
         if self.memory_map is None:
@@ -102,63 +112,40 @@ def _qemu(
     )
 
 
-_M4_GCC = ("-mcpu=cortex-m4", "-mthumb", "-mfloat-abi=hard", "-mfpu=fpv4-sp-d16")
-_M4_ZIG = ("-target", "thumb-freestanding-eabihf", "-mcpu=cortex_m4+vfp4d16sp")
-_RENODE = Emulation(Counter("instructions", "Renode's DWT, which advances once per instruction"))
+def _renode(description: str) -> Emulation:
+    counter = Counter("instructions", "Renode's DWT, which advances once per instruction")
+    return Emulation(counter, (description,))
+
+
+def _simavr(chip: str, return_cost: int) -> Emulation:
+    counter = Counter("cycles", "Timer1 in simavr, which is cycle-accurate", return_cost=return_cost)
+    return Emulation(counter, (chip,))
+
+
+_MICROBIT_IN_UNICORN = Emulation(Counter("instructions", "Unicorn's instruction hook"), ("microbit",))
+# QEMU's first serial port is USART1, and the firmware uses USART2.
+_STM32F405_IN_QEMU = _qemu("arm", "netduinoplus2", "TIM2", options=("-serial", "null"))
 
 BOARDS = {
     board.name: board
     for board in [
         Board(
             "microbit",
-            "Cortex-M0",
-            "arm-none-eabi-gcc",
-            ("-mcpu=cortex-m0", "-mthumb"),
-            ("-target", "thumb-freestanding-eabi", "-mcpu=cortex_m0"),
+            CORTEX_M0,
             {
-                "unicorn": Emulation(Counter("instructions", "Unicorn's instruction hook")),
+                "unicorn": _MICROBIT_IN_UNICORN,
                 "qemu": _qemu("arm", "microbit", "TIMER0", shift=10, hertz=16e6),
             },
         ),
-        Board(
-            "nrf52840dk",
-            "Cortex-M4",
-            "arm-none-eabi-gcc",
-            _M4_GCC,
-            _M4_ZIG,
-            {"renode": _RENODE},
-        ),
-        Board(
-            "stm32f4",
-            "Cortex-M4",
-            "arm-none-eabi-gcc",
-            _M4_GCC,
-            _M4_ZIG,
-            # QEMU's first serial port is USART1, and the firmware uses USART2.
-            {"qemu": _qemu("arm", "netduinoplus2", "TIM2", options=("-serial", "null")), "renode": _RENODE},
-        ),
-        Board(
-            "hifive1",
-            "RV32IMAC",
-            "riscv64-unknown-elf-gcc",
-            ("-march=rv32imac", "-mabi=ilp32", "-misa-spec=2.2"),
-            ("-target", "riscv32-freestanding-none", "-mcpu=sifive_e31"),
-            {"qemu": _qemu("riscv32", "sifive_e", "mcycle")},
-        ),
-        Board(
-            "uno",
-            "8-bit AVR",
-            "avr-gcc",
-            ("-mmcu=atmega328p",),
-            None,
-            {
-                "simavr": Emulation(
-                    Counter("cycles", "Timer1 in simavr, which is cycle-accurate", return_cost=4)
-                )
-            },
-            ram_without_map=2048,
-        ),
-        Board("native", "this computer", "gcc", (), ()),
+        Board("microbit-v2", CORTEX_M4, {"renode": _renode("nrf52.repl")}),
+        Board("nrf52840dk", CORTEX_M4, {"renode": _renode("nrf52.repl")}),
+        Board("stm32f4", CORTEX_M4, {"qemu": _STM32F405_IN_QEMU, "renode": _renode("stm32f4.repl")}),
+        Board("nucleo-f411re", CORTEX_M4, {"qemu": _STM32F405_IN_QEMU}),
+        Board("hifive1", RV32IMAC, {"qemu": _qemu("riscv32", "sifive_e", "mcycle")}),
+        Board("hifive1-revb", RV32IMAC, {"qemu": _qemu("riscv32", "sifive_e,revb=true", "mcycle")}),
+        Board("uno", ATMEGA328P, {"simavr": _simavr("atmega328p", return_cost=4)}, Room(32_256, 2_048)),
+        Board("mega", ATMEGA2560, {"simavr": _simavr("atmega2560", return_cost=5)}, Room(253_952, 8_192)),
+        Board("native", THIS_COMPUTER),
     ]
 }
 
@@ -169,3 +156,13 @@ def find_board(name: str | None) -> Board:
     if name.lower() not in BOARDS:
         raise InputError(f'There is no board "{name}". The boards are {", ".join(BOARDS)}.')
     return BOARDS[name.lower()]
+
+
+def next_with_ram(board: Board, needed: int) -> Board | None:
+    """The smallest board with the same compiler and that many bytes of RAM."""
+    roomy = [
+        other
+        for other in BOARDS.values()
+        if other.cpu.gcc == board.cpu.gcc and (other.ram_bytes or 0) >= needed
+    ]
+    return min(roomy, key=lambda other: other.ram_bytes or 0, default=None)

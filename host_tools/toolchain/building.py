@@ -13,7 +13,7 @@ from ...trainer.errors import InputError, ToolError
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.files import PathLike, read_file
 from ...trainer.support.progress import Progress, silent
-from .boards import Board, find_board
+from .boards import Board, find_board, next_with_ram
 from .compilers import Compiler, find_compiler
 from .sizes import elf_footprint, symbol_size
 
@@ -22,6 +22,8 @@ _OPENING_BYTES = 500  # a header names its mode within these
 _NATIVE_FIFO_BYTES = 2**18
 _STACK_BYTES = 300  # at least, besides the state that a signal model's self-test puts there
 _PORT = "port"  # the folder of the board's own files in a build, where no model's header can replace one
+_DOES_NOT_FIT = re.compile("will not fit in region|is not within region|overflowed")  # as linkers say it
+_TABLE_TOO_LARGE = re.compile("size of (variable|array) .* is too large")
 
 
 class TooLargeError(ToolError):
@@ -52,18 +54,26 @@ class Recipe:
         try:
             return self.compiler.link(files, [*flags, *arguments], doing)
         except ToolError as error:
-            if "will not fit in region" in str(error) or "overflowed" in str(error):
-                advice = "--optimize size, a smaller model" if self.optimize == "speed" else "a smaller model"
-                raise TooLargeError(
-                    f"The firmware does not fit the memory of {self.board.name}. "
-                    f"Try {advice} or another --board.\n{error}"
+            if _DOES_NOT_FIT.search(str(error)):
+                raise self.too_large(str(error)) from error
+            if _TABLE_TOO_LARGE.search(str(error)):
+                raise self.too_large(
+                    f"One table may have at most 32,767 bytes on an AVR.\n{error}"
                 ) from error
             raise
+
+    def too_large(self, cause: str) -> TooLargeError:
+        advice = "--optimize size, a smaller model" if self.optimize == "speed" else "a smaller model"
+        return TooLargeError(
+            f"The firmware does not fit the memory of {self.board.name}. "
+            f"Try {advice} or another --board.\n{cause}"
+        )
 
     def firmware(self, files: Mapping[str, bytes], arguments: Sequence[str] = ()) -> Path:
         """Link `files`, which hold main(), with the board's start-up code and port."""
         paths = [
             *(FOLDER / "start").glob("*.h"),
+            *(FOLDER / "families").glob("*.h"),
             FOLDER / "link/firmfit_link.h",
             self.board.folder / "board.c",
         ]
@@ -120,19 +130,34 @@ def link_firmware(model: Model, recipe: Recipe, header_file: Mapping[str, bytes]
     """The verification firmware around a header that `model_header` gave."""
     main = {f"{_PORT}/main.c": (FOLDER / "start/main.c").read_bytes()}
     elf = recipe.firmware({**header_file, **link_sources(model), **main})
-    if model.front_end and recipe.board.ram_bytes:
-        _check_room_for_stack(elf, recipe.board.name, recipe.board.ram_bytes)
+    _check_room_for_boot_loader(elf, recipe)
+    if model.front_end:
+        _check_room_for_stack(elf, recipe.board)
     return Firmware(recipe, header_file, elf)
 
 
-def _check_room_for_stack(elf: Path, board: str, ram_bytes: int) -> None:
+def _check_room_for_boot_loader(elf: Path, recipe: Recipe) -> None:
+    """An AVR's linker gives a program all of the flash."""
+    room = recipe.board.room
+    if room and (needed := elf_footprint(elf).flash) > room.flash:
+        raise recipe.too_large(
+            f"It takes {needed:,} bytes of flash, and the boot loader leaves {room.flash:,}."
+        )
+
+
+def _check_room_for_stack(elf: Path, board: Board) -> None:
     """No linker knows of the stack, and one that overflows would pass for a fault in the model's code."""
+    if board.ram_bytes is None:
+        return
     state = symbol_size(elf, "state")
-    if (needed := elf_footprint(elf).ram + state + _STACK_BYTES) > ram_bytes:
+    needed = elf_footprint(elf).ram + state + _STACK_BYTES
+    if needed > board.ram_bytes:
+        roomier = next_with_ram(board, needed)
+        other = f"--board {roomier.name}, which has {roomier.ram_bytes:,}" if roomier else "another --board"
         raise TooLargeError(
-            f"The verification firmware needs about {needed:,} bytes of RAM, and {board} has {ram_bytes:,}. "
-            f"It holds the model's state of {state:,} bytes twice, once for the self-test. "
-            "Try a smaller model or another --board."
+            f"The verification firmware needs about {needed:,} bytes of RAM, and {board.name} has "
+            f"{board.ram_bytes:,}. It holds the model's state of {state:,} bytes twice, once for the "
+            f"self-test. Try a smaller model or {other}."
         )
 
 

@@ -101,23 +101,23 @@ def _describe(program: str) -> str:
 
 def find_compiler(board: Board, cc: str | None = None) -> Compiler:
     """`cc` is "gcc", "zig" or a program that takes GCC's options. The default is the board's GCC, else Zig."""
-    if cc is None and board.zig_flags is not None and not shutil.which(board.gcc):
+    if cc is None and board.cpu.zig_flags is not None and not shutil.which(board.cpu.gcc):
         cc = "zig"
     if cc == "zig":
-        if board.zig_flags is None:
-            raise InputError(f"Zig cannot link for {board.name}. Use {board.gcc}.")
+        if board.cpu.zig_flags is None:
+            raise InputError(f"Zig cannot link for {board.name}. Use {board.cpu.gcc}.")
         zig = (*PYTHON_MODULE, "ziglang")
-        command = (*zig, "cc", *board.zig_flags, "-fno-sanitize=undefined")
+        command = (*zig, "cc", *board.cpu.zig_flags, "-fno-sanitize=undefined")
         return Compiler(f"zig cc {version('ziglang')}", command, (*zig, "objcopy"), is_zig=True)
-    program = find_program(board.gcc) if cc in (None, "gcc") else shutil.which(str(cc))
+    program = find_program(board.cpu.gcc) if cc in (None, "gcc") else shutil.which(str(cc))
     if program is None:
         raise ToolError(f'The compiler "{cc}" was not found. Give --cc gcc, zig or the path of a compiler.')
     path = Path(program).absolute()
     objcopy = path.with_name(re.sub(r"(gcc|clang|cc)[^c]*$", "objcopy", path.stem))
-    return Compiler(_describe(str(path)), (str(path), *board.gcc_flags), (str(objcopy),))
+    return Compiler(_describe(str(path)), (str(path), *board.cpu.gcc_flags), (str(objcopy),))
 
 
 def describe_tools(board_name: str | None, cc: str | None) -> str:
     """Such as "microbit (Cortex-M0, arm-none-eabi-gcc 12.2.1)"."""
     board = find_board(board_name)
-    return f"{board.name} ({board.cpu}, {find_compiler(board, cc).name})"
+    return f"{board.name} ({board.cpu.name}, {find_compiler(board, cc).name})"

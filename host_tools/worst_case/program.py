@@ -14,6 +14,7 @@ from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from ...trainer.errors import CheckError
+from ..toolchain.cpus import avr_core_of
 from .cpus import CPUS
 from .intervals import MAX_BITS, Interval
 from .values import Known, Varying, simplest
@@ -66,9 +67,10 @@ class Program:
     def __init__(self, elf: Path) -> None:
         with elf.open("rb") as stream:
             file = ELFFile(stream)
-            if file["e_machine"] not in CPUS:
-                raise NoBoundError("it is not for a Cortex-M, an RV32 or an AVR")
-            self.cpu = CPUS[file["e_machine"]]
+            kind = file["e_machine"], avr_core_of(file["e_machine"], file["e_flags"])
+            if kind not in CPUS:
+                raise NoBoundError("it is not for a Cortex-M, an RV32 or the AVR of an Uno or a Mega")
+            self.cpu = CPUS[kind]
             self._sections = {
                 section["sh_addr"]: section.data()
                 for section in file.iter_sections()

@@ -290,7 +290,8 @@ def test_cppcheck_finds_nothing_in_the_header_or_the_firmware(models, tmp_path, 
         "--inline-suppr",
         "--quiet",
     ]
-    _run("cppcheck", *options, "--std=c99", f"-I{FOLDER / 'start'}", "-I.", *sources, cwd=tmp_path)
+    includes = [f"-I{FOLDER / 'start'}", f"-I{FOLDER / 'families'}", "-I."]
+    _run("cppcheck", *options, "--std=c99", *includes, *sources, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("cc", ["gcc", "zig"])
@@ -300,7 +301,7 @@ def test_the_m4s_dsp_instructions_give_the_same_bits(tmp_path, cc):
     slopes = dict(zip(ends, [1.3, -0.7, 0.9, -1.1, 0.6], strict=True))
     model = from_coefficients(pd.DataFrame(ends), slopes, 0.5)
     _use(model, tmp_path)
-    m4 = BOARDS["stm32f4"].gcc_flags
+    m4 = BOARDS["stm32f4"].cpu.gcc_flags
     for language in ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]:
         assembly = _run(
             "arm-none-eabi-gcc", *m4, *language, *WARNINGS, "-O2", "-S", "-o-", "use.c", cwd=tmp_path

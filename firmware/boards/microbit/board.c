@@ -8,7 +8,7 @@ enum { START = 0x000, CAPTURE0 = 0x040, BITMODE = 0x508, PRESCALER = 0x510, CC0 
 
 void firmfit_board_init(void)
 {
-    nrf_uart_start(24u, 25u);
+    nrf_uart_start(P0(24u), P0(25u));
     TIMER0(BITMODE) = 3u;   /* 32 bits */
     TIMER0(PRESCALER) = 0u; /* 16 MHz */
     TIMER0(START) = 1u;

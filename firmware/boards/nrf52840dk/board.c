@@ -1,11 +1,4 @@
-/* nRF52840-DK at 64 MHz. P0.06 and P0.08 lead to the J-Link's virtual serial port. */
-#include "dwt.h"
-#include "nrf_uart.h"
+/* nRF52840-DK. P0.06 and P0.08 lead to one of the J-Link's serial ports. */
+#include "nrf52.h"
 
-void firmfit_board_init(void)
-{
-    nrf_uart_start(6u, 8u);
-    dwt_start();
-}
-
-uint32_t firmfit_board_counter(void) { return ticks_since_last(DWT_CYCCNT); }
+void firmfit_board_init(void) { nrf52_start(P0(6u), P0(8u)); }

@@ -168,21 +168,33 @@ SYNTHETIC_FUNCTION int synthetic_self_test(void);
 #define SYNTHETIC_ROLLED
 #endif
 
-#if defined(__AVR__) && !defined(SYNTHETIC_PORTABLE)
-/* Tables stay in flash, which has its own load instructions. */
+/* Constant tables stay in flash. Each _READ_ macro loads one cell of a table. */
+#if defined(__AVR_HAVE_ELPM__) && !defined(SYNTHETIC_PORTABLE)
+/*
+ * This AVR has more flash than a pointer's 16 bits reach, so a cell is found from its table's whole address.
+ * The tables lie among the code, and leave the first 64 KB to other PROGMEM data, which is read through pointers.
+ */
+#define SYNTHETIC_ROM __attribute__((section(".text.synthetic_tables"), aligned(2)))
+#define SYNTHETIC_FAR(table, cell) (pgm_get_far_address(table) + (uint16_t)((uintptr_t)&(cell) - (uintptr_t)(table)))
+#define SYNTHETIC_READ_U8(table, cell) ((uint8_t)pgm_read_byte_far(SYNTHETIC_FAR(table, cell)))
+#define SYNTHETIC_READ_U16(table, cell) ((uint16_t)pgm_read_word_far(SYNTHETIC_FAR(table, cell)))
+#define SYNTHETIC_READ_I16(table, cell) ((int16_t)pgm_read_word_far(SYNTHETIC_FAR(table, cell)))
+#define SYNTHETIC_READ_U32(table, cell) ((uint32_t)pgm_read_dword_far(SYNTHETIC_FAR(table, cell)))
+#define SYNTHETIC_READ_I32(table, cell) ((int32_t)pgm_read_dword_far(SYNTHETIC_FAR(table, cell)))
+#elif defined(__AVR__) && !defined(SYNTHETIC_PORTABLE)
 #define SYNTHETIC_ROM PROGMEM
-#define SYNTHETIC_READ_U8(cell) ((uint8_t)pgm_read_byte(&(cell)))
-#define SYNTHETIC_READ_U16(cell) ((uint16_t)pgm_read_word(&(cell)))
-#define SYNTHETIC_READ_I16(cell) ((int16_t)pgm_read_word(&(cell)))
-#define SYNTHETIC_READ_U32(cell) ((uint32_t)pgm_read_dword(&(cell)))
-#define SYNTHETIC_READ_I32(cell) ((int32_t)pgm_read_dword(&(cell)))
+#define SYNTHETIC_READ_U8(table, cell) ((uint8_t)pgm_read_byte(&(cell)))
+#define SYNTHETIC_READ_U16(table, cell) ((uint16_t)pgm_read_word(&(cell)))
+#define SYNTHETIC_READ_I16(table, cell) ((int16_t)pgm_read_word(&(cell)))
+#define SYNTHETIC_READ_U32(table, cell) ((uint32_t)pgm_read_dword(&(cell)))
+#define SYNTHETIC_READ_I32(table, cell) ((int32_t)pgm_read_dword(&(cell)))
 #else
 #define SYNTHETIC_ROM
-#define SYNTHETIC_READ_U8(cell) (cell)
-#define SYNTHETIC_READ_U16(cell) (cell)
-#define SYNTHETIC_READ_I16(cell) (cell)
-#define SYNTHETIC_READ_U32(cell) (cell)
-#define SYNTHETIC_READ_I32(cell) (cell)
+#define SYNTHETIC_READ_U8(table, cell) (cell)
+#define SYNTHETIC_READ_U16(table, cell) (cell)
+#define SYNTHETIC_READ_I16(table, cell) (cell)
+#define SYNTHETIC_READ_U32(table, cell) (cell)
+#define SYNTHETIC_READ_I32(table, cell) (cell)
 #endif
 
 /* A signed number as a term of a sum that is kept modulo 2^32. */
@@ -268,16 +280,16 @@ static const struct synthetic_codes_row {
 /* Return the status of one field, and store its position unless it has none. */
 SYNTHETIC_INLINE unsigned synthetic_check(const struct synthetic_inputs_row *row, const void *field, synthetic_at_t *at)
 {
-    const int low = (int)SYNTHETIC_READ_U8(row->low);
-    const int high = (int)SYNTHETIC_READ_U16(row->high);
-    const unsigned rule = SYNTHETIC_READ_U8(row->rule);
+    const int low = (int)SYNTHETIC_READ_U8(synthetic_inputs, row->low);
+    const int high = (int)SYNTHETIC_READ_U16(synthetic_inputs, row->high);
+    const unsigned rule = SYNTHETIC_READ_U8(synthetic_inputs, row->rule);
     int value;
 
     value = (int)*(const int16_t *)field;
     if (synthetic_is_marker_int16(value) != 0) { return SYNTHETIC_FLAG_MISSING | SYNTHETIC_ABSENT; }
-    for (unsigned code = SYNTHETIC_READ_U8(row->first_code); code < SYNTHETIC_READ_U8(row->end_code); code++) {
-        if (value == (int)SYNTHETIC_READ_U8(synthetic_codes[code].code)) {
-            const synthetic_at_t listed = (synthetic_at_t)SYNTHETIC_READ_I16(synthetic_codes[code].at);
+    for (unsigned code = SYNTHETIC_READ_U8(synthetic_inputs, row->first_code); code < SYNTHETIC_READ_U8(synthetic_inputs, row->end_code); code++) {
+        if (value == (int)SYNTHETIC_READ_U8(synthetic_codes, synthetic_codes[code].code)) {
+            const synthetic_at_t listed = (synthetic_at_t)SYNTHETIC_READ_I16(synthetic_codes, synthetic_codes[code].at);
 
             if (listed == SYNTHETIC_NOWHERE) { return SYNTHETIC_FLAG_MISSING | SYNTHETIC_ABSENT; }
             *at = listed;
@@ -362,23 +374,23 @@ static const int16_t synthetic_slopes[] SYNTHETIC_ROM = {
 /* The rise along as much of a segment as *at reaches. Those steps are taken off *at. */
 SYNTHETIC_INLINE uint32_t synthetic_rise(unsigned segment, synthetic_at_t *at)
 {
-    synthetic_at_t steps = (synthetic_at_t)SYNTHETIC_READ_U8(synthetic_lengths[segment]);
+    synthetic_at_t steps = (synthetic_at_t)SYNTHETIC_READ_U8(synthetic_lengths, synthetic_lengths[segment]);
     uint32_t rise;
 
     if (steps > *at) { steps = *at; }
     *at -= steps;
-    rise = (uint32_t)steps * synthetic_modular((int32_t)SYNTHETIC_READ_I16(synthetic_slopes[segment]));
+    rise = (uint32_t)steps * synthetic_modular((int32_t)SYNTHETIC_READ_I16(synthetic_slopes, synthetic_slopes[segment]));
     return rise;
 }
 
 SYNTHETIC_INLINE uint32_t synthetic_term(unsigned input, synthetic_at_t at)
 {
-    const unsigned end = SYNTHETIC_READ_U8(synthetic_first_segments[input + 1u]);
-    uint32_t term = synthetic_modular((int32_t)SYNTHETIC_READ_I32(synthetic_starts[input]));
+    const unsigned end = SYNTHETIC_READ_U8(synthetic_first_segments, synthetic_first_segments[input + 1u]);
+    uint32_t term = synthetic_modular((int32_t)SYNTHETIC_READ_I32(synthetic_starts, synthetic_starts[input]));
     synthetic_at_t remaining = at;
 
-    if (at == SYNTHETIC_NOWHERE) { return term + synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs[input].missing)); }
-    for (unsigned segment = SYNTHETIC_READ_U8(synthetic_first_segments[input]); segment < end; segment++) {
+    if (at == SYNTHETIC_NOWHERE) { return term + synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, synthetic_inputs[input].missing)); }
+    for (unsigned segment = SYNTHETIC_READ_U8(synthetic_first_segments, synthetic_first_segments[input]); segment < end; segment++) {
         term += synthetic_rise(segment, &remaining);
     }
     return term;
@@ -440,7 +452,7 @@ SYNTHETIC_INLINE int synthetic_add_ward(const synthetic_input_t *in, uint32_t *s
 {
     const unsigned at = SYNTHETIC_STEPS_16(SYNTHETIC_WARD_MIN, (uint16_t)in->ward);
     if (at > SYNTHETIC_STEPS_16(SYNTHETIC_WARD_MIN, SYNTHETIC_WARD_MAX)) { return 0; } /* flagged */
-    *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_by_ward[at]));
+    *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_by_ward, synthetic_by_ward[at]));
     return 1;
 }
 
@@ -465,11 +477,11 @@ SYNTHETIC_INLINE unsigned synthetic_finish(const synthetic_input_t *in, uint32_t
         synthetic_at_t at = 0u;
         const unsigned status = synthetic_check(row, bytes, &at);
 
-        if ((status & SYNTHETIC_ABSENT) != 0u) { *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(row->missing)); }
-        if ((status & SYNTHETIC_BEYOND) != 0u) { *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(row->beyond)); }
+        if ((status & SYNTHETIC_ABSENT) != 0u) { *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, row->missing)); }
+        if ((status & SYNTHETIC_BEYOND) != 0u) { *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, row->beyond)); }
         if (status != 0u) {
             /* A required input uses up all the tolerance. */
-            if (SYNTHETIC_READ_U8(row->required) != 0u) { tally = (tally % SYNTHETIC_ONE_FLAGGED) + SYNTHETIC_TOLERATED; }
+            if (SYNTHETIC_READ_U8(synthetic_inputs, row->required) != 0u) { tally = (tally % SYNTHETIC_ONE_FLAGGED) + SYNTHETIC_TOLERATED; }
             tally = (tally | status) + SYNTHETIC_ONE_FLAGGED;
         }
         bytes = &bytes[sizeof(in->age)];
@@ -538,8 +550,8 @@ SYNTHETIC_FUNCTION int16_t synthetic_probability(synthetic_result_t result)
     if (offset > last) { offset = last; }
     cell = offset >> 12;
     within = offset & 4095u;
-    before = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities[cell]);
-    after = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities[cell + 1u]);
+    before = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities, synthetic_probabilities[cell]);
+    after = (uint32_t)SYNTHETIC_READ_U16(synthetic_probabilities, synthetic_probabilities[cell + 1u]);
     between = before + (((after - before) * within) >> 12);
     return (int16_t)between;
 }
@@ -597,12 +609,12 @@ SYNTHETIC_FUNCTION int synthetic_self_test(void)
 
         /* A volatile copy, which the compiler cannot turn into a call of memcpy. */
         for (byte = 0u; byte < sizeof(in); byte++) {
-            ((volatile uint8_t *)&in)[byte] = SYNTHETIC_READ_U8(stored[byte]);
+            ((volatile uint8_t *)&in)[byte] = SYNTHETIC_READ_U8(synthetic_questions, stored[byte]);
         }
         result = predict(&in);
-        if (result.score != (int32_t)SYNTHETIC_READ_I32(synthetic_answers[row].score)) { return 0; }
-        if (result.label != (uint8_t)SYNTHETIC_READ_U8(synthetic_answers[row].label)) { return 0; }
-        if (result.flags != (uint8_t)SYNTHETIC_READ_U8(synthetic_answers[row].flags)) { return 0; }
+        if (result.score != (int32_t)SYNTHETIC_READ_I32(synthetic_answers, synthetic_answers[row].score)) { return 0; }
+        if (result.label != (uint8_t)SYNTHETIC_READ_U8(synthetic_answers, synthetic_answers[row].label)) { return 0; }
+        if (result.flags != (uint8_t)SYNTHETIC_READ_U8(synthetic_answers, synthetic_answers[row].flags)) { return 0; }
     }
     return 1;
 }

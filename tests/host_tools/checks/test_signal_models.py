@@ -228,7 +228,9 @@ def test_a_hop_that_outgrows_an_unos_fifo_is_split_and_a_state_that_outgrows_its
     found = profile(walker(window=200, hop=200), board="uno")
     assert found.samples_per_call < found.hop == 200
     assert found.cycles_per_sample > 100
-    with pytest.raises(TooLargeError, match="bytes of RAM, and uno has 2,048"):
+    with pytest.raises(
+        TooLargeError, match=r"bytes of RAM, and uno has 2,048.*--board mega, which has 8,192"
+    ):
         build(walker(window=6400, hop=100), "uno")
 
 

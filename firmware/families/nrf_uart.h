@@ -6,9 +6,15 @@
 
 #define CLOCK_HFCLKSTART REGISTER(0x40000000u)
 #define CLOCK_HFCLKSTARTED REGISTER(0x40000100u)
-#define GPIO_OUTSET REGISTER(0x50000508u)
-#define GPIO_PIN_CNF(pin) REGISTER(0x50000700u + 4u * (pin))
 #define UART(offset) REGISTER(0x40002000u + (offset))
+
+/* Pins, numbered as the UART selects them. Only some nRF52s have a second port. */
+#define PINS_PER_PORT 32u
+#define P0(bit) (bit)
+#define P1(bit) (PINS_PER_PORT + (bit))
+#define GPIO(pin, offset) REGISTER(0x50000000u + 0x300u * ((pin) / PINS_PER_PORT) + (offset))
+#define GPIO_OUTSET(pin) GPIO(pin, 0x508u)
+#define GPIO_PIN_CNF(pin) GPIO(pin, 0x700u + 4u * ((pin) % PINS_PER_PORT))
 
 enum {
     STARTRX = 0x000, STARTTX = 0x008, RXDRDY = 0x108, TXDRDY = 0x11C, ERROR = 0x124, ERRORSRC = 0x480,
@@ -19,7 +25,7 @@ static void nrf_uart_start(uint32_t tx_pin, uint32_t rx_pin)
 {
     CLOCK_HFCLKSTART = 1u; /* the RC oscillator is not exact enough for a UART */
     while (CLOCK_HFCLKSTARTED == 0u) {}
-    GPIO_OUTSET = 1u << tx_pin;
+    GPIO_OUTSET(tx_pin) = 1u << (tx_pin % PINS_PER_PORT);
     GPIO_PIN_CNF(tx_pin) = 3u;      /* output, idling high */
     GPIO_PIN_CNF(rx_pin) = 3u << 2; /* input with a pull-up */
     UART(PSELTXD) = tx_pin;
