@@ -15,6 +15,7 @@ from .calibration import CERTAIN, DECIMALS, NO_PROBABILITY
 from .labels import Name
 from .protocol import Decider, Head
 from .results import Results
+from .shares import IntegerLinearShares, IntegerLogisticShares, Shares
 from .softmax import IntegerSoftmax, Softmax
 
 MAX_CLASSES = 64
@@ -80,11 +81,12 @@ class _Largest(Decider):
 
 
 class IntegerLargestHead(_Largest):
-    calibration: IntegerSoftmax
+    calibration: IntegerSoftmax | IntegerLinearShares | IntegerLogisticShares | None
 
     def device_probabilities(self, results: Results) -> Ints:
         """What the header's function gives."""
-        known = self.calibration(_class_scores(results))
+        scores = _class_scores(results)
+        known = self.calibration(scores) if self.calibration else np.full(scores.shape, NO_PROBABILITY)
         return np.where(results.lacking[:, np.newaxis], NO_PROBABILITY, known)
 
     def probabilities(self, results: Results) -> Floats:
@@ -94,11 +96,12 @@ class IntegerLargestHead(_Largest):
 
 class LargestHead(_Largest, Head):
     classes: Classes
-    calibration: Softmax
+    calibration: Softmax | Shares | None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        require(len(self.calibration.offsets) == len(self.classes.names), "each class needs one offset")
+        if isinstance(self.calibration, Softmax):
+            require(len(self.calibration.offsets) == len(self.classes.names), "each class needs one offset")
         return self
 
     @property
@@ -123,7 +126,7 @@ class LargestHead(_Largest, Head):
 
     def quantise(self, bits: int, peak: int) -> IntegerLargestHead:
         require(peak * headroom(len(self.classes.names)) < INT32_MAX, "a lead could overflow 32 bits")
-        return IntegerLargestHead(calibration=self.calibration.quantise(bits))
+        return IntegerLargestHead(calibration=self.calibration.quantise(bits) if self.calibration else None)
 
     def unscaled(self, results: Results, step: float) -> Floats:
         scores: Floats = _class_scores(results) * step
@@ -135,7 +138,9 @@ class LargestHead(_Largest, Head):
         return half
 
     def probabilities(self, results: Results) -> Floats:
-        return np.where(results.lacking[:, np.newaxis], np.nan, self.calibration(_class_scores(results)))
+        scores = _class_scores(results)
+        known = self.calibration(scores) if self.calibration else np.full(scores.shape, np.nan)
+        return np.where(results.lacking[:, np.newaxis], np.nan, known)
 
     def spell(self, results: Results) -> NDArray[np.object_]:
         return np.array([None, *self.classes.names], dtype=object)[results.label]

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from ..support.arrays import Floats, Ints
-from ..support.frozen import Frozen, Int32
+from ..support.frozen import Frozen, Int32, require
 from .softmax import COST_BITS, IntegerSoftmax, Softmax, shares_of, weights_of
 
 _WEIGHT_BITS = 18  # a weight times CERTAIN fits 32 bits, with half the total for rounding
@@ -72,10 +72,10 @@ class Shares(Frozen):
 
     def quantise(self, bits: int) -> IntegerLinearShares | IntegerLogisticShares:
         if self.link == "logistic":
-            if self.offset:
-                raise ValueError("logistic shares take no offset")
+            require(not self.offset, "logistic shares take no offset")
             return IntegerLogisticShares(softmax=Softmax(slope=self.slope, offsets=[]).quantise(bits))
         width = max(1, round(math.ldexp(1 / self.slope, bits)))
+        require(width < 2**32, "its scores are too small for their probabilities")
         drop = max(0, (width - 1).bit_length() - _WEIGHT_BITS)
         origin = round(math.ldexp(-self.offset / self.slope, bits))
         return IntegerLinearShares(origin=origin, drop=drop, last=width >> drop)

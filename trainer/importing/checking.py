@@ -1,37 +1,62 @@
-"""Checking an export against the estimator that it came from."""
+"""Checking an export against the source that it came from."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
 from ..errors import CheckError
-from ..heads.results import Label
-from ..heads.threshold import ThresholdHead
 from ..inputs.input import NO_POSITION
 from ..model.model import Model
-from ..support.arrays import Floats
-from .probing import Prober, lone_text_refusal, source_score
+from ..support.arrays import Bools, Floats
+from .probing import Prober, lone_text_refusal
+from .reading import Reading
+from .tolerances import PROBABILITY_ERROR
+from .wrappers import Source
 
 _MIXED_ROWS = 2_000
+_ROWS_PER_DISAGREEMENT = 1_000
 _SINGLE_NOISE, _DOUBLE_NOISE = 1e-4, 1e-8  # of a score, from the source's arithmetic in float32 or float64
 
 
-def check_export(model: Model, prober: Prober, used: list[int], scores: Floats, positive: Any) -> None:
-    """Given the raw columns that the model uses, and the source's own scores and answers on the rows given."""
-    noise = _noise(prober, scores)
+@dataclass(frozen=True)
+class Answers:
+    """The source's own, on the rows given."""
+
+    scores: Floats
+    results: NDArray[Any]  # labels or values
+    probabilities: Floats | None
+
+
+def answers_of(source: Source, X: Any) -> Answers:
+    return Answers(source.scores(X), source.predict(X), source.member.probabilities(source.transform(X)))
+
+
+def check_export(model: Model, prober: Prober, reading: Reading, answers: Answers) -> None:
+    noise = _noise(prober, answers.scores)
     for index, column in prober.columns.items():
         if column.unnamed:
             _check_unnamed(prober, index, noise)
-    _check_rows(model, prober, used, scores, positive, noise)
-    _check_corners(model, prober, used, noise)
+    _check_rows(model, prober, reading, answers, noise)
+    _check_corners(model, prober, reading)
+    # A step that the user has chosen may move a probability, and the certificate says how far.
+    columns = [prober.columns[index] for index in reading.used]
+    if not any(column.fixed_grid and not column.input.categories for column in columns):
+        _check_probabilities(model, prober, reading, answers)
 
 
-def _noise(prober: Prober, wanted: Floats) -> float:
+def _noise(prober: Prober, scores: Floats) -> float:
     """Of the source's own arithmetic."""
-    is_single = any(dtype == np.float32 for dtype in pd.DataFrame(prober.X[:1]).dtypes)
-    return (_SINGLE_NOISE if is_single else _DOUBLE_NOISE) * (1 + float(np.abs(wanted).max()))
+    is_single = prober.is_single or prober.source.member.is_single
+    least = 0 if prober.source.member.classes is None else 1  # a value may be in any unit
+    return (_SINGLE_NOISE if is_single else _DOUBLE_NOISE) * (least + float(np.abs(scores).max()))
+
+
+def _by_row(differences: Floats) -> Floats:
+    """The largest in size. One that is no number is larger than any."""
+    largest: Floats = np.nan_to_num(np.abs(differences), nan=np.inf).reshape(len(differences), -1).max(axis=1)
+    return largest
 
 
 def _check_unnamed(prober: Prober, index: int, noise: float) -> None:
@@ -39,42 +64,63 @@ def _check_unnamed(prober: Prober, index: int, noise: float) -> None:
     column = prober.columns[index]
     values = {other: each.values[:_MIXED_ROWS] for other, each in prober.columns.items()}
     values[index] = np.full(len(values[index]), column.input.span + 1.0)
-    as_unknown = source_score(prober.source, prober.rows(values))
+    as_unknown = prober.source.scores(prober.rows(values))
     *named, _, gap = column.cells
     for text in column.unnamed:
         columns = prober.columns | {index: replace(column, cells=[*named, text, gap])}
-        as_text = source_score(prober.source, replace(prober, columns=columns).rows(values))
+        as_text = prober.source.scores(replace(prober, columns=columns).rows(values))
         if np.abs(as_text - as_unknown).max() > noise:
             raise lone_text_refusal(column.input.name)
 
 
-def _check_rows(
-    model: Model, prober: Prober, used: list[int], wanted: Floats, positive: Any, noise: float
-) -> None:
+def _check_rows(model: Model, prober: Prober, reading: Reading, answers: Answers, noise: float) -> None:
     """The float model gives the source's scores and labels on the rows given."""
-    results = model.results_of([prober.columns[index].values for index in used])
-    turned = (results.label != Label.NO_RESULT) & ((results.label == Label.POSITIVE) != positive)
-    is_clear = np.abs(wanted - model.head_as(ThresholdHead).threshold) > noise
-    wrong = (np.abs(results.score - wanted) > noise) | (turned & is_clear)
+    values = [prober.columns[index].values for index in reading.used]
+    errors = _by_row(reading.scorer.score(model.screen(values)[0]) - answers.scores)
+    allowed = noise + reading.approximation
+    wrong = errors > allowed
+    if prober.source.member.classes is not None:
+        results = model.results_of(values)
+        turned = ~results.lacking & (model.head.spell(results) != answers.results.astype(object))
+        wrong |= turned & (model.head.least_move(results, results) > noise + model.approximation)
     if wrong.any():
         raise CheckError(
-            f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, first on row "
-            f"{wrong.argmax() + 1}. Spell every gap as NaN, and check any range or missing code in the schema."
+            f"The export disagrees with {prober.source.name} on {_rows(wrong)}. "
+            "Spell every gap as NaN, and check any range or missing code in the schema."
         )
 
 
-def _check_corners(model: Model, prober: Prober, used: list[int], noise: float) -> None:
-    """The integer model is within its bound on both sides of every threshold, or at every range end and category."""
+def _rows(wrong: Bools) -> str:
+    return f"{wrong.sum():,} of the rows given, first on row {wrong.argmax() + 1}"
+
+
+def _check_corners(model: Model, prober: Prober, reading: Reading) -> None:
+    """The integer model is within its bound on both sides of every threshold, or at every knot and category."""
     integer, inputs = model.integer.scorer, model.inputs
     random = np.random.default_rng(0)
     ends = [range(NO_POSITION, i.span + 2) if i.categories else [NO_POSITION, 0, i.span] for i in inputs]
     mixed = np.array([random.choice(choices, _MIXED_ROWS) for choices in ends])
     positions = np.concatenate([integer.corners(inputs).T, mixed], axis=1)
     values = [input.decode(at) for input, at in zip(inputs, positions, strict=True)]
-    wanted = source_score(prober.source, prober.rows(dict(zip(used, values, strict=True))))
-    errors = np.abs(np.ldexp(integer.score(list(positions)), -integer.bits) - wanted)
-    if errors.max() > model.certificate.error + noise * (1 + np.abs(wanted).max()):
+    wanted = prober.source.scores(prober.rows(dict(zip(reading.used, values, strict=True))))
+    error = _by_row(integer.score(list(positions)) * model.score_step - wanted).max()
+    if error > model.certificate.error + _noise(prober, wanted):
         raise CheckError(
-            f"The export is {errors.max():.3g} away from {prober.source.name} at a threshold or a range end, "
+            f"The export is {error:.3g} away from {prober.source.name} at a threshold or a range end, "
             f"beyond its bound of {model.certificate.error:.3g}."
+        )
+
+
+def _check_probabilities(model: Model, prober: Prober, reading: Reading, answers: Answers) -> None:
+    """The device gives the source's own, on 99.9% of the rows."""
+    member = prober.source.member
+    if answers.probabilities is None or member.link() is None:
+        return
+    results = model.results_of([prober.columns[index].values for index in reading.used], integer=True)
+    errors = np.where(results.lacking, 0, _by_row(model.probabilities(results) - answers.probabilities))
+    wrong = errors > PROBABILITY_ERROR + member.link_error
+    if wrong.sum() > len(wrong) // _ROWS_PER_DISAGREEMENT:
+        raise CheckError(
+            f"The device's probabilities would be up to {errors.max():.2g} away from those of "
+            f"{prober.source.name}, and over {PROBABILITY_ERROR} on {_rows(wrong)}. {member.advice}"
         )

@@ -1,6 +1,5 @@
-"""Exporting a fitted estimator."""
+"""Exporting a fitted estimator, or any other member."""
 
-import math
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -8,168 +7,172 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
-from sklearn.base import is_regressor
 
 from ..data.ranges import impossible_columns
-from ..data.schema import Schema, as_schema
-from ..errors import InputError
+from ..data.schema import ColumnSchema, Schema, as_schema
+from ..errors import FirmfitError, InputError
 from ..fitting.estimator import FirmfitEstimator
 from ..fitting.training import choices_of
-from ..heads.calibration import Calibration
-from ..heads.labels import labels_of_classes
-from ..heads.threshold import ThresholdHead
+from ..heads.protocol import Head
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
 from ..model.model import Model
 from ..model.origin import Origin
-from ..model.quantising import quantise
-from ..scorers import Scorer
-from ..support.arrays import Floats
+from ..model.quantising import quantise, spread_of
 from ..support.files import PathLike
 from ..tables import as_table
 from ..tables.limits import check_size
-from ..tasks.binary.head_fitting import calibrate
-from . import ensembles, linear
-from .checking import check_export
-from .forests import forest_scorer
-from .probing import make_prober, source_score
-from .steps import Findings, Lineage, trace
-from .wrappers import Source, unwrap
+from .checking import answers_of, check_export
+from .forests import read_trees
+from .heads import cut_threshold, head_of, target_of
+from .lineage import MIXED, Findings, Lineage
+from .networks import folded, read_network
+from .probing import Prober, make_prober
+from .reading import Reading
+from .structures import FeatureSum, Layers, Structure, Trees
+from .sums import read_sum
+from .tolerances import Tolerance, steepness_of
+from .wrappers import Parts, Source, source_of, take_apart
 
-_TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
-_PROBABILITY_ERROR = 0.006  # libsvm only approaches its own logistic curve, to within 0.005
+_TRACED_ROWS = 500
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None) -> Model:
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # the source's, about our odd probes
-        model = _export(estimator, X, y, name, schema)
+    with warnings.catch_warnings():
+        for category in UserWarning, RuntimeWarning:  # the source's, about our odd probes
+            warnings.simplefilter("ignore", category)
+        parts, rows = take_apart(estimator), _as_rows(X)
+        if isinstance(parts.last, FirmfitEstimator):
+            model = _from_ours(parts, rows, name, schema)
+        else:
+            source = source_of(parts)
+            if not source.steps:
+                source = source.for_rows(X if issparse(X) else rows)
+            model = _export(source, rows, y, name, as_schema(schema))
     for warning in model.origin.warnings:
         warnings.warn(warning, stacklevel=3)
     return model
 
 
-def _export(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None) -> Model:
-    source = unwrap(estimator)
+def _as_rows(X: Any) -> Any:
     if issparse(X):
         check_size("X", *X.shape)
         X = X.toarray()
     X = X if isinstance(X, pd.DataFrame | np.ndarray) else np.array(X)
-    if not len(X):
+    if not X.ndim or not len(X):
         raise InputError("X has no rows. Give the rows that the estimator was fitted on, or rows like them.")
-    if isinstance(source.classifier, FirmfitEstimator):
-        return _from_ours(source, X, name, schema)
-    _check_supported(source)
-    if isinstance(X, pd.DataFrame) and hasattr(estimator, "feature_names_in_"):
+    return X
+
+
+def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
+    if isinstance(X, pd.DataFrame) and source.column_names is not None:
         given = as_table(X)
-        X = X.iloc[:, [given.names.index(given.find(column)) for column in estimator.feature_names_in_]]
-        X = X.set_axis(estimator.feature_names_in_, axis=1)
-    table, found = as_table(X), Findings()
-    wanted, answers = source_score(source, X), source.predict(X)
+        X = X.iloc[:, [given.names.index(given.find(column)) for column in source.column_names]]
+        X = X.set_axis(list(source.column_names), axis=1)
+    table = as_table(X)
+    source, taken = _taken_rows(source, X)
+    structure, found = source.member.structure(), Findings()
+    some = np.random.default_rng(0).permutation(len(X))[:_TRACED_ROWS]
     lineage = [Lineage(index) for index in range(len(table.names))]
-    for step_name, step in source.steps:
-        lineage = trace(step_name, step, lineage, found)
-    lineage = ensembles.trace_own_encoder(source.classifier, lineage, found)
-    rules = as_schema(schema).rules_for(table)
-    prober = make_prober(source, X, sorted({column.source for column in lineage}), found, rules)
-    scorer: Scorer | None
-    used, scorer = (
-        linear.linear_scorer(prober, found)
-        if linear.is_linear(source.classifier)
-        else forest_scorer(prober, lineage)
-    )
-    if not used or scorer is None:
-        raise InputError(
-            f"{source.name} gives the same score whatever its input, so there is nothing to export."
-        )
-    columns = [prober.columns[index] for index in used]
-    own = _own_calibration(source, X, wanted)
-    positive = source.classifier.classes_[1]
-    head = ThresholdHead(
-        labels=labels_of_classes(source.classifier.classes_, getattr(y, "name", None)),
-        threshold=_threshold(source, own),
-        calibration=own or (None if y is None else calibrate(wanted, np.asarray(y) == positive)),
-    )
-    fixed_grids = {column.input.name for column in columns if column.fixed_grid}
-    fitted = FloatModel([column.input for column in columns], scorer, head, fixed_grids)
-    values = [column.values for column in columns]
-    method = f"scikit-learn {type(source.classifier).__name__}"
-    origin = Origin(method=method, warnings=impossible_columns(fitted.inputs, values))
-    model = quantise(fitted, values, name=name, columns=table.names, origin=origin)
-    check_export(model, prober, used, wanted, answers == positive)
+    lineage = source.trace(lineage, found, taken.iloc[some] if isinstance(X, pd.DataFrame) else taken[some])
+    if isinstance(structure, FeatureSum):
+        found.curved |= {column.source for column in lineage} - {MIXED}
+    target_rules = schema.columns.get(target_of(y) or "", ColumnSchema())
+    of_inputs = {column: rules for column, rules in schema.columns.items() if rules is not target_rules}
+    rules = schema.model_copy(update={"columns": of_inputs}).rules_for(table)
+    prober = make_prober(source, X, taken, lineage, found, rules)
+
+    answers = answers_of(source, X if taken is X else prober.given_rows)
+    head = head_of(source, answers.scores, y, target_rules)
+    tolerance = Tolerance(spread_of(answers.scores), steepness_of(source.member.link()))
+    reading = _read(prober, structure, tolerance)
+    model = _quantise(prober, reading, head, tolerance, name, table.names)
+    inputs = dict(zip(reading.used, model.inputs, strict=True))
+    if any(input.bounds != prober.columns[index].input.bounds for index, input in inputs.items()):
+        # A coarser grid has moved the end of a range, so the source is read again up to there.
+        prober = prober.with_inputs(inputs)
+        reading = _read(prober, structure, tolerance)
+        model = _quantise(prober, reading, head, tolerance, name, table.names)
+    check_export(model, prober, reading, answers)
     return model
 
 
-def _from_ours(source: Source, X: Any, name: str, schema: Schema | PathLike | None) -> Model:
-    ours = source.classifier
-    if schema or any(step not in (None, "passthrough") for _, step in source.steps):
+def _taken_rows(source: Source, X: Any) -> tuple[Source, Any]:
+    """The source for X, and X. If it cannot take the gaps, a copy in which their neighbours fill them."""
+    try:
+        return _taking(source, X), X
+    except InputError:
+        filled = pd.DataFrame(X).ffill().bfill()
+        X = filled if isinstance(X, pd.DataFrame) else filled.to_numpy(X.dtype)
+        return _taking(source, X), X
+
+
+def _taking(source: Source, X: Any) -> Source:
+    try:
+        source = source.for_rows(X) if source.steps else source
+        answers = source.predict(X)
+    except FirmfitError:
+        raise
+    except (ValueError, TypeError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
+        raise InputError(
+            f"{source.name} cannot take X: {cause}. Give rows like those that it was fitted on."
+        ) from error
+    if answers.ndim > 1:
+        raise InputError(
+            f"{source.name} has several targets, and a model has one. Fit and export each apart."
+        )
+    if source.member.classes is not None and len(source.member.classes) < 2:
+        raise InputError(f"{source.name} knows only one class, so there is nothing to export.")
+    return source
+
+
+def _read(prober: Prober, structure: Structure, tolerance: Tolerance) -> Reading:
+    if isinstance(structure, Trees):
+        reading = read_trees(prober, structure, prober.source.scores(prober.typical_row).size)
+    elif not isinstance(structure, Layers):
+        reading = read_sum(prober, structure, tolerance)
+    elif len(layers := folded(structure)) == 1:
+        reading = read_sum(prober, layers[0], tolerance)
+    else:
+        reading = read_network(prober, layers, tolerance)
+    if reading is None:
+        raise InputError(
+            f"{prober.source.name} gives the same score whatever its input, so there is nothing to export."
+        )
+    return reading
+
+
+def _quantise(
+    prober: Prober, reading: Reading, head: Head, tolerance: Tolerance, name: str, names: list[str]
+) -> Model:
+    columns = [prober.columns[index] for index in reading.used]
+    fitted = FloatModel(
+        inputs=[column.input for column in columns],
+        scorer=reading.scorer,
+        head=head,
+        fixed_grids={column.input.name for column in columns if column.fixed_grid},
+        approximation=reading.approximation,
+        most_error=tolerance.of_rounding,
+    )
+    values = [column.values for column in columns]
+    origin = Origin(method=prober.source.member.method, warnings=impossible_columns(fitted.inputs, values))
+    return quantise(fitted, values, name=name, columns=names, origin=origin)
+
+
+def _from_ours(parts: Parts, X: Any, name: str, schema: Schema | PathLike | None) -> Model:
+    ours = parts.last
+    if not hasattr(ours, "float_model_"):
+        raise InputError(f"{type(ours).__name__} is not a fitted scikit-learn estimator.")
+    if schema or parts.steps:
         raise InputError(
             f"{type(ours).__name__} takes raw columns, with text and gaps, and its own schema. "
             "Fit it without other steps, and give the schema to it."
         )
     fitted = ours.float_model_
-    if source.cut:
-        threshold = ours.threshold_ + _threshold(source, None)
+    if parts.cut:
+        threshold = ours.threshold_ + cut_threshold(parts.cut, ours.classes_[1], None, parts.name)
         fitted = replace(fitted, head=fitted.head.model_copy(update={"threshold": threshold}))
     origin = Origin(method=ours.setting_.method, settings=choices_of(ours.setting_, fitted))
     values = read_inputs(fitted.inputs, ours.source_columns_, X)
     return quantise(fitted, values, name=name, columns=ours.source_columns_, origin=origin)
-
-
-def _check_supported(source: Source) -> None:
-    classifier = source.classifier
-    step = f'The step "{source.name}" ({type(classifier).__name__})'
-    if is_regressor(classifier):
-        raise InputError(
-            f"{step} is a regressor, and scikit-learn's cannot be exported. Fit firmfit's AutoRegressor."
-        )
-    if not (linear.is_linear(classifier) or ensembles.is_ensemble(classifier)):
-        raise InputError(
-            f"{step} is not supported. The supported classifiers are {linear.SUPPORTED}, {ensembles.SUPPORTED}."
-        )
-    if getattr(classifier, "n_outputs_", 1) != 1 or len(classifier.classes_) != 2:
-        raise InputError(
-            f"{step} has {len(classifier.classes_)} classes or outputs, and scikit-learn's models "
-            "can be exported only with two classes. For more, fit firmfit's AutoClassifier."
-        )
-
-
-def _own_calibration(source: Source, X: Any, scores: Floats) -> Calibration | None:
-    """The form that reproduces the classifier's own probabilities, if there is one."""
-    if votes := ensembles.votes(source.classifier):
-        return Calibration(link="linear", slope=1 / votes, offset=0)
-    if not hasattr(source.classifier, "predict_proba"):
-        return None
-    if getattr(source.classifier, "loss", None) == "modified_huber":
-        return Calibration(link="linear", slope=0.5, offset=0.5)
-    wanted = source.classifier.predict_proba(source.transform(X))[:, 1]
-    forms = [
-        Calibration(slope=1, offset=0),
-        Calibration(slope=2, offset=0),
-        *linear.platt_scaling(source.classifier),
-    ]
-    errors = [np.abs(form(scores) - wanted).max() for form in forms]
-    if min(errors) > _PROBABILITY_ERROR:
-        raise InputError(
-            f"The probabilities of {source.name} do not rise with its score as a logistic curve or a line, so they "
-            "cannot be kept. Fit it without probabilities, and give y to calibrate it."
-        )
-    return forms[int(np.argmin(errors))]
-
-
-def _threshold(source: Source, calibration: Calibration | None) -> float:
-    cut = source.cut
-    if cut is None:
-        return ensembles.votes(source.classifier) / 2
-    upper = cut.label is None or cut.label == source.classifier.classes_[1]
-    tie = -_TIE if upper else _TIE
-    if not cut.on_probability:
-        return (cut.level if upper else -cut.level) + tie
-    level = cut.level if upper else 1 - cut.level
-    # A forest can reach a probability of 1, and a logistic curve cannot.
-    is_unanimous = level == 1 and calibration is not None and calibration.link == "linear"
-    if calibration is None or not (0 < level < 1 or is_unanimous):
-        raise InputError(
-            f"A threshold of {cut.level:g} on the probabilities of {source.name} cannot be exported."
-        )
-    linked = level if calibration.link == "linear" else math.log(level / (1 - level))
-    return (linked - calibration.offset) / calibration.slope + tie

@@ -27,6 +27,12 @@ class Findings:
     corners: dict[int, list[float]] = field(default_factory=dict)  # where a scaler clips
     curved: set[int] = field(default_factory=set)  # those that some step bends, or cuts into bins
     mixed: dict[int, str] = field(default_factory=dict)  # those that are added to others, and the step's name
+    rows: Any = None  # some rows as the member takes them, for one that has steps of its own
+
+    @property
+    def mixer(self) -> str:
+        """The name of a step that mixes columns."""
+        return next(iter(self.mixed.values()))
 
     def add_categories(
         self, column: Lineage, categories: Iterable[Any], is_declared: bool = False

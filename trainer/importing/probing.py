@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,11 @@ from ..support.arrays import Floats
 from ..support.privacy import SMALL_TABLE, count_categories, is_code
 from ..tables import Table, as_table, category_key
 from ..tables.limits import MAX_CATEGORIES
-from . import ensembles
-from .steps import Findings
+from .lineage import MIXED, Findings, Lineage
 from .wrappers import Source
+
+_MOVED_TOGETHER = 16  # raw columns, whose features are held at once
+_BLOCK_CELLS = 2**20  # of the features that one run of the steps gives
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,11 @@ class RawColumn:
         gaps = np.isnan(values)
         if self.input.categories:
             cells = np.array(self.cells, dtype=object)[np.where(gaps, -1, values).astype(int)]
-            return cells.astype(np.float64) if dtype.kind in "iuf" else cells
+            if isinstance(dtype, pd.CategoricalDtype):
+                unknown = {cell for cell in cells if not pd.isna(cell)} - set(dtype.categories)
+                return pd.Categorical(cells, [*dtype.categories, *unknown], dtype.ordered)
+            is_truth = dtype.kind == "b" and all(isinstance(cell, bool | np.bool_) for cell in cells)
+            return cells.astype(np.float64 if dtype.kind in "iuf" else bool if is_truth else object)
         numbers = values.astype(np.float32 if dtype == np.float32 else np.float64)
         gap = self.cells[-1] if isinstance(self.cells[-1], int | float | np.number) else np.nan
         if self.input.missing_codes:  # a probe must not hit the code by chance
@@ -48,41 +55,104 @@ class RawColumn:
 @dataclass(frozen=True)
 class Prober:
     source: Source
-    X: Any
-    columns: dict[int, RawColumn]  # by raw index, for those that reach the classifier
+    base: Any  # one row of X that the source takes
+    columns: dict[int, RawColumn]  # by raw index, for those that reach the member
+    lineage: list[Lineage]  # of each of the member's features
+    found: Findings
 
     def rows(self, values: Mapping[int, Floats]) -> Any:
         """Rows in the form of X. Inputs that are not among `values` take a typical value."""
-        count = len(next(iter(values.values())))
-        frame = pd.DataFrame(self.X[:1]).iloc[np.zeros(count, dtype=int)].reset_index(drop=True)
-        for index, column in self.columns.items():
-            own = values.get(index, np.full(count, column.typical))
-            cells = column.spell(own, frame.dtypes.iloc[index])
-            frame.isetitem(index, pd.Series(cells, dtype=cells.dtype))  # type: ignore[arg-type]
-        if isinstance(self.X, pd.DataFrame):
+        count = len(next(iter(values.values()))) if values else 1
+        base = pd.DataFrame(self.base)
+        series = {}
+        for index, dtype in enumerate(base.dtypes):
+            if column := self.columns.get(index):
+                cells = column.spell(values.get(index, np.full(count, column.typical)), dtype)
+                series[index] = pd.Series(cells, dtype=cells.dtype)
+            else:
+                series[index] = base.iloc[np.zeros(count, dtype=int), index].reset_index(drop=True)
+        frame = pd.DataFrame(series).set_axis(base.columns, axis=1)
+        if isinstance(self.base, pd.DataFrame):
             return frame
-        return frame.to_numpy(object if self.X.dtype.kind in "OUS" else None)
+        return frame.to_numpy(object if self.base.dtype.kind in "OUS" else None)
 
+    @property
+    def given_rows(self) -> Any:
+        """X, with what stands in for the gaps that the source cannot take."""
+        return self.rows({index: column.values for index, column in self.columns.items()})
 
-def source_score(source: Source, X: Any) -> Floats:
-    """The decision function, or for a forest the sum of its trees' probabilities."""
-    classifier, features = source.classifier, source.transform(X)
-    votes = ensembles.votes(classifier)
-    score = (
-        votes * classifier.predict_proba(features)[:, 1] if votes else classifier.decision_function(features)
-    )
-    return np.asarray(score, dtype=np.float64)
+    @property
+    def typical_row(self) -> Any:
+        return self.rows({})
+
+    @cached_property
+    def typical_features(self) -> Floats:
+        features: Floats = self.source.features(self.typical_row)[0]
+        return features
+
+    @property
+    def is_single(self) -> bool:
+        """Whether the steps get float32."""
+        return any(dtype == np.float32 for dtype in pd.DataFrame(self.base).dtypes)
+
+    def is_curved(self, index: int) -> bool:
+        return index in self.found.curved and not self.columns[index].input.categories
+
+    @property
+    def curve_count(self) -> int:
+        return sum(map(self.is_curved, self.columns))
+
+    def features_of(self, index: int) -> list[int]:
+        """Those that a raw column may move."""
+        sources = (index, MIXED) if index in self.found.mixed else (index,)
+        return [feature for feature, column in enumerate(self.lineage) if column.source in sources]
+
+    def groups(self, indices: list[int]) -> list[list[int]]:
+        """The raw columns in groups that can be moved at once, since they share no feature."""
+        apart = [index for index in indices if index not in self.found.mixed]
+        groups = [apart[first : first + _MOVED_TOGETHER] for first in range(0, len(apart), _MOVED_TOGETHER)]
+        return groups + [[index] for index in indices if index in self.found.mixed]
+
+    def features_along(self, values: Mapping[int, Floats]) -> dict[int, Floats]:
+        """For each raw column of one group, its own features: a row for each of its values."""
+        count, block_rows = max(map(len, values.values())), max(1, _BLOCK_CELLS // len(self.lineage))
+        filled = {index: np.resize(own, count) for index, own in values.items()}
+        blocks: dict[int, list[Floats]] = {index: [] for index in values}
+        for first in range(0, count, block_rows):
+            rows = self.rows({index: own[first : first + block_rows] for index, own in filled.items()})
+            features = self.source.features(rows)
+            for index, own in blocks.items():
+                own.append(features[:, self.features_of(index)])
+        return {index: np.concatenate(own)[: len(values[index])] for index, own in blocks.items()}
+
+    def with_inputs(self, inputs: Mapping[int, Input]) -> Self:
+        changed = {index: replace(self.columns[index], input=input) for index, input in inputs.items()}
+        return replace(self, columns=self.columns | changed)
 
 
 def make_prober(
-    source: Source, X: Any, used: list[int], found: Findings, rules: Mapping[str, ColumnSchema]
+    source: Source,
+    X: Any,
+    taken: Any,
+    lineage: list[Lineage],
+    found: Findings,
+    rules: Mapping[str, ColumnSchema],
 ) -> Prober:
-    """Where the source cannot take a gap, the typical value stands in; for an unknown category, the gap."""
-    table = as_table(X)
-    columns = {i: _raw_column(table, i, found, rules.get(table.names[i], ColumnSchema())) for i in used}
-    prober = Prober(source, X, columns)
+    """Given X, and rows like it that the source takes.
+
+    Where the source cannot take a gap, the typical value stands in; for an unknown category, the gap.
+    """
+    table, frame = as_table(X), pd.DataFrame(X)
+    used = sorted(({column.source for column in lineage} | set(found.mixed)) - {MIXED})
+    columns = {
+        index: _raw_column(
+            table, index, frame.iloc[:, index], found, rules.get(table.names[index], ColumnSchema())
+        )
+        for index in used
+    }
+    prober = Prober(source, taken[:1], columns, lineage, found)
     for index, column in columns.items():
-        cells, given = list(column.cells), pd.DataFrame(X).iloc[:, index]
+        cells, given = list(column.cells), frame.iloc[:, index]
         if given.dtype == object and any(cell is None for cell in given):  # not the same as NaN to an imputer
             cells[-1] = None
             columns[index] = replace(column, cells=cells)
@@ -90,25 +160,61 @@ def make_prober(
             cells[-1] = cells[int(column.typical)] if column.input.categories else column.typical
         if column.input.categories and not _takes(prober, index, column.input.span + 1):
             cells[-2] = cells[-1]
-        columns[index] = replace(column, cells=cells)
+        input = _within_domain(prober, index) if prober.is_curved(index) else column.input
+        columns[index] = replace(column, input=input, cells=cells)
     return prober
 
 
 def _takes(prober: Prober, index: int, value: float) -> bool:
     try:
-        prober.source.predict(prober.rows({index: np.array([value], dtype=np.float64)}))
+        scores = prober.source.scores(prober.rows({index: np.array([value], dtype=np.float64)}))
     except (ValueError, TypeError):
         return False
-    return True
+    return bool(np.isfinite(scores).all())
 
 
-def _raw_column(table: Table, index: int, found: Findings, rules: ColumnSchema) -> RawColumn:
+def _within_domain(prober: Prober, index: int) -> Input:
+    """The input, with its range cut back to where the steps give numbers. A logarithm gives none at 0."""
+    column = prober.columns[index]
+    input = column.input
+
+    def gives_numbers(position: int) -> bool:
+        try:
+            features = prober.features_along({index: input.value_at(np.array([position]))})[index]
+        except ValueError:
+            return False
+        return bool(np.isfinite(features).all())
+
+    def furthest(bad: int) -> int:
+        good = max(0, input.position_below(column.typical))
+        if gives_numbers(bad):
+            return bad
+        while abs(bad - good) > 1:
+            middle = (good + bad) // 2
+            good, bad = (middle, bad) if gives_numbers(middle) else (good, middle)
+        return good
+
+    low, high = input.low + furthest(0), input.low + furthest(input.span)
+    if low == high or (input.declared_range and (low, high) != (input.low, input.high)):
+        raise InputError(
+            f'Column "{input.name}": the steps before {prober.source.name} give numbers only from '
+            f"{input.spell(low)} to {input.spell(high)}. Declare a range within that, or change the step."
+        )
+    return input.model_copy(update={"low": low, "high": high})
+
+
+def _raw_column(
+    table: Table, index: int, given: pd.Series, found: Findings, rules: ColumnSchema
+) -> RawColumn:
     name, gap = table.names[index], found.missing_codes.get(index, np.nan)
     if not pd.isna(gap):
         rules = rules.model_copy(update={"missing": (*rules.missing, gap)})
     if index not in found.categories:
-        if table.kind(name) == "text":  # booleans, which the source takes as 0 and 1
-            return _category_column(table, name, [False, True], gap, rules, is_learnt=False)
+        if table.kind(name) == "text":
+            texts = list(given.dropna().unique())
+            if all(isinstance(text, bool | np.bool_) for text in texts):  # the source takes these as 0 and 1
+                return _category_column(table, name, [False, True], gap, rules, is_learnt=False)
+            return _category_column(table, name, texts, gap, rules, is_learnt=True)
         column, values = number_column(table, name, rules)
         typical = float(np.nanmedian(values)) if np.isfinite(values).any() else 0.0
         return RawColumn(covering_input(column, values), column.has_fixed_grid, values, typical, [], [gap])
@@ -138,12 +244,18 @@ def _category_column(
         raise lone_text_refusal(name)
     categories = code_categories(shown, rules.missing_numbers)
     cells = [cell_of[category] for category in categories]
-    unknown = "\0unknown" if any(isinstance(cell, str) for cell in cells) else float(max(cells)) + 0.5
+    unknown = "\0unknown" if any(isinstance(cell, str) for cell in cells) else _unknown_number(cells, gap)
     input = covering_input(Column(name, rules, categories), np.empty(0))
     values = read_input(input, table)
     seen = values[values <= input.span].astype(int)
     typical = float(np.bincount(seen, minlength=1).argmax())
     return RawColumn(input, True, values, typical, [cell_of[text] for text in lone], [*cells, unknown, gap])
+
+
+def _unknown_number(cells: list[Any], gap: Any) -> float:
+    """A whole one, since some libraries drop a category's decimals."""
+    codes = [gap] if isinstance(gap, int | float | np.number) else []
+    return float(np.floor(np.nanmax([*cells, *codes]))) + 1
 
 
 def _lone_texts(table: Table, name: str, known: list[str]) -> list[str]:

@@ -34,6 +34,17 @@ class Member(ABC):
     is_single: bool = False
     # Of two classes, a score above this is positive. Of more, the first of the largest scores wins.
     threshold: float = 0.0
+    # How far its own probabilities may be from what its `link` gives.
+    link_error: float = 0.0
+    # What to do if the device cannot give its probabilities.
+    advice: str = "Its scores may be too large for 32 bits: scale its inputs, or declare narrower ranges."
+
+    def for_rows(self, transformed: Any) -> "Member":
+        """The member, given the rows that the user gave. This is asked before anything else.
+
+        Without steps, they have all their columns, and are still sparse if they were.
+        """
+        return self
 
     # Its own answers, which are the truth for the self-check. Rows that it cannot take raise ValueError.
 

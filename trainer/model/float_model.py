@@ -1,5 +1,6 @@
 """A model as a method or an import delivers it, before it has an integer form."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,8 @@ class FloatModel:
     fixed_grids: Collection[str] = ()  # the inputs that keep their resolution
     score_bits: int | None = None  # an earlier model's scale, which the integer score keeps
     front_end: FrontEnd | None = None
+    approximation: float = 0.0  # as a Model has it
+    most_error: float = math.inf  # a limit on the error of rounding, beside the usual one
 
     def score(self, values: Values) -> Floats:
         return self.scorer.score(screen_all(self.inputs, values)[0])

@@ -53,7 +53,8 @@ class IntegerModel(Frozen):
 @dataclass(frozen=True)
 class Certificate:
     peak: int  # no score or partial sum is larger in size
-    error: float  # E: the integer score, unscaled, is this close to the float score at every device input
+    # E: at every device input, the integer score is this close to the float score, and to an import's source.
+    error: float
     rounding: float  # what rounding measurements to their resolution can add
 
 
@@ -68,6 +69,8 @@ class Model(Frozen):
     front_end: FrontEnd | None = None  # makes the inputs of raw samples
     scorer: AnyScorer
     head: AnyHead
+    # Of an import whose curves are made of straight lines: the most that its float score differs from its source's.
+    approximation: float = Field(default=0.0, ge=0)
     integer: IntegerModel
     alarm: Alarm | None = None  # follows the results
 
@@ -102,11 +105,11 @@ class Model(Frozen):
 
     @cached_property
     def certificate(self) -> Certificate:
-        """Computed from the parameters each time that a model is made or loaded, never stored."""
+        """Computed from the parameters each time that a model is made or loaded. Only `approximation` is stored."""
         integer = self.integer.scorer
         peak = integer.peak(self.inputs)
         error = self._in_points.error(self.inputs, integer) + peak * _FLOAT_ROUNDING
-        bound = error * self.score_step + self.head.own_error
+        bound = error * self.score_step + self.head.own_error + self.approximation
         return Certificate(peak, bound, self.scorer.rounding(self.inputs))
 
     @property
@@ -142,10 +145,10 @@ class Model(Frozen):
         name: str = "model",
         schema: Schema | PathLike | None = None,
     ) -> Model:
-        """Export a fitted firmfit estimator, scikit-learn classifier or pipeline.
+        """Export a fitted firmfit estimator, scikit-learn model or pipeline.
 
-        `X` holds raw rows like those that it was fitted on. `y`, their labels, is needed only to
-        calibrate a classifier that has no probabilities of its own. `schema` adds units and ranges.
+        `X` holds raw rows like those that it was fitted on. `y`, their labels, names the target, and
+        calibrates a classifier that has no probabilities of its own. `schema` adds units and ranges.
         """
         from ..importing.estimator import from_estimator
 

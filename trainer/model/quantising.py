@@ -36,7 +36,7 @@ def quantise(
     sample = [column[rows] for column in values]
     scores = fitted.score(sample)
     iqr = _interquartile_range(scores)
-    tolerance = (1 - _HELD_BACK) * TOLERANCE * (iqr or float(np.ptp(scores)) or 1)
+    tolerance = min((1 - _HELD_BACK) * TOLERANCE * spread_of(scores), fitted.most_error)
     inputs = _choose_grids(fitted, sample, scores, tolerance)
     try:
         integer = _cheapest_integer_form(fitted, inputs, sample, tolerance)
@@ -56,6 +56,7 @@ def quantise(
             front_end=fitted.front_end,
             scorer=fitted.scorer,
             head=fitted.head,
+            approximation=fitted.approximation,
             integer=integer,
         )
     except ValueError as problem:
@@ -63,6 +64,11 @@ def quantise(
         raise InputError(f"This model cannot be certified for 32-bit integers: {reason}.") from problem
     check_agreement(model, values, fitted.fixed_grids)
     return model
+
+
+def spread_of(scores: Floats) -> float:
+    """What an error is measured against. It is never 0."""
+    return _interquartile_range(scores) or float(np.ptp(scores)) or 1
 
 
 def _interquartile_range(scores: Floats) -> float:

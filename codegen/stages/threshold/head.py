@@ -14,6 +14,7 @@ from ...c.identifiers import model_prefix
 from ...c.literals import signed, string_literal
 from ...c.rom import Rom, array
 from ...units import any_of, points
+from ..approximation import source_claims
 from ..protocol import Draw, HeadStage
 from .records import KEPT_PER_SIDE, at_threshold, near_threshold
 
@@ -59,6 +60,7 @@ class ThresholdStage(HeadStage):
             f"({self.integer_error} in integer units).",
             "So both give the same label whenever the float score is further than E from the threshold, "
             f"{self.model.head_as(ThresholdHead).threshold:.9g}.",
+            *source_claims(self.model),
         ]
 
     def test_records(self, seeds: Ints, draw: Draw) -> Ints:

@@ -10,6 +10,7 @@ from ....trainer.model.model import Model
 from ....trainer.support.arrays import Ints
 from ...c.identifiers import scale_suffix
 from ...c.literals import signed
+from ..approximation import source_claims
 from ..protocol import Draw, HeadStage
 
 _SEARCHED_RECORDS = 4096
@@ -36,7 +37,8 @@ class ValueStage(HeadStage):
     def claims(self, error: str) -> list[str]:
         return [
             f"{self.score_member}, in steps of {self.step}, is within E = {error}{self.quantity.unit_suffix} "
-            "of the float model's value. That includes rounding it."
+            "of the float model's value. That includes rounding it.",
+            *source_claims(self.model),
         ]
 
     def test_records(self, seeds: Ints, draw: Draw) -> Ints:

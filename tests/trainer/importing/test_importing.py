@@ -199,13 +199,9 @@ def test_a_margin_has_no_probability_unless_labels_calibrate_it():
 @pytest.mark.parametrize(
     ("source", "classes", "cause"),
     [
-        (
-            make_pipeline(PCA(), linear_model.LogisticRegression()),
-            2,
-            r'"pca" \(PCA\) is not supported.*StandardScaler',
-        ),
+        (make_pipeline(PCA(), DecisionTreeClassifier()), 2, '"pca" mixes columns'),
         (make_pipeline(svm.SVC()), 2, r'"svc" \(SVC\) is not supported.*logistic regression'),
-        (DecisionTreeClassifier(), 3, "3 classes"),
+        (svm.SVC(kernel="linear"), 3, "each pair of classes.*LinearSVC"),
         (DecisionTreeClassifier(min_samples_split=99), 2, "same score"),
     ],
 )

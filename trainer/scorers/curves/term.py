@@ -12,9 +12,12 @@ from pydantic import model_validator
 from ...inputs.input import NO_POSITION, Input
 from ...support.arrays import Floats, Ints
 from ...support.frozen import Frozen, Int32, require
+from ..polyline import grid_corners
 from ..protocol import Picture
 from ..segment import Segment
 from ..sweeps import off_by_one, searched, within
+
+_FEW_KNOTS = 32  # up to here, it is quicker to run along every segment than to search for one
 
 
 class IntegerCurve(Frozen):
@@ -92,6 +95,8 @@ class Curve(Frozen):
         return [(after - before) / (right - left) for (left, before), (right, after) in points]
 
     def __call__(self, values: Floats) -> Floats:
+        if len(self.knots) > _FEW_KNOTS:
+            return np.where(np.isnan(values), self.missing, np.interp(values, self.knots, self.values))
         runs = []
         for (left, right), slope in zip(pairwise(self.knots), self.slopes, strict=True):
             runs.append(run := values.clip(left, right))
@@ -115,9 +120,7 @@ class Curve(Frozen):
 
     def corners(self, input: Input) -> Ints:
         """The positions between which the curve is straight on the input's grid."""
-        below = np.array([input.position_below(knot) for knot in self.knots])
-        above = below + (input.value_at(below) != self.knots)
-        return np.unique(np.concatenate([[0, input.span], below, above]).clip(0, input.span))
+        return grid_corners(input, self.knots)
 
     def quantise(
         self, input: Input, bits: int, fine: bool = False, shared: Ints | None = None

@@ -87,3 +87,16 @@ def check_size(feeds: Sequence[Feed | IntegerFeed], layers: Sequence[Layer | Int
 
 def count_weights(layers: Sequence[Layer | IntegerLayer]) -> int:
     return sum(len(layer.weights) * len(layer.weights[0]) for layer in layers)
+
+
+def steepness(matrices: Sequence[Floats]) -> Floats:
+    """Of layers with these weights: the most that each score moves for 1 of each activation that they take.
+
+    It has a row per score. A ReLU's slope is 0 or 1.
+    """
+    least = most = matrices[0]
+    for matrix in matrices[1:]:
+        least, most = np.minimum(least, 0), np.maximum(most, 0)
+        rising, falling = np.maximum(matrix, 0), np.minimum(matrix, 0)
+        least, most = rising @ least + falling @ most, rising @ most + falling @ least
+    return np.maximum(-least, most)

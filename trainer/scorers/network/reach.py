@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from ...support.arrays import Floats, Ints
-from .feeds import IntegerFeed
+from .feeds import IntegerFeed, IntegerTable
 
 
 def row_sums(terms: Floats) -> Floats:
@@ -29,7 +29,7 @@ class Reach:
         tops: list[int] = []
         tables = []
         for feed in feeds:
-            if feed.width > 1:
+            if isinstance(feed, IntegerTable) and feed.width > 1:
                 tables.append((len(tops), feed.extremes))
             tops += feed.extremes.max(axis=0).tolist()
         return cls(np.array(tops, dtype=np.float64), np.divide(tops, 2), tables)

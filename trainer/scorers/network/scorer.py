@@ -14,8 +14,8 @@ from ...support.arrays import Floats, Ints, Positions, Values
 from ..protocol import Description, IntegerScorer, Scorer, SelfTest
 from ..scale import require_rounded
 from ..sweeps import SAMPLE_BYTES, room, sweep, unflagged
-from .feeds import Feed, IntegerFeed, Ramp
-from .layers import IntegerLayer, Layer, activate, check_size, count_weights
+from .feeds import Feed, IntegerFeed, Ramp, Table
+from .layers import IntegerLayer, Layer, activate, check_size, count_weights, steepness
 from .reach import Reach
 from .rounding import Rounded, Rounder, Split
 from .witnesses import Witnesses
@@ -145,18 +145,14 @@ class Network(Scorer):
         return math.ldexp(self._rounded_to(inputs, integer).error, integer.bits)
 
     def _half_steps(self, inputs: dict[int, Input]) -> float:
-        """The most that half a step of each of these inputs moves a score. A ReLU's slope is 0 or 1."""
+        """The most that half a step of each of these inputs moves a score."""
         places = np.cumsum([0, *(feed.width for feed in self.feeds)])
         halves = np.zeros(places[-1])
         for index, input in inputs.items():
-            if isinstance(feed := self.feeds[index], Ramp):
-                halves[places[index]] = feed.per_step(input) / 2
-        least = most = (np.array(self.layers[0].weights) * halves)[:, halves > 0]
-        for layer in self.layers[1:]:
-            least, most = np.minimum(least, 0), np.maximum(most, 0)
-            rising, falling = np.maximum(layer.weights, 0), np.minimum(layer.weights, 0)
-            least, most = rising @ least + falling @ most, rising @ most + falling @ least
-        return float(np.maximum(-least, most).sum(axis=1).max())
+            if not isinstance(feed := self.feeds[index], Table):
+                halves[places[index] : places[index + 1]] = feed.per_step(input) / 2
+        first, *later = (np.array(layer.weights) for layer in self.layers)
+        return float(steepness([(first * halves)[:, halves > 0], *later]).sum(axis=1).max())
 
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
         return self._half_steps({index: input for index, input in enumerate(inputs) if input.name in names})

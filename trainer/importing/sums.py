@@ -1,0 +1,65 @@
+"""A linear model, or any other sum over features, as a sum of curves over raw inputs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import InputError
+from ..scorers import CurvesPerClass, SumOfCurves
+from ..scorers.curves.term import Curve
+from ..scorers.lookup import Lookup
+from ..support.arrays import Floats
+from .probing import Prober
+from .reading import Reading
+from .sampling import Samples, lines_through, sample_columns
+from .structures import Dense, FeatureSum
+from .tolerances import Tolerance
+
+_NO_EFFECT = 1e-13  # of the score: a double's own rounding
+
+
+def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance) -> Reading | None:
+    """Each term is 0 at its column's typical value."""
+    if isinstance(structure, FeatureSum) and prober.found.mixed:
+        raise InputError(
+            f'The step "{prober.found.mixer}" mixes columns, so {prober.source.name} is no sum over the inputs. '
+            "Leave it out, or follow it with a linear model or a network."
+        )
+    biases = np.ravel(prober.source.scores(prober.typical_row))
+
+    def rises(index: int, features: Floats) -> Floats:
+        own = prober.features_of(index)
+        typical = prober.typical_features[np.newaxis, own]
+        if isinstance(structure, Dense):
+            return (features - typical) @ structure.weights[:, own].T
+        total = np.zeros((len(features), len(biases)))
+        for place, feature in enumerate(own):
+            total += structure.term(feature, features[:, place]) - structure.term(feature, typical[:, place])
+        return total
+
+    terms: dict[int, Sequence[Curve | Lookup]] = {}
+    errors, each_curve = np.zeros(len(biases)), tolerance.of_each(prober.curve_count)
+    for samples in sample_columns(prober, rises, each_curve):
+        heights, missing = rises(samples.index, samples.features), rises(samples.index, samples.at_gap)[0]
+        if max(np.abs(heights).max(), np.abs(missing).max()) > _NO_EFFECT * np.abs(biases).max():
+            terms[samples.index], own_errors = _terms(prober, samples, heights, missing, each_curve)
+            errors += own_errors
+    if not terms:
+        return None
+    used = sorted(terms)
+    sums = [
+        SumOfCurves(bias=bias, terms=[terms[index][output] for index in used])
+        for output, bias in enumerate(biases)
+    ]
+    return Reading(used, sums[0] if len(sums) == 1 else CurvesPerClass(sums=sums), float(errors.max()))
+
+
+def _terms(
+    prober: Prober, samples: Samples, heights: Floats, missing: Floats, tolerance: float
+) -> tuple[Sequence[Curve | Lookup], Floats]:
+    """A column's term in each score, and their errors."""
+    lines = lines_through(prober, samples, heights, tolerance)
+    by_score = zip(lines.heights.T.tolist(), missing.tolist(), strict=True)
+    if prober.columns[samples.index].input.categories:
+        return [Lookup(values=own[:-1], unknown=own[-1], missing=gap) for own, gap in by_score], lines.errors
+    return [Curve(knots=lines.knots.tolist(), values=own, missing=gap) for own, gap in by_score], lines.errors
