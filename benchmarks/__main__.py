@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from .accuracy import accuracy
+from .alarms import alarms
 from .device import device
 from .host import host
 from .ranges import ranges
@@ -21,6 +22,7 @@ PARTS = {
     "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
     "tasks": tasks,
     "signals": signals,
+    "alarms": alarms,
     "host": host,
     "reading": reading,
 }

@@ -62,13 +62,13 @@ class Outcome:
     megabytes: float
 
 
-def _entry(name: str) -> Any:
+def entry_of(name: str) -> Any:
     return json.loads(Path(os.environ["FIRMFIT_DATA"], "signals/signals.json").read_text())[name]
 
 
-def _split(name: str, every: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def split(name: str, every: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Of the training subjects' recordings, one in `every` is kept."""
-    entry = _entry(name)
+    entry = entry_of(name)
     table = pd.read_parquet(Path(os.environ["FIRMFIT_DATA"], "signals", entry["file"]))
     is_test = table.subject.isin(entry["test_subjects"])
     is_kept = table.groupby(["subject", "recording"], observed=True).ngroup() % every == 0
@@ -77,7 +77,7 @@ def _split(name: str, every: int) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 def _train(aim: Aim, folder: Path) -> tuple[float, float]:
     """The command's CPU seconds on one core, with its compilers and emulators, and its peak megabytes."""
-    entry = _entry(aim.name)
+    entry = entry_of(aim.name)
     options = {name: entry[name] for name in ("target", "rate", "window", "hop") if entry[name]}
     options |= {"group": "subject", "recording": "recording", "output": "model.json"}
     options |= {f"max-{name}": limit for name, limit in aim.budget.items()}
@@ -109,7 +109,7 @@ def _metrics(model: Model, test: pd.DataFrame) -> dict[str, float]:
 
 
 def _outcome(aim: Aim, every: int = 1) -> Outcome:
-    training, test = _split(aim.name, every)
+    training, test = split(aim.name, every)
     with tempfile.TemporaryDirectory() as folder:
         training.to_parquet(Path(folder, "training.parquet"))
         # From a fresh process, since a child's peak memory starts at its parent's.
