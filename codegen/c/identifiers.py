@@ -13,6 +13,7 @@ from ...trainer.inputs.input import Input
 _RESERVED = set(re.sub("#.*", "", files(__package__).joinpath("reserved.txt").read_text("utf-8")).split())
 # A header of one of these names would hide a system header, or a file of the link.
 _HEADERS = {"arduino", "ctype", "features", "firmfit_link", "firmfit_model", "limits", "math", "signal"}
+_HEADERS |= {f"firmfit_link_{part}" for part in ("alarm", "measure", "records", "samples", "state")}
 _HEADERS |= {"stddef", "stdint", "stdio", "stdlib", "string", "time"}
 _HEADERS |= {"alloca", "endian", "inttypes", "newlib", "stdarg", "stdbool", "strings"}  # which those include
 # The templates' constants, less the model's prefix. One of a single word cannot be taken for a field's.

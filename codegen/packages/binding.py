@@ -127,4 +127,4 @@ def subjects_of(model: Model, code: int) -> list[str]:
 
 def binding(model: Model) -> bytes:
     context = {"head": head_of(model), "checks": _coded_checks(model), "all_hold": ALL_HOLD}
-    return render_for(model, "packages/firmfit_model.h", **context)
+    return render_for(model, "packages/firmfit_model.h", alarm=alarm_of(model), **context)

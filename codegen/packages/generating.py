@@ -66,7 +66,7 @@ def _is_ours(path: Path) -> bool:
 
 def link_sources(model: Model) -> dict[str, bytes]:
     """The files that put the link into any firmware, beside the model's header."""
-    link = {path.name: path.read_bytes() for path in sorted((FOLDER / "link").glob("firmfit_link.*"))}
+    link = {path.name: path.read_bytes() for path in sorted((FOLDER / "link").glob("firmfit_link*.[ch]"))}
     return link | {"firmfit_model.h": binding(model)}
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...trainer.errors import InputError
 from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
@@ -24,7 +25,7 @@ def profile(
     progress: Progress = silent,
     **device_options: Any,
 ) -> Profile:
-    """Measure predict on the device that the `DeviceOptions` choose.
+    """Measure predict, with any alarm, on the device that the `DeviceOptions` choose.
 
     The mean is over rows of `data`, or else over records spread over the valid ranges. A limit that is broken
     is listed in `over_budget`. One that cannot be checked on that device is an error.
@@ -33,6 +34,10 @@ def profile(
     """
     check_limits(max_flash=max_flash, max_ram=max_ram, max_instructions=max_instructions)
     options, model = DeviceOptions(**device_options), as_model(model)
+    if model.alarm and model.front_end is None and any(each is not None for each in (rate, time, recording)):
+        raise InputError(
+            f'--rate, --time and --recording change nothing in what "{model.name}" costs. Leave them out.'
+        )
     table, study = table_or_study(model, data, progress, rate=rate, time=time, recording=recording)
     if model.front_end:
         found = measure_push(model, study, options, progress)

@@ -10,6 +10,7 @@ from ..checks.bit_for_bit import Extent, compare_with_reference
 from ..checks.connecting import DeviceOptions
 from ..checks.records import replayable_csv, replayable_recordings
 from ..checks.verdict import Verification
+from ..link.rows import row_order
 from ..reports.junit import junit_xml
 from ..reports.verify_report import verification_page
 from .arguments import kept_from, table_or_study
@@ -42,6 +43,8 @@ def verify(
 
     A signal model also gets its test signals, and `data` holds its recordings, which `rate`, `time` and `recording`
     help to read. Of long ones, `seed` chooses a part, unless the run is `exhaustive`.
+
+    An alarm gets made-up results, and those of `data`. In a table, `time` and `recording` say where it restarts.
     """
     options = DeviceOptions(**device_options)
     outputs = [save_failures, junit, report]
@@ -52,8 +55,11 @@ def verify(
     table, study = table_or_study(
         model, data, progress, seeks_labels=True, rate=rate, time=time, recording=recording
     )
+    order = None
+    if model.alarm and table is not None:
+        order = row_order(model, table, rate=rate, time=time, recording=recording)
     found = compare_with_reference(
-        model, table, study, options, Extent(exhaustive, seed, allow_resets), progress
+        model, table, order, study, options, Extent(exhaustive, seed, allow_resets), progress
     )
     if save_failures is not None and model.front_end:
         write_file(save_failures, replayable_recordings(model, found.failed_runs))

@@ -19,16 +19,18 @@ from ..link.device import Device
 from ..link.ports import LinkError
 from ..link.samples import front_end_of
 from ..link.session import CrashError, OtherModelError, OtherProtocolError
+from .alarm_sequences import compare_made_sequences, compare_rows
 from .choosing import Allowance, allowed_bytes
 from .connecting import DeviceOptions, open_device
 from .diagnosis import inputs_at_fault
 from .header_checks import header_faults
 from .made_signals import plausible_run
 from .records import span_text, values_with_units
-from .verdict import MOST_EXAMPLES, Answer, Fault, Mismatch, SignalCounts, Verification
+from .verdict import MOST_EXAMPLES, AlarmCounts, Answer, Fault, Mismatch, SignalCounts, Verification
 from .windows import Run, compare_run, made_runs, recorded_runs, windows_in
 
 if TYPE_CHECKING:
+    from ...trainer.alarms.rows import RowOrder
     from ...trainer.recordings.study import Study
     from ...trainer.tables import Table
 
@@ -56,18 +58,23 @@ class Extent:
 def compare_with_reference(
     model: Model,
     table: "Table | None",
+    order: "RowOrder | None",
     study: "Study | None",
     options: DeviceOptions,
     extent: Extent,
     progress: Progress,
 ) -> Verification:
-    """Send the test vectors, the table's rows and any sweeps, and then any samples. A failure is in the result."""
+    """Send the test vectors, the table's rows and any sweeps, and then any samples. A failure is in the result.
+
+    An alarm takes the table's rows in that `order`.
+    """
     started = time.monotonic()
     certificate = model.certificate
     found = Verification(
         model.name, f"{model.fingerprint:08X}", certificate.error, certificate.rounding, model.origin.metrics
     )
     rows = [] if table is None else [_read(model, table, found)]
+    found.alarm = AlarmCounts() if model.alarm else None
     if study is not None:
         found.warnings, found.data_metrics = study.warnings, _window_metrics(model, study, progress)
     progress("Making test vectors", 0, 1)
@@ -83,6 +90,9 @@ def compare_with_reference(
             for block in _blocks(chain(batches, sweeps)):
                 _compare(device, block, found)
                 progress("Verifying", found.records, found.planned)
+            if found.alarm:
+                progress("Verifying the alarm", 0, 1)
+                _compare_alarm(device, rows, order, found.alarm)
             for run in runs:
                 compare_run(device, run, found, progress)
             progress("Checking the header's names and other functions", 0, 1)
@@ -96,6 +106,16 @@ def compare_with_reference(
         found.failed_runs.append(plausible_run(model.front_end, windows=1))
     found.seconds = time.monotonic() - started
     return found
+
+
+def _compare_alarm(device: Device, rows: list[_Batch], order: "RowOrder | None", counts: AlarmCounts) -> None:
+    compare_made_sequences(device, counts)
+    if order is not None:
+        (batch,) = rows
+        assert batch.rows is not None
+        results = device.model.reference(batch.records[order.rows])
+        compare_rows(device, results, order.restarts, batch.rows[order.rows], counts)
+    counts.is_complete = True
 
 
 def _sweep_size(model: Model, index: int) -> int:
@@ -152,6 +172,8 @@ def _judge_counts(found: Verification, allow_resets: bool) -> None:
             f"Its push differs {found.signals.other_mismatches:,} time(s), where no window or several end."
         )
         found.problems.insert(0, ("firmware", message))
+    elif found.alarm and found.alarm.mismatches:
+        found.problems.insert(0, ("firmware", found.alarm.difference))
     if found.link.resets and not allow_resets and found.fault != "firmware":
         message = f"The device reset {found.link.resets} time(s). If that is expected, pass --allow-resets."
         found.problems.append(("reset", message))

@@ -54,7 +54,10 @@ def measure_costs(
 
 @dataclass
 class Budget:
-    """Pass `admit` to `train`. The limits are on what `profile` measures: predict, or init and push for a hop."""
+    """Pass `admit` to `train`. The limits are on what `profile` measures: predict, or init and push for a hop.
+
+    Either includes any alarm.
+    """
 
     max_flash: int | None = None
     max_instructions: int | None = None

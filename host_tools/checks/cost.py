@@ -8,6 +8,7 @@ from ...trainer.model.model import Model, Optimize
 from ..toolchain.building import Firmware, TooLargeError, link_firmware, model_header, recipe_for
 from ..toolchain.footprint import predict_footprint
 from ..worst_case import WorstCase
+from .alarm_timing import alarm_bound
 from .connecting import DeviceOptions, Setup, open_device
 from .hop_timing import HopTimer
 
@@ -55,8 +56,13 @@ def measure_cost(
         firmware = link_firmware(model, recipe, header_file)
     except TooLargeError:
         return None
-    most = _worst_hop(model, firmware) if model.front_end else WorstCase(model, firmware.elf).bound()
+    most = _worst_hop(model, firmware) if model.front_end else _worst_record(model, firmware)
     return Cost(optimize, size.flash, size.ram, most)
+
+
+def _worst_record(model: Model, firmware: Firmware) -> int:
+    code = WorstCase(model, firmware.elf)
+    return code.bound() + alarm_bound(model, code)
 
 
 def _worst_hop(model: Model, firmware: Firmware) -> int:

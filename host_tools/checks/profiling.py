@@ -13,10 +13,13 @@ from ...trainer.errors import CheckError, InputError
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
 from ...trainer.support.progress import Progress
+from ..link.alarm_steps import RESTART
+from ..link.device import Device
 from ..link.samples import front_end_of, runs_of
 from ..toolchain.boards import find_board
 from ..toolchain.building import recipe_for
 from ..toolchain.footprint import predict_footprint
+from . import alarm_timing
 from .connecting import DeviceOptions, Setup, open_device
 from .hop_timing import HopTimer, counts_hops, deepest_stack
 from .made_signals import plausible_run
@@ -30,13 +33,14 @@ _RECORDS = 300  # counting is slow in an emulator
 _STACK_RECORDS = 4
 _PAINT_DEPTHS = 256, 2048, 16384  # bytes
 _OF_SIGNALS = "instructions_per_sample", "cycles_per_sample", "hop", "samples_per_call"
+_OF_ALARMS = "has_alarm", "alarm_instructions_max", "alarm_cycles_max"
 _MEAN_BYTES = 40_000  # of samples, for a signal model's mean
 _FEWEST_HOPS, _MOST_HOPS, _STRETCHES = 4, 60, 12
 
 
 @dataclass
 class Profile:
-    """Figures for predict alone, or for a signal model of init and push, with times per hop.
+    """Figures for predict, or for a signal model of init and push, with times per hop. Any alarm is included.
 
     Each is None where the device cannot give it; `sources` says how it came.
     """
@@ -56,12 +60,17 @@ class Profile:
     cycles_per_sample: float | None = None
     hop: int | None = None
     samples_per_call: int | None = None  # a hop, unless the device's FIFO holds less
+    has_alarm: bool = False
+    alarm_instructions_max: int | None = None  # of a table model: the alarm's part of each maximum
+    alarm_cycles_max: int | None = None
     max_is_bound: bool = False  # or else each maximum is only the worst seen
     sources: dict[str, str] = field(default_factory=dict)
     over_budget: list[str] = field(default_factory=list)  # a line for each limit that is broken
 
     def as_dict(self) -> dict[str, Any]:
         left_out = ["setup"] if self.hop else ["setup", *_OF_SIGNALS]
+        if not self.has_alarm:
+            left_out += _OF_ALARMS
         return {
             name: value for name, value in vars(self).items() if name not in left_out
         } | self.setup.as_dict()
@@ -72,22 +81,32 @@ def measure_predict(
 ) -> Profile:
     records = _records_in_range(model, table)
     setup = Setup()
-    found = Profile(setup, len(records))
+    found = Profile(setup, len(records), has_alarm=bool(model.alarm))
     with open_device(model, options, setup, counting=True, progress=progress) as device:
         if not np.array_equal(device.predict(records).score, model.reference(records).score):
             raise CheckError("The firmware's scores differ from the reference. Run firmfit verify.")
         tried = np.concatenate([records[:_STACK_RECORDS], flagged_alike(model)])
-        _measure_stack(lambda depth: int(device.stack(tried, depth).max()), "predict", found)
+        called = "predict or the alarm" if model.alarm else "predict"
+        _measure_stack(partial(_deepest_of_predict, device, tried), called, found)
+        if model.alarm:
+            (restarted,) = device.alarm.take([RESTART])
+            found.ram_bytes, found.sources["ram"] = restarted.value, "the size of the alarm on the device"
         if setup.counter is not None and device.ticks(records[:1]).any():
             _note_timing(time_predict(device, setup.counter, records, setup.elf, progress), found)
     _measure_footprint(model, options, found)
     return found
 
 
+def _deepest_of_predict(device: Device, records: Ints, depth: int) -> int:
+    """An application calls the alarm after predict has returned."""
+    deepest = int(device.stack(records, depth).max())
+    return max(deepest, alarm_timing.deepest_stack(device, depth)) if device.model.alarm else deepest
+
+
 def measure_push(model: Model, study: "Study | None", options: DeviceOptions, progress: Progress) -> Profile:
     front_end, runs = front_end_of(model), _usual_runs(model, study)
     wanted, setup = model.window_results(front_end.windows(runs), integer=True), Setup()
-    found = Profile(setup, len(wanted.score), hop=front_end.hop)
+    found = Profile(setup, len(wanted.score), hop=front_end.hop, has_alarm=bool(model.alarm))
     with open_device(model, options, setup, counting=True, progress=progress) as device:
         progress("Measuring hops", 0, 1)
         if not np.array_equal(device.windows(runs)[0].score, wanted.score):
@@ -140,6 +159,7 @@ def _note_timing(timing: Timing, found: Profile) -> None:
     setattr(found, f"{counter.unit}_mean", round(timing.mean, 1))
     setattr(found, f"{counter.unit}_max", timing.max)
     setattr(found, f"{counter.unit}_max_flagged", timing.max_flagged)
+    setattr(found, f"alarm_{counter.unit}_max", timing.alarm_max)
     found.sources[counter.unit] = counter.source
     found.max_is_bound = timing.why_no_bound is None
     if found.max_is_bound:
@@ -174,7 +194,11 @@ def _measure_footprint(model: Model, options: DeviceOptions, found: Profile) -> 
     else:
         return
     found.flash_bytes, found.ram_bytes = footprint.flash, footprint.ram
-    linked = "init, push, all that they call and one state" if found.hop else "predict and its helpers"
+    linked = "predict and its helpers"
+    if found.hop:
+        linked = "init, push, all that they call and one state"
+    elif found.has_alarm:
+        linked = "predict and its helpers, and the alarm's functions and state"
     source = f"{linked}, linked alone by {recipe.compiler.name}{caveat}"
     found.sources["flash"] = found.sources["ram"] = source
 
@@ -205,5 +229,5 @@ def _over(used: int | None, limit: int | None, unit: str, found: Profile) -> lis
         return []
     if used is None:
         raise InputError(f"{found.setup} cannot count {unit}, so that budget cannot be checked there.")
-    subject = "The model" if found.hop else "predict"
+    subject = "The model" if found.hop or found.has_alarm else "predict"
     return [f"{subject} needs {used:,} {unit}, and the budget is {limit:,}."] if used > limit else []

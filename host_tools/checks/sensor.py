@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from ...trainer.model.model import Model
 from ...trainer.support.arrays import Floats, Ints, Values
 from ...trainer.support.options import check_whole
 from ...trainer.tables import Table
+
+if TYPE_CHECKING:
+    from ...trainer.alarms.rows import RowOrder
 
 _SMALLEST_SPIKE, _LARGEST_SPIKE = 5, 20  # standard deviations of its column
 
@@ -87,3 +91,14 @@ def due_times(table: Table, rate: float | None, time_column: str | None) -> Floa
         )
     elapsed: Floats = due - due[0]
     return elapsed
+
+
+def due_in_order(order: "RowOrder", rate: float | None, is_timed: bool) -> Floats:
+    """Likewise for rows in an alarm's order. As between recordings, a gap takes no time, and `rate` sets the speed."""
+    check_rate(rate)
+    if rate is not None:
+        return np.arange(len(order.rows)) / rate
+    if not is_timed or order.durations is None:
+        return np.zeros(len(order.rows))
+    due: Floats = order.durations.cumsum() - order.durations
+    return due

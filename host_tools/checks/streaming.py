@@ -9,6 +9,7 @@ from typing import Any
 from ...trainer.errors import CheckError
 from ...trainer.heads.results import Results
 from ...trainer.model.model import Model
+from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.arrays import Bools, Floats
 from ...trainer.tables import Table
 from ..heads import host_head
@@ -29,6 +30,7 @@ class StreamedRecord:
     latency_ms: float
     changed: bool  # by the disturbances
     shift: float  # how far they moved a value; NaN for a label, and without a result
+    alarm_state: int | None  # the device's, as an `AlarmState`, if the model has an alarm
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class StreamSummary:
     records: int = 0  # or windows
     windows_lost: int | None = None  # to dropouts, each of which starts the windows anew
     mismatches: int = 0
+    alarms: int | None = None  # that the device has raised, if the model has an alarm
+    no_signal: int | None = None  # records after which that had no signal
     label_changes: int = 0  # by the disturbances. A value counts if it is lost, or moves noticeably.
     shifted: int = 0  # the values that the next two are over
     shift_mean: float | None = None  # in the value's own unit
@@ -80,6 +84,9 @@ class StreamSummary:
         self.records += 1
         if not record.agrees:
             self.mismatches += 1
+        if record.alarm_state is not None:
+            self.alarms = (self.alarms or 0) + int(record.alarm_state == AlarmState.RAISED)
+            self.no_signal = (self.no_signal or 0) + int(record.alarm_state == AlarmState.NO_SIGNAL)
         if record.changed:
             self.label_changes += 1
         if not math.isnan(record.shift):
@@ -101,31 +108,41 @@ def play(
     model: Model,
     table: Table,
     due: Floats,
+    restarts: Bools | None,
     disturbances: Disturbances,
     options: DeviceOptions,
     summary: StreamSummary,
 ) -> Generator[StreamedRecord, None, None]:
-    """Send each row when it is `due`, and count its answer in `summary`. Closing this lets the device go."""
+    """Send each row when it is `due`, and count its answer in `summary`. Closing this lets the device go.
+
+    `restarts` are those of the model's alarm, if it has one.
+    """
     values = model.read(table)
     records = model.encode(disturbances.apply(model, values))
     wanted = model.reference(records)
     changed, shifts = effects(model, model.results_of(values, integer=True), wanted)
+    wanted_states = None if restarts is None else model.alarm_states(wanted, restarts)
     with open_device(model, options, summary.setup) as device:
         started = time.perf_counter()
         for index, row in enumerate(table.rows.tolist()):
             time.sleep(max(0, started + due[index] - time.perf_counter()))
             sent = time.perf_counter()
             given = device.predict(records[index : index + 1])
+            answer, state = Answer.of(given, 0), None
+            agrees = answer == Answer.of(wanted, index)
+            if restarts is not None and wanted_states is not None:
+                state = int(device.follow(given.label, restarts[index : index + 1])[0])
+                agrees = agrees and state == int(wanted_states[index])
             latency = time.perf_counter() - sent
-            answer = Answer.of(given, 0)
             record = StreamedRecord(
                 row=row,
                 seconds=sent - started,
                 answer=answer,
-                agrees=answer == Answer.of(wanted, index),
+                agrees=agrees,
                 latency_ms=1000 * latency,
                 changed=bool(changed[index]),
                 shift=float(shifts[index]),
+                alarm_state=state,
             )
             summary.add(record, device.counts)
             yield record

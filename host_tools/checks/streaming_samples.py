@@ -9,9 +9,10 @@ import numpy as np
 
 from ...trainer.heads.results import Results
 from ...trainer.model.model import Model
+from ...trainer.signals.alarm import States
 from ...trainer.signals.front_end import Windows
 from ...trainer.support.arrays import Bools, Floats, Ints
-from ..link.feeding import Block
+from ..link.feeding import Block, Pushed
 from ..link.samples import front_end_of, runs_of
 from .connecting import DeviceOptions, open_device
 from .sensor import Disturbances
@@ -35,8 +36,22 @@ class _Piece:
     samples: Ints
     features: Ints
     wanted: Results
+    alarm_states: States | None
     changed: Bools
     shifts: Floats
+
+    def agrees_with(self, pushed: Pushed, window: int) -> bool:
+        if (
+            pushed.ended != 1
+            or pushed.result is None
+            or Answer(*pushed.result) != Answer.of(self.wanted, window)
+        ):
+            return False
+        if pushed.alarm and self.alarm_states is not None:
+            has_state = pushed.alarm.state == self.alarm_states[window]
+            if not (has_state and pushed.alarm.is_of_one_window):
+                return False
+        return np.array_equal(pushed.features, self.features[window])
 
 
 def _pieces(model: Model, study: "Study", disturbances: Disturbances) -> Iterator[_Piece]:
@@ -66,6 +81,7 @@ def _pieces(model: Model, study: "Study", disturbances: Disturbances) -> Iterato
                     samples=samples,
                     features=windows.features.astype(np.int64),
                     wanted=wanted,
+                    alarm_states=model.alarm_states(wanted) if model.alarm else None,
                     changed=changed,
                     shifts=shifts,
                 )
@@ -100,16 +116,15 @@ def play_samples(
                     continue
                 index = (stop - front_end.window) // front_end.hop
                 answer = Answer(*pushed.result) if pushed.result else _NO_ANSWER
-                is_on_time = pushed.ended == 1 and not (ended_early and index == 0)
-                has_features = np.array_equal(pushed.features, piece.features[index])
                 window = StreamedWindow(
                     row=summary.records + 1,
                     seconds=sent - started,
                     answer=answer,
-                    agrees=is_on_time and has_features and answer == Answer.of(piece.wanted, index),
+                    agrees=piece.agrees_with(pushed, index) and not (ended_early and index == 0),
                     latency_ms=1000 * latency,
                     changed=bool(piece.changed[index]),
                     shift=float(piece.shifts[index]),
+                    alarm_state=pushed.alarm.state if pushed.alarm else None,
                     recording=piece.recording,
                     end=piece.first + stop,
                 )

@@ -1,6 +1,6 @@
 """The time of a prediction: its mean on a device, and its worst case, as a bound wherever one can be had."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from ...trainer.support.progress import Progress
 from ..link.device import Device
 from ..toolchain.boards import Counter
 from ..worst_case import NoBoundError, WorstCase
+from .alarm_timing import alarm_bound, hard_ticks, usual_ticks
 
 _EMPTY_FUNCTION = "nothing"  # the link's, whose time the device takes from predict's
 _STARTS, _PROBES = 100, 24  # in search of the slowest record: records to start from, and values per input
@@ -26,6 +27,16 @@ class Timing:
     max: int
     max_flagged: int
     why_no_bound: str | None = None  # if there is a reason, the maxima are only the worst seen
+    alarm_max: int | None = None  # what a table model's alarm adds to each maximum
+
+    def with_alarm(self, mean: float, most: int) -> "Timing":
+        return replace(
+            self,
+            mean=self.mean + mean,
+            max=self.max + most,
+            max_flagged=self.max_flagged + most,
+            alarm_max=most,
+        )
 
 
 def sample(records: Ints, count: int) -> Ints:
@@ -67,7 +78,19 @@ def _bounded(device: Device, counter: Counter, records: Ints, code: WorstCase, p
     costs = whole_costs(device, counter, records, code)
     _check_bound(costs, in_range, counter)
     _check_bound(whole_costs(device, counter, _flagged_records(device, records[0]), code), flagged, counter)
-    return Timing(counter, float(costs.mean()), in_range, flagged)
+    timing = Timing(counter, float(costs.mean()), in_range, flagged)
+    if device.model.alarm is None:
+        return timing
+    of_alarm, excess = alarm_bound(device.model, code), empty_function_excess(counter, code)
+    mean, worst_seen = _alarm_costs(device, counter, records)
+    _check_bound(np.array([worst_seen + excess]), of_alarm, counter)
+    return timing.with_alarm(mean + excess, of_alarm)
+
+
+def _alarm_costs(device: Device, counter: Counter, records: Ints) -> tuple[float, int]:
+    """The mean for the results of these records, and the worst seen."""
+    usual = counter.count(usual_ticks(device, device.model.reference(records).label))
+    return float(usual.mean()), int(max(usual.max(), counter.count(hard_ticks(device)).max()))
 
 
 def _check_bound(costs: Ints, bound: int, counter: Counter) -> None:
@@ -92,7 +115,8 @@ def _worst_seen(device: Device, counter: Counter, records: Ints, reason: str) ->
     costs = counter.count(device.ticks(records))
     in_range = _search_slowest(device, counter, records[costs.argmax()])
     flagged = int(counter.count(device.ticks(_flagged_records(device, records[0]))).max())
-    return Timing(counter, float(costs.mean()), in_range, max(flagged, in_range), reason)
+    timing = Timing(counter, float(costs.mean()), in_range, max(flagged, in_range), reason)
+    return timing.with_alarm(*_alarm_costs(device, counter, records)) if device.model.alarm else timing
 
 
 def _search_slowest(device: Device, counter: Counter, slowest_so_far: Ints) -> int:

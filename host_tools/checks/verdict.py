@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from ...trainer.errors import CheckError, ToolError
 from ...trainer.heads.results import Results
+from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.arrays import Ints
 from ..link.exchange import LinkCounts
 from .choosing import Choice
@@ -65,6 +66,51 @@ class SignalCounts:
         }
 
 
+def state_text(state: int) -> str:
+    """As `predict` writes it. A faulty device may send any byte."""
+    names = {each.value: each.name.lower() for each in AlarmState}
+    return names.get(state, f"state {state}")
+
+
+@dataclass(frozen=True)
+class AlarmMismatch:
+    place: str
+    device: str
+    reference: str
+
+
+@dataclass
+class AlarmCounts:
+    """After how many results the alarm's state has been compared."""
+
+    made: int = 0  # made-up results, and windows of test signals
+    of_data: int = 0  # the user's rows or windows
+    raised_in_data: int = 0
+    mismatches: int = 0
+    examples: list[AlarmMismatch] = field(default_factory=list)
+    refractory_is_cut_short: bool = False  # it is too long to wait out, so its counter was moved on
+    positive_windows: int = 0  # that came through push
+    is_complete: bool = False  # or else the run has ended early
+
+    @property
+    def difference(self) -> str:
+        return f"The firmware's alarm differs from the reference {self.mismatches:,} time(s)."
+
+    def add_example(self, place: str, device: str, reference: str) -> None:
+        if len(self.examples) < MOST_EXAMPLES:
+            self.examples.append(AlarmMismatch(place, device, reference))
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "alarm_states": self.made + self.of_data,
+            "alarm_states_in_data": self.of_data,
+            "alarms_in_data": self.raised_in_data,
+            "alarm_mismatches": self.mismatches,
+            "alarm_examples": [asdict(example) for example in self.examples],
+            "alarm_refractory_cut_short": self.refractory_is_cut_short,
+        }
+
+
 @dataclass
 class Verification:
     model: str
@@ -88,6 +134,7 @@ class Verification:
     failed_records: list[Ints] = field(default_factory=list, repr=False)
     failed_runs: list[Ints] = field(default_factory=list, repr=False)  # each up to its first failure
     signals: SignalCounts | None = None
+    alarm: AlarmCounts | None = None
 
     @property
     def records(self) -> int:
@@ -115,7 +162,7 @@ class Verification:
         content = {
             name: value
             for name, value in vars(self).items()
-            if name not in ("failed_records", "failed_runs", "signals", "setup", "link")
+            if name not in ("failed_records", "failed_runs", "signals", "alarm", "setup", "link")
         }
         return {
             "passed": self.passed,
@@ -123,6 +170,7 @@ class Verification:
             "records": self.records,
             **content,
             **(self.signals.as_dict() if self.signals else {}),
+            **(self.alarm.as_dict() if self.alarm else {}),
             **self.setup.as_dict(),
             **asdict(self.link),
             "examples": [asdict(example) for example in self.examples],

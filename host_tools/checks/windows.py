@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...codegen.stages.alarm.sequences import PRIMERS
 from ...codegen.stages.front_end.test_signals import test_signals
 from ...trainer.model.model import Model
 from ...trainer.signals.front_end import NO_FEATURE, window_ends
@@ -18,6 +19,7 @@ from ..link.feeding import Block, Pushed
 from ..link.ports import LinkError
 from ..link.samples import front_end_of, runs_of
 from ..link.session import CrashError
+from .alarm_windows import WindowAlarms, telling_windows
 from .choosing import Choice
 from .diagnosis import inputs_at_fault
 from .splitting import several_at_once, window_by_window
@@ -42,6 +44,7 @@ class Run:
     windows_before: int = 0
     dirt: int | None = None  # None leaves the state as the run before left it
     in_long_calls: bool = False
+    first_primer: int | None = None  # for an alarm; None leaves it to the windows alone
 
 
 def made_runs(model: Model, long_samples: int) -> list[Run]:
@@ -53,10 +56,14 @@ def made_runs(model: Model, long_samples: int) -> list[Run]:
         for run in whole
         for dirt in _DIRT
     ]
-    joined = Run(
-        "the test signals in long calls", np.concatenate(signals)[-long_samples:], in_long_calls=True
-    )
-    return [*starts, *whole, joined]
+    samples = np.concatenate(signals)[-long_samples:]
+    joined = Run("the test signals in long calls", samples, in_long_calls=True, first_primer=0)
+    primed = [
+        Run(f"{name} of the test signals, after made-up results", samples, first_primer=primer)
+        for name, samples in (telling_windows(model, signals) if model.alarm else {}).items()
+        for primer in range(PRIMERS)
+    ]
+    return [*starts, *whole, *primed, joined]
 
 
 def recorded_runs(model: Model, study: "Study", choice: Choice) -> Iterator[Run]:
@@ -108,9 +115,15 @@ class _Comparison:
             blocks = several_at_once(self._front_end, len(run.samples), feed.room.fifo_samples)
         else:
             blocks = window_by_window(self._front_end, run.samples)
+        alarms = None
+        if self._found.alarm:
+            alarms = WindowAlarms(
+                self._model, blocks, self._ends, self._wanted, run.first_primer, self._found.alarm
+            )
+            blocks = alarms.blocks
         ended, before = 0, Block(0)
         answers = feed.run(run.samples, blocks, dirt=run.dirt)
-        for block in blocks:
+        for index, block in enumerate(blocks):
             try:
                 pushed = next(answers)
             except (CrashError, LinkError) as error:
@@ -118,6 +131,11 @@ class _Comparison:
                 raise type(error)(f"{error} It was working on {self._place(ended)}.") from error
             due = int(np.searchsorted(self._ends, block.stop, side="right"))
             self._judge(pushed, range(ended, due), block, block.stop - before.stop)
+            # Once a result or the alarm has been wrong, the run's later states say nothing.
+            if alarms and not self._has_failed and not alarms.judge(index, pushed, run.is_patients):
+                alarms.note_mismatch(index, pushed, self._place_of(range(ended, due), block))
+                self._save(block.stop)
+                self._has_failed = True
             self._count(due - ended, block.stop - before.stop)
             ended, before = due, block
             progress("Verifying", self._found.records, self._found.planned)
@@ -162,9 +180,7 @@ class _Comparison:
                 at_fault = self._features_at_fault(pushed.features, features) or self._after_features(
                     features
                 )
-            between = f"{self._run.name}, at sample {self._run.first + block.stop:,}, where no window ends"
-            place = self._place(last) if due else between
-            self._found.examples.append(Mismatch(place, given, wanted, at_fault, values=None))
+            self._found.examples.append(Mismatch(self._place_of(due, block), given, wanted, at_fault, None))
         self._has_failed = True
 
     def _features_at_fault(self, given: Ints, wanted: Ints) -> list[str]:
@@ -185,6 +201,11 @@ class _Comparison:
         if Answer.of(device.predict(records), 0) == Answer.of(self._model.reference(records), 0):
             return ["push, after the features: the flag of a clipped sample, or its own call of the scorer"]
         return inputs_at_fault(device, records[0])
+
+    def _place_of(self, due: range, block: Block) -> str:
+        if due:
+            return self._place(due[-1])
+        return f"{self._run.name}, at sample {self._run.first + block.stop:,}, where no window ends"
 
     def _place(self, window: int) -> str:
         run, window = self._run, min(window, len(self._ends) - 1)

@@ -1,6 +1,6 @@
 """A device that runs a model, as Python calls."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,14 +10,18 @@ from numpy.typing import NDArray
 
 from ...codegen.interface import interface_of
 from ...codegen.packages.binding import ALL_HOLD, subjects_of
-from ...trainer.errors import CheckError
+from ...trainer.errors import CheckError, InputError
+from ...trainer.evaluation.options import refuse_for_tables
 from ...trainer.heads.results import Results
 from ...trainer.model.model import Model
+from ...trainer.signals.alarm import States
 from ...trainer.signals.front_end import window_ends
-from ...trainer.support.arrays import Ints
+from ...trainer.support.arrays import Bools, Ints
 from . import frames
-from .feeding import Block, Feed
+from .alarm_steps import RESTART, Action, AlarmFeed, Step
+from .feeding import Block, Feed, Pushed
 from .frames import Operation
+from .rows import row_order
 from .samples import front_end_of, runs_of, study_of
 from .session import Session
 
@@ -33,10 +37,13 @@ class Device:
     def __init__(self, model: Model, session: Session) -> None:
         self.model, self.session, self.counts = model, session, session.link.counts
         self._interface = interface_of(model)
+        self.alarm = AlarmFeed(session)
 
     @cached_property
     def feed(self) -> Feed:
         """Of a signal model."""
+        if self.model.alarm:  # a link that knows of none is named, and not taken for a bad line
+            self.alarm.take([RESTART])
         return Feed(self.model, self.session)
 
     def results(self, data: object, **reading: Any) -> Results:
@@ -44,7 +51,8 @@ class Device:
 
         The keywords `rate`, `time` and `recording` say how to read the samples of a signal model.
         """
-        if self.model.front_end is None and not reading:
+        if self.model.front_end is None:
+            refuse_for_tables(self.model, **reading)
             records = self.model.encode(self.model.read(data))
             results = self.predict(records)
         else:
@@ -59,9 +67,38 @@ class Device:
         """What the device makes of some samples: a row per window, and a column per input of the model."""
         return self._windows(data, **reading)[1]
 
+    def alarm_states(self, data: object, **reading: Any) -> States:
+        """The `AlarmState` after each row or window. The alarm restarts where it does in `predict`."""
+        if self.model.alarm is None:
+            raise InputError(f'"{self.model.name}" has no alarm. Give it one with firmfit tune --alarm K/N.')
+        if self.model.front_end:
+            return self._alarm_of_windows(self._runs(data, **reading))
+        from ...trainer.tables import as_table  # this imports pandas
+
+        table = as_table(data)
+        order = row_order(self.model, table, **reading)
+        labels = self.predict(self.model.encode(self.model.read(table))).label
+        return order.restored(self.follow(labels[order.rows], order.restarts))
+
+    def follow(self, labels: Ints, restarts: Bools) -> States:
+        """The alarm's state after each of these results. Without a restart first, it goes on from the last call."""
+        steps = []
+        for label, restarts_here in zip(labels.tolist(), restarts.tolist(), strict=True):
+            if restarts_here:
+                steps.append(RESTART)
+            steps.append(Step(Action.RESULTS, label, 1))
+        outcomes = zip(steps, self.alarm.take(steps), strict=True)
+        return np.array([outcome.state for step, outcome in outcomes if step != RESTART], dtype=np.uint8)
+
     def windows(self, runs: Iterable[Ints]) -> tuple[Results, Ints]:
         """Each window's result and features. A run has field values, with a row per sample, and follows an init."""
-        front_end, found = front_end_of(self.model), []
+        found = list(self._each_window(runs))
+        score, label, flags = np.array([each.result for each in found], np.int64).reshape(-1, 3).T
+        features = np.array([each.features for each in found], np.int64).reshape(-1, len(self.model.inputs))
+        return Results(score, label, flags.astype(np.uint8)), features
+
+    def _each_window(self, runs: Iterable[Ints]) -> Iterator[Pushed]:
+        front_end = front_end_of(self.model)
         for run in runs:
             ends = window_ends(len(run), front_end.window, front_end.hop).tolist()
             for end, pushed in zip(ends, self.feed.run(run, [Block(end) for end in ends]), strict=True):
@@ -70,14 +107,22 @@ class Device:
                         f"The firmware ends {pushed.ended} windows, and not one, in the samples up to {end:,}. "
                         "Run firmfit verify."
                     )
-                found.append(pushed)
-        score, label, flags = np.array([each.result for each in found], np.int64).reshape(-1, 3).T
-        features = np.array([each.features for each in found], np.int64).reshape(-1, len(self.model.inputs))
-        return Results(score, label, flags.astype(np.uint8)), features
+                yield pushed
+
+    def _alarm_of_windows(self, runs: Iterable[Ints]) -> States:
+        readings = [pushed.alarm for pushed in self._each_window(runs) if pushed.alarm]
+        if not all(reading.is_of_one_window for reading in readings):
+            raise CheckError(
+                "The firmware's alarm_take does not agree with its alarm_state. Run firmfit verify."
+            )
+        return np.array([reading.state for reading in readings], dtype=np.uint8)
 
     def _windows(self, data: object, **reading: Any) -> tuple[Results, Ints]:
+        return self.windows(self._runs(data, **reading))
+
+    def _runs(self, data: object, **reading: Any) -> Iterator[Ints]:
         study = study_of(self.model, data, **reading)
-        return self.windows(run for index in range(len(study.recordings)) for _, run in runs_of(study, index))
+        return (run for index in range(len(study.recordings)) for _, run in runs_of(study, index))
 
     def predict(self, records: Ints) -> Results:
         answers = self._each_record(Operation.PREDICT, records)

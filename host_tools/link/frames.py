@@ -35,6 +35,7 @@ class Operation(IntEnum):
     INIT = 10
     LOAD = 11
     PUSH = 12
+    ALARM_STEPS = 13
     NOT_GREETED = 0x3E
     REFUSED = 0x3F
 

@@ -12,6 +12,7 @@ from .frames import Hello, Operation
 from .ports import LinkError
 
 CRASHES = 3  # resets with no progress between them
+_NUMBERS = 2**16
 _FAILURES_TO_SHRINK = 2  # in a row
 
 
@@ -74,6 +75,7 @@ class Session:
     ) -> None:
         self.link = link
         self.unanswered = range(0)  # the items of the last call that the device was last known to work on
+        self.next_number = 1  # for the next change to the device's state, which it thus makes only once
         self._name, self._fingerprint = model.name, model.fingerprint
         self.patience, self._check_alive = patience, check_alive
         self._greeted = self._reconnected = False
@@ -126,6 +128,11 @@ class Session:
                 raise ResetError
             if answer is not None:
                 return request, answer
+
+    def use_numbers(self, count: int = 1) -> int:
+        """Return the first of the next so many."""
+        first, self.next_number = self.next_number, (self.next_number + count) % _NUMBERS
+        return first
 
     def _note_progress(self) -> None:
         self._deadline, self._resets = time.monotonic() + self.patience, 0

@@ -5,6 +5,8 @@ from .blocks import Block, Grid, Paragraph
 
 
 def _title(name: str, found: Profile) -> str:
+    if found.has_alarm:
+        name += " with its alarm"
     if found.hop is None:
         return f"One prediction of {name} on {found.setup}"
     calls = "one call of push"
@@ -29,6 +31,7 @@ def profile_blocks(name: str, found: Profile) -> list[Block]:
         "cycles": (found.cycles_mean, found.cycles_max, found.cycles_max_flagged),
     }
     per_sample = {"instructions": found.instructions_per_sample, "cycles": found.cycles_per_sample}
+    of_alarm = {"instructions": found.alarm_instructions_max, "cycles": found.alarm_cycles_max}
     worst = "at most" if found.max_is_bound else "worst seen"
     for unit, (mean, in_range, flagged) in times.items():
         if mean is None:
@@ -41,6 +44,8 @@ def profile_blocks(name: str, found: Profile) -> list[Block]:
                 rows.append(row(f"{unit} per sample", per_sample[unit], "signal"))
             rows.append(row(f"{unit}, {worst} in range", in_range, "max"))
             rows.append(row(f"{unit}, {worst} with flags", flagged, "max"))
+            if of_alarm[unit] is not None:
+                rows.append(row("the alarm's part of those two", of_alarm[unit], "max"))
     return [
         Paragraph(_title(name, found)),
         Grid(["", "", "source"], rows, text_columns=3),

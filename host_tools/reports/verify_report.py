@@ -46,6 +46,35 @@ def mismatch_lines(model: Model, found: Verification) -> list[str]:
     return lines
 
 
+def alarm_mismatch_lines(found: Verification) -> list[str]:
+    lines = []
+    for example in found.alarm.examples if found.alarm else []:
+        lines += [
+            f"The alarm, {example.place}",
+            f"  device:    {example.device}",
+            f"  reference: {example.reference}",
+        ]
+    return lines
+
+
+def _alarm_comparisons(found: Verification) -> list[str]:
+    if found.alarm is None:
+        return []
+    alarm, things = found.alarm, "windows of recordings" if found.signals else "rows"
+    verdict = f"{alarm.mismatches:,} difference(s)" if alarm.mismatches else "equal"
+    line = f"alarm: {verdict} after {alarm.made:,} made-up results"
+    if alarm.of_data:
+        line += f" and {alarm.of_data:,} {things}, which raise it {alarm.raised_in_data:,} time(s)"
+    lines = [line]
+    if alarm.refractory_is_cut_short:
+        lines.append(
+            "the refractory time is too long to wait out, so its counter was moved on to near its end"
+        )
+    if found.signals and found.passed and not alarm.positive_windows:
+        lines.append("not tried: a positive result that comes through push. Give DATA that has one")
+    return lines
+
+
 def _comparisons(found: Verification) -> list[str]:
     equal, signals = f"{found.records - found.mismatches:,} of {found.planned:,}", found.signals
     if signals is None:
@@ -78,6 +107,7 @@ def _three_links(model: Model, found: Verification) -> Grid:
         bound.append(f"their {host_head(model).outcome_name}s differ on {differing}")
     device = [
         *_comparisons(found),
+        *_alarm_comparisons(found),
         f"{found.link.retries:,} retries, {found.link.resets:,} resets, {found.seconds:.1f} s",
     ]
     links = {
@@ -94,8 +124,8 @@ def verification_blocks(model: Model, found: Verification) -> list[Block]:
         _three_links(model, found),
         *warnings(found.warnings),
     ]
-    if found.examples:
-        blocks.append(Paragraph("\n".join(mismatch_lines(model, found)), "code"))
+    if lines := mismatch_lines(model, found) + alarm_mismatch_lines(found):
+        blocks.append(Paragraph("\n".join(lines), "code"))
     for fault, message in found.problems:
         blocks.append(Paragraph(f"FAILED, because of {_FAULTS[fault]}. {message}", "bad"))
     if found.passed:

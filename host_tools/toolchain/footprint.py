@@ -30,16 +30,19 @@ def link_alone(
 def predict_footprint(
     model: Model, recipe: Recipe, header_file: Mapping[str, bytes] | None = None
 ) -> Footprint:
-    """Of predict, or for a signal model of init, push and one state.
+    """Of predict with any alarm and its state, or for a signal model of init, push and one state.
 
     `header_file` is what `model_header` gave, if that is at hand.
     """
     header_file, prefix = header_file or model_header(model, recipe.optimize), model_prefix(model.name)
-    if model.front_end is None:
+    if model.front_end:
+        entry, others, state = "push", ["init"], "state_t"
+    elif model.alarm:
+        entry, others, state = "predict", ["alarm_init", "alarm_follow"], "alarm_t"
+    else:
         return elf_footprint(link_alone(recipe, header_file, f"{prefix}_predict"))
-    rest = _alias("firmfit_init", f"{prefix}_init") + f"{prefix}_state_t firmfit_state;\n"
-    headers, kept = (
-        {**header_file, "firmfit-state.h": rest.encode()},
-        ["-Wl,-u,firmfit_init", "-Wl,-u,firmfit_state"],
-    )
-    return elf_footprint(link_alone(recipe, headers, f"{prefix}_push", kept))
+    rest = "".join(_alias(f"firmfit_{name}", f"{prefix}_{name}") for name in others)
+    rest += f"{prefix}_{state} firmfit_state;\n"
+    headers = {**header_file, "firmfit-state.h": rest.encode()}
+    kept = [f"-Wl,-u,firmfit_{name}" for name in [*others, "state"]]
+    return elf_footprint(link_alone(recipe, headers, f"{prefix}_{entry}", kept))

@@ -1,6 +1,6 @@
 """The worst case of a model's predict function in a linked program."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -48,6 +48,22 @@ class WorstCase:
         if len(entries) != 1:
             return None
         return Paths(self._program, entries[0]).dearest(State(self._memory_at_call([]), [])).cost
+
+    def bound_on_state(self, function: str, known: Mapping[int, int]) -> int:
+        """The most that a function can cost which takes a pointer to a state, and then any number.
+
+        The state may hold anything, but for the bytes that are `known` by their offsets.
+        """
+        program, memory = self._program, self._memory_at_call([])
+        pointer, number = map(program.register, program.cpu.arguments)
+        memory.write(number.address, number.size, None)
+        memory.write(pointer.address, pointer.size, state := program.cpu.free_ram + _RECORD_SPACING)
+        for offset, byte in known.items():
+            memory.write(program.ram + state + offset, 1, byte)
+        entries = program.addresses_of(function)
+        if not entries:
+            raise NoBoundError(f"the firmware has no symbol {function}")
+        return max(Paths(program, entry).dearest(State(memory, [])).cost for entry in entries)
 
     def _bound_of(self, paths: Paths, cells: Sequence[Interval]) -> int:
         costs = []

@@ -47,7 +47,7 @@ static void feed_as_next_request(const uint8_t *bytes, size_t count)
 
     if (count < PUSH_REQUEST) { return; }
     memcpy(body + REQUEST_HEAD, bytes, count);
-    put(body + 2, last.number + 1u, 2u);
+    put(body + 2, last_number + 1u, 2u);
     for (at = 0; at < PUSH_REQUEST; at++) {
         if (bytes[at] < 250u) { body[REQUEST_HEAD + at] = at % 2u == 0u ? bytes[at] % 20u : 0u; }
     }
@@ -56,6 +56,26 @@ static void feed_as_next_request(const uint8_t *bytes, size_t count)
         count = PUSH_REQUEST;
     }
     feed_as_frame(body, REQUEST_HEAD + (count < 240u ? count : 240u));
+}
+#endif
+
+#ifdef FIRMFIT_MODEL_HAS_ALARM
+/* Steps with small fields, under the next number or that of the last request. */
+static void feed_as_steps(const uint8_t *bytes, size_t count)
+{
+    uint8_t body[REQUEST_HEAD + 4 * STEP_BYTES] = {ALARM_STEPS};
+    size_t step;
+
+    if (count < 12u) { return; }
+    put(body + 2, count % 3u == 0u ? undo.first : last_number + 1u, 2u);
+    for (step = 0; step < 4u; step++) {
+        uint8_t *const fields = body + REQUEST_HEAD + step * STEP_BYTES;
+
+        fields[0] = bytes[3u * step] % 5u;
+        fields[1] = bytes[3u * step + 1u] % 4u;
+        fields[2] = bytes[3u * step + 2u] % 20u;
+    }
+    feed_as_frame(body, sizeof body);
 }
 #endif
 
@@ -69,6 +89,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         feed_as_frame(data + at, count);
 #ifdef FIRMFIT_MODEL_SAMPLE_BYTES
         feed_as_next_request(data + at, count);
+#endif
+#ifdef FIRMFIT_MODEL_HAS_ALARM
+        feed_as_steps(data + at, count);
 #endif
         at += count;
     }

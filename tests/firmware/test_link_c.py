@@ -5,6 +5,7 @@ import subprocess
 import zlib
 
 import pytest
+from alarm_models import with_alarm
 from cobs import cobs
 from signal_models import random_run, walker
 
@@ -45,11 +46,23 @@ def _about_a_window(model):
     }
 
 
-@pytest.mark.parametrize("method", ["additive", "forest", "signals"])
+def _about_an_alarm():
+    """Two of 17: a restart and a positive result as numbers 1 and 2, then three more, which raise it and keep it on."""
+    start = struct.pack("<BBH", 13, 8, 1) + struct.pack("<BBI", 0, 0, 0) + struct.pack("<BBI", 1, 2, 1)
+    return {
+        "greeting": _frame(bytes([1, 7, 0, 0])) + _frame(start),
+        "question": _frame(struct.pack("<BBHBBI", 13, 9, 3, 1, 2, 3)),
+        "reply": _frame(struct.pack("<BBIBB", 0x8D, 9, 1, 4, 3)),
+    }
+
+
+@pytest.mark.parametrize("method", ["additive", "forest", "signals", "alarm"])
 def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp_path, method):
     need("clang")
     model = models[method] if method in models else walker(window=8, hop=4)
     frames = _about_a_window(model) if model.front_end else _about_a_record(model)
+    if method == "alarm":
+        model, frames = with_alarm(model, 2, 17, 300), _about_an_alarm()
     arrays = [
         f"static const uint8_t {name}[] = {{{', '.join(map(str, data))}}};\n" for name, data in frames.items()
     ]

@@ -21,13 +21,14 @@ class Probe:
 
 
 def probe_of(model: Model, alarm: Alarm, prefix: str) -> Probe:
-    sequence = Sequences(model, alarm).for_self_test()
+    sequences = Sequences(model, alarm)
+    sequence = sequences.for_self_test()
     stretches = [(label, len(list(same))) for label, same in groupby(sequence.labels.tolist())]
     columns = {
         "label": Column([label for label, _ in stretches]),
         "repeats": Column([count for _, count in stretches], "how many results in a row have it"),
     }
-    states = sequence.states(alarm).astype(np.int64)
+    states = sequences.states(sequence.labels, sequence.skipped).astype(np.int64)
     folded = int(checksum(states[np.newaxis])[0])
     if model.front_end:  # which also counts its alarms
         folded = (folded + int(np.count_nonzero(states == AlarmState.RAISED))) % 2**32

@@ -13,6 +13,7 @@ from ....trainer.support.arrays import Ints
 
 Stretch = tuple[int, int]  # a label, and how many results in a row have it
 
+PRIMERS = 4  # kinds of them
 _MISSING = Label.NO_RESULT.value
 # A longer refractory time is cut to this, which leaves room for any condition to lapse and hold again.
 _SHORT_REFRACTORY = 2 * MAX_LAST + 10
@@ -30,12 +31,6 @@ class Sequence:
     name: str
     labels: Ints
     skipped: int = 0  # results of the refractory time that are left out, each time that the alarm is raised
-
-    def states(self, alarm: Alarm) -> States:
-        """What the device must give."""
-        shortened = alarm.model_copy(update={"refractory": alarm.refractory - self.skipped})
-        restarts = np.zeros(len(self.labels), dtype=np.bool_)
-        return shortened.states(np.isin(self.labels, alarm.labels), self.labels == _MISSING, restarts)
 
 
 def labels_of(stretches: list[Stretch]) -> Ints:
@@ -58,6 +53,12 @@ class Sequences:
         """Whether some sequence goes through the whole refractory time."""
         return self._alarm.refractory <= _LONGEST_WAITED_OUT
 
+    def states(self, labels: Ints, skipped: int = 0) -> States:
+        """What the device must give after a restart."""
+        alarm = self._alarm.model_copy(update={"refractory": self._alarm.refractory - skipped})
+        restarts = np.zeros(len(labels), dtype=np.bool_)
+        return alarm.states(np.isin(labels, alarm.labels), labels == _MISSING, restarts)
+
     def for_self_test(self) -> Sequence:
         parts = [
             self._without_signal(),
@@ -69,7 +70,6 @@ class Sequences:
         return self._sequence("the self-test", [stretch for part in parts for stretch in part])
 
     def for_verify(self) -> Iterator[Sequence]:
-        """Each ends in another state, which the restart before the next has to clear."""
         yield self._sequence("no signal", self._without_signal())
         yield self._sequence("just enough positive results, and one too few", self._at_the_oldest())
         yield self._sequence("an alarm at once after a restart", [(self._positive, self._last + 1)])
@@ -83,15 +83,21 @@ class Sequences:
         if self._refractory:
             yield from self._around_the_refractory_time()
 
-    def primers(self) -> list[Ints]:
-        """Results after which the states show whether the next one is positive, is missing, or came at all."""
-        needed, spare = self._needed, self._last - self._needed
-        ends = [
-            [(self._positive, needed - 1)],
-            [(_MISSING, spare)],
-            [(self._positive, needed), (self._negative, spare)],
+    def primer(self, turn: int, coming: int) -> Ints:
+        """Results after which the state changes with the last of so many `coming` ones, if those are of one kind."""
+        positive, negative, needed, last = self._positive, self._negative, self._needed, self._last
+        too_few, within_the_spare = max(needed - coming, 0), max(last - needed + 1 - coming, 0)
+        primers = [
+            [(negative, last), (positive, too_few)],  # positive ones raise the alarm
+            [(negative, last), (_MISSING, within_the_spare)],  # missing ones lose the signal
+            [
+                (negative, last),
+                (positive, needed),
+                (negative, within_the_spare),
+            ],  # all but positive ones end it
+            [(_MISSING, last), (negative, too_few)],  # answers bring the signal back
         ]
-        return [labels_of([(self._negative, self._last), *end]) for end in ends]
+        return labels_of(primers[turn % PRIMERS])
 
     def _sequence(self, name: str, stretches: list[Stretch]) -> Sequence:
         return Sequence(name, labels_of(stretches), self._skipped)

@@ -1,6 +1,9 @@
 """A model's alarm, as its templates print it."""
 
 from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
 
 from ....trainer.model.model import Model
 from ....trainer.signals.alarm import Alarm, AlarmState
@@ -21,6 +24,7 @@ class AlarmStage:
         self._model, self._alarm, self._prefix = model, alarm, model_prefix(model.name)
         upper = self._prefix.upper()
         self.stem = f"{upper}_{name_alarm(model.inputs, channels_of(model))}"  # of its constants
+        self.follower = f"{self._prefix}_alarm_follow"  # the function that does the work
         self.numbers = {
             f"{self.stem}_NEEDED": f"{alarm.needed}u",
             f"{self.stem}_LAST": f"{alarm.last}u",
@@ -42,6 +46,15 @@ class AlarmStage:
         if self._model.front_end:
             members.append(Member("unsigned", "raised", "alarms that have not been taken"))
         return sorted(members, key=lambda member: member.place)
+
+    @property
+    def ring_places(self) -> list[dict[int, int]]:
+        """Of a table model: for each place in the ring, the byte of the struct that holds it, by its offset."""
+        if not self.history.ring_bytes:
+            return [{}]
+        before = takewhile(lambda member: member.name != "at", self.members)
+        offset = sum(np.dtype(member.type.removesuffix("_t")).itemsize for member in before)
+        return [{offset: place} for place in range(self._alarm.last)]
 
     @cached_property
     def probe(self) -> Probe:

@@ -61,5 +61,5 @@ class AlarmWords:
 def _seconds_per_result(model: Model) -> float | None:
     if model.front_end:
         return model.front_end.hop / model.front_end.rate if model.front_end.rate else None
-    rate = model.origin.settings.get("rate")
+    rate = model.origin.settings.get("rate")  # rows per second, if they came evenly in training
     return 1 / rate if isinstance(rate, int | float) and rate > 0 else None
