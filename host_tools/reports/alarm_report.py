@@ -190,6 +190,7 @@ def training_alarm_object(model: Model, trained: AlarmTraining | None) -> dict[s
     if trained is None:
         return None
     figures = figures_object(trained.figures) if trained.figures else {}
+    figures.pop("each", None)  # a log of training names nobody
     return {**(alarm_object(model) or {}), **figures, "trade_off": choice_object(model, trained.choice)}
 
 
@@ -258,6 +259,7 @@ def _trade_off_plot(points: Sequence[dict[str, Any]], figures: AlarmFigures) -> 
             rates, [point["events_found"] for point in points], "o-", where="post", color=BLUE, markersize=3
         )
         own = figures.false_alarms / per, figures.found / figures.events
+        axes.set_xlim(-0.2 / per, 2 * max(*rates, own[0], 1 / per))
         axes.plot(*own, "D", color=ORANGE, label="this model")
         axes.set_xscale(
             "symlog", linthresh=1 / per, linscale=0.5

@@ -57,6 +57,7 @@ def choose(scored: Scored, wishes: AlarmWishes, alarm: Alarm) -> Choice:
             "Train a model of two classes with --positive, whose threshold can be moved."
         )
     point = best(points, allowed(scored, per_hour)) or min(points, key=lambda each: each.false_alarms)
-    shown = {point, *(best(points, limit) or point for limit in limits)}
-    trade_off = sorted(shown, key=lambda each: (each.found, each.false_alarms))
+    others = [best(points, limit) or point for limit in limits]
+    shown = {(each.found, each.false_alarms): each for each in (*others, point)}
+    trade_off = [shown[counts] for counts in sorted(shown)]
     return Choice(point, trade_off, per_hour, scored.hours or 0.0, len(scored.course.events))
