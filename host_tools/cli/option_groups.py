@@ -75,9 +75,15 @@ class TableGroup:
     sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of a workbook.")] = None
 
     def read(self, path: Path) -> "Table":
+        from ...trainer.recordings.folders import names_many_files
         from ...trainer.recordings.formats import is_signal_file
         from ...trainer.tables import read_table
 
+        if names_many_files(path):
+            raise InputError(
+                f"{path} stands for many files, and not for one table. To learn from the raw samples in them, give "
+                "--window, as in --window 2s. Options for tables, such as --separator, do not apply."
+            )
         if is_signal_file(path):
             raise InputError(
                 f"{path.name} is an EDF or WFDB recording, and not a table. To learn from its raw samples, give "
@@ -147,6 +153,9 @@ class SignalGroup:
     ] = None
     rate: Annotated[
         float | None, Option(metavar="HZ", help="Samples per second, or for an alarm on a table, rows.")
+    ] = None
+    resample: Annotated[
+        float | None, Option(metavar="HZ", help="Bring recordings with uneven time stamps to this rate.")
     ] = None
     time: Annotated[
         str | None, Option(metavar="COL", help="The samples' times, which show rate and gaps.")

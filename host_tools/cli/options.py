@@ -10,7 +10,8 @@ from ...firmware import boards_with
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model file.")]
 _FORMATS = (
     "A CSV, TSV, xlsx, Parquet, ARFF, Stata or SAS transport file, which may be compressed. "
-    "Raw samples may also be EDF, WFDB, or a manifest of files."
+    "Raw samples may also be EDF, WFDB, a manifest of files, a folder, "
+    "or a pattern such as phone/{activity}_{subject}.csv."
 )
 DataFile = Annotated[Path, Argument(metavar="DATA", help=_FORMATS)]
 OptionalData = Annotated[Path | None, Argument(metavar="[DATA]", help=_FORMATS)]

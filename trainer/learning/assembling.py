@@ -30,6 +30,8 @@ def signal_model(
     names = feature_names(front_end.features, front_end.channels)
     inputs = [feature_input(own, input.high) for own, input in zip(names, fitted.inputs, strict=True)]
     choices = choices_of(setting, fitted) | {"seed": study.seed} | study.columns
+    if study.resampled:
+        choices["resampled"] = True
     if interval is not None:
         choices["interval"] = interval
     return quantise(

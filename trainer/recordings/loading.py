@@ -26,6 +26,7 @@ from .cutting import Cutter, class_indices
 from .layout import Layout, columns_to_keep, find_layout, usable_channels
 from .lengths import Length, parse_length, window_and_hop
 from .rates import are_events, check_given, settle_rate
+from .resampling import resampled
 from .study import Study
 from .survey import Survey, take_survey
 from .targets import for_windows, new_data_labeller, training_labeller
@@ -40,6 +41,7 @@ def load_recordings(
     window: int | str | None = None,
     hop: int | str | None = None,
     rate: float | None = None,
+    resample: float | None = None,
     time: str | None = None,
     recording: object = None,
     channels: Sequence[str] | str | None = None,
@@ -53,10 +55,11 @@ def load_recordings(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Study:
-    """Read a long table, a manifest, an EDF or WFDB recording, or arrays, for training.
+    """Read a long table, a manifest, a folder, an EDF or WFDB recording, or arrays, for training.
 
     `target`, `group` and `recording` name columns. With arrays they are arrays, with an entry per sample or per
     recording. `window` and `hop` are samples, or durations such as "2.56s". Only with `like` may `window` be None.
+    `resample` is a rate, to which recordings that have time stamps are brought.
     """
     check_whole("--seed", seed, 0)
     if target is None:
@@ -66,11 +69,16 @@ def load_recordings(
     front_end = None if old is None else _front_end_of(old)
     if front_end and channels is not None:
         raise InputError("Give only one of --channels and --like.")
+    if resample is not None and rate is not None:
+        raise InputError("--resample sets the rate. Leave out --rate.")
+    resample = _resampled_to(old) if resample is None else resample
+    rate = rate if resample is None else resample
     shape = _shape(front_end, *lengths, rate)
 
     names = [channel.name for channel in front_end.channels] if front_end else listed(channels)
     given = as_columns(data, target, group, recording, names, old)
     layout = find_layout(given, time=time, rate=rate, drop=listed(drop), schema=as_schema(schema), model=old)
+    layout = resampled(layout, resample)
     source, column = layout.source, str(layout.questions.wanted.target)
     for table in layout.tables:
         if old and table.has(column):
@@ -112,6 +120,11 @@ def load_recordings(
     cutter, cuts = replace(cutter, channels=fields, labeller=labeller), replace(cuts, truths=truths)
     notes += [*rounding, *on_labels, *on_classes, *suiting.clipping_notes(fields, cuts)]
     study = assemble(cuts, cutter, rate, notes, layout.left_out, old, seed)
+    if resample is not None:
+        study = replace(study, resampled=True, columns=study.columns | ({"time": time} if time else {}))
+        study.notes.append(
+            f"Recordings with time stamps are resampled to {resample:g} Hz, by the nearest sample."
+        )
     study.notes.append(_note_on_units(study))
     return study
 
@@ -143,6 +156,7 @@ def recordings_for(
     names = [channel.name for channel in front_end.channels]
     given = as_columns(data, target, group, recording, names, model)
     layout = find_layout(given, time=time, rate=rate, drop=(), schema=Schema(), model=model)
+    layout = resampled(layout, _resampled_to(model))
     source, column = layout.source, layout.questions.wanted.target
     kept = columns_to_keep(layout, listed(keep))
     survey = take_survey(source, layout.questions, progress)
@@ -165,6 +179,11 @@ def _front_end_of(model: Model) -> FrontEnd:
     if model.front_end is None:
         raise InputError("The model takes a table's rows, and not recordings. Train one with --window.")
     return model.front_end
+
+
+def _resampled_to(model: Model | None) -> float | None:
+    """New data is treated as that of training was."""
+    return _front_end_of(model).rate if model and model.origin.settings.get("resampled") else None
 
 
 def _shape(

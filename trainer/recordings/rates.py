@@ -62,7 +62,9 @@ def settle_rate(clocks: Sequence[Clock], given: float | None, models: float | No
     """None if nothing states or shows one."""
     rate = _of_model(models) if models else None
     if rate is None and given:
-        rate = _Rate(float(given), "--rate is", "Correct --rate, or leave it out.")
+        rate = _Rate(
+            float(given), "--rate is", "Correct --rate or leave it out, or give --resample HZ in its place."
+        )
     for clock in clocks:
         if clock.stated:
             rate = rate or _of_file(clock.stated, f"{clock.source} is at")
@@ -94,19 +96,22 @@ def settle_rate(clocks: Sequence[Clock], given: float | None, models: float | No
 
 def _of_model(hertz: float) -> _Rate:
     return _Rate(
-        hertz, "the model takes", "Resample the data to the model's rate, or train a model at the data's."
+        hertz,
+        "the model takes",
+        "Train a model at the data's rate, or with --resample, which then applies to new data too.",
     )
 
 
 def _of_file(hertz: float, claim: str) -> _Rate:
-    return _Rate(hertz, claim, "Resample the recordings to one rate, or leave some out.")
+    return _Rate(
+        hertz, claim, "Leave some out, or bring those with time stamps to one rate with --resample HZ."
+    )
 
 
 def _check(rate: _Rate, claim: str, hertz: float, tolerance: float) -> None:
     if abs(hertz - rate.hertz) > tolerance * rate.hertz:
         raise InputError(
-            f"The rates disagree: {claim} {hertz:.4g} Hz, but {rate.claim} {rate.hertz:g} Hz. "
-            f"Nothing is resampled. {rate.advice}"
+            f"The rates disagree: {claim} {hertz:.4g} Hz, but {rate.claim} {rate.hertz:g} Hz. {rate.advice}"
         )
 
 

@@ -12,6 +12,7 @@ from ..errors import InputError
 from ..tables import Table, as_table, read_table
 from ..tables.cells import quoted
 from . import edf_files, wfdb_records
+from .folders import folder_manifest, names_many_files
 from .formats import is_signal_file
 from .keys import KeyOptions, Keys, find_keys, has_columns, manifest_group, split, subjects_of
 from .samples import Marks, Part, Recording, Samples, Wanted, batches, column_marks, first_rows, is_file
@@ -85,6 +86,12 @@ class FilePart:
         return replace(samples, recordings=recordings, about=self.about)
 
     def _refuse_target(self, manifest: Table, target: str) -> None:
+        if len(manifest.names) == 1:
+            folder = self.source.rpartition("/")[0] or "."
+            raise InputError(
+                f"{self.source} has no column {quoted(target)}. Name the column of labels with --target. If the files' "
+                f'names tell the labels, give a pattern for DATA, as in "{folder}/{{{target}}}_{{subject}}.csv".'
+            )
         raise InputError(
             f"Neither {manifest.source} nor {self.source} has a column {quoted(target)}. Name the column of "
             f"labels with --target. The manifest has {', '.join(map(quoted, manifest.names))}."
@@ -95,6 +102,8 @@ def open_data(data: object) -> Path | Table:
     """The path of an EDF or WFDB recording, or else a table, which may be a manifest."""
     if isinstance(data, str | os.PathLike):
         _refuse_url(os.fspath(data), "")
+        if names_many_files(data):
+            return folder_manifest(data)
         if is_signal_file(path := Path(data).absolute()):
             return path
     return as_table(data)

@@ -62,6 +62,7 @@ class Study:
     labeller: Labeller | None = field(repr=False)
     _prefers_processes: bool = field(repr=False)
     _digest: Table | str = field(repr=False)  # that of a table in memory takes time, so it waits
+    resampled: bool = False
     _last_read: dict[int, tuple[Samples, Fields, Runs]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:

@@ -83,7 +83,7 @@ def take_survey(source: Source, questions: Questions, progress: Progress) -> Sur
 def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
     samples = part.read(questions.wanted)
     table, marks = samples.table, samples.marks
-    time = _time_column(samples, questions)
+    time = time_column(samples, questions)
     timing = None if time is None else read_timing(samples, time)
     survey = Survey(
         [list(samples.recordings)],
@@ -110,7 +110,7 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
     return survey
 
 
-def _time_column(samples: Samples, questions: Questions) -> str | None:
+def time_column(samples: Samples, questions: Questions) -> str | None:
     if samples.rate is not None:
         return None
     if questions.time is not None and (questions.needs_time or samples.table.has(questions.time)):

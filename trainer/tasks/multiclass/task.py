@@ -161,7 +161,7 @@ class MulticlassTask(Task):
 
     def calibration(self, model: Model, results: Results, truth: Ints) -> Calibrated:
         """The bins are of the probability of the label given. The Brier score sums over all classes."""
-        known = ~results.lacking
+        known = ~np.isnan(model.probability(results))
         if not known.any():
             return [], None
         errors = model.probabilities(results) - np.eye(len(self.classes.names))[truth]
