@@ -103,6 +103,12 @@ def cell(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
 
 
+def _hours(hours: float) -> str:
+    if hours < 1:
+        return f"{60 * hours:.1f} minutes"
+    return f"{hours:,.1f} hours"
+
+
 def probability_cell(probability: float | None) -> str:
     """With enough digits to tell those near 1 apart."""
     if probability is not None and 0.99 < probability < 1:
@@ -133,13 +139,13 @@ def choice_blocks(model: Model, choice: Choice | None, where: str) -> list[Block
     if choice is None or not choice.trade_off:
         return []
     return [
-        Heading(f"The trade-off, {where} ({choice.events:,} events in {choice.hours:.3g} hours)"),
+        Heading(f"The trade-off, {where} ({choice.events:,} events in {_hours(choice.hours)})"),
         _points_grid(choice_object(model, choice), "s"),
     ]
 
 
 def counts_text(figures: AlarmFigures) -> str:
-    hours = "" if figures.hours is None else f" in {figures.hours:.3g} hours"
+    hours = "" if figures.hours is None else f" in {_hours(figures.hours)}"
     false_alarms = "1 false alarm" if figures.false_alarms == 1 else f"{figures.false_alarms:,} false alarms"
     if not figures.events:
         return f"There are no events, and {false_alarms}{hours}."
