@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ...trainer.model.model import Model, Optimize
 from ...trainer.scorers import (
+    IntegerBlend,
     IntegerCurvesPerClass,
     IntegerNetwork,
     IntegerOwod,
@@ -12,6 +13,7 @@ from ...trainer.scorers import (
     IntegerSumOfTrees,
 )
 from ..interface import Interface
+from .blend.kernel import blend_kernel
 from .curves.kernel import curves_kernel
 from .curves.per_class import per_class_kernel
 from .network.kernel import network_kernel
@@ -25,6 +27,7 @@ _KERNELS: dict[type[IntegerScorer], Callable[[Model, Interface, Optimize], Kerne
     IntegerOwod: owod_kernel,
     IntegerSumOfTrees: trees_kernel,
     IntegerNetwork: network_kernel,
+    IntegerBlend: lambda model, interface, optimize: blend_kernel(model, interface, optimize, kernel_of),
 }
 
 

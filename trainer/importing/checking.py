@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 from ..errors import CheckError
 from ..inputs.input import NO_POSITION
 from ..model.model import Model
-from ..support.arrays import Bools, Floats
+from ..scorers import IntegerBlend
+from ..support.arrays import Floats
 from .probing import Prober, lone_text_refusal
 from .reading import Reading
 from .tolerances import PROBABILITY_ERROR
 from .wrappers import Source
 
 _MIXED_ROWS = 2_000
+_SWAPPED = 0.25  # of the values in rows that are mixed from those given
 _ROWS_PER_DISAGREEMENT = 1_000
 _SINGLE_NOISE, _DOUBLE_NOISE = 1e-4, 1e-8  # of a score, from the source's arithmetic in float32 or float64
 
@@ -26,11 +28,10 @@ class Answers:
 
     scores: Floats
     results: NDArray[Any]  # labels or values
-    probabilities: Floats | None
 
 
 def answers_of(source: Source, X: Any) -> Answers:
-    return Answers(source.scores(X), source.predict(X), source.member.probabilities(source.transform(X)))
+    return Answers(source.scores(X), source.predict(X))
 
 
 def check_export(model: Model, prober: Prober, reading: Reading, answers: Answers) -> None:
@@ -43,7 +44,7 @@ def check_export(model: Model, prober: Prober, reading: Reading, answers: Answer
     # A step that the user has chosen may move a probability, and the certificate says how far.
     columns = [prober.columns[index] for index in reading.used]
     if not any(column.fixed_grid and not column.input.categories for column in columns):
-        _check_probabilities(model, prober, reading, answers)
+        _check_probabilities(model, prober, reading)
 
 
 def _noise(prober: Prober, scores: Floats) -> float:
@@ -85,42 +86,54 @@ def _check_rows(model: Model, prober: Prober, reading: Reading, answers: Answers
         wrong |= turned & (model.head.least_move(results, results) > noise + model.approximation)
     if wrong.any():
         raise CheckError(
-            f"The export disagrees with {prober.source.name} on {_rows(wrong)}. "
+            f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, "
+            f"first on row {wrong.argmax() + 1}. "
             "Spell every gap as NaN, and check any range or missing code in the schema."
         )
-
-
-def _rows(wrong: Bools) -> str:
-    return f"{wrong.sum():,} of the rows given, first on row {wrong.argmax() + 1}"
 
 
 def _check_corners(model: Model, prober: Prober, reading: Reading) -> None:
     """The integer model is within its bound on both sides of every threshold, or at every knot and category."""
     integer, inputs = model.integer.scorer, model.inputs
+    step, bound = model.score_step, model.certificate.error
+    if isinstance(integer, IntegerBlend):  # whose own bound may be too loose to show anything
+        integer, step = integer.inner, 2.0**-integer.inner.bits
+        bound = reading.scorer.error(inputs, integer) * step + reading.approximation
     random = np.random.default_rng(0)
     ends = [range(NO_POSITION, i.span + 2) if i.categories else [NO_POSITION, 0, i.span] for i in inputs]
     mixed = np.array([random.choice(choices, _MIXED_ROWS) for choices in ends])
     positions = np.concatenate([integer.corners(inputs).T, mixed], axis=1)
     values = [input.decode(at) for input, at in zip(inputs, positions, strict=True)]
     wanted = prober.source.scores(prober.rows(dict(zip(reading.used, values, strict=True))))
-    error = _by_row(integer.score(list(positions)) * model.score_step - wanted).max()
-    if error > model.certificate.error + _noise(prober, wanted):
+    error = _by_row(integer.score(list(positions)) * step - wanted).max()
+    if error > bound + _noise(prober, wanted):
         raise CheckError(
             f"The export is {error:.3g} away from {prober.source.name} at a threshold or a range end, "
-            f"beyond its bound of {model.certificate.error:.3g}."
+            f"beyond its bound of {bound:.3g}."
         )
 
 
-def _check_probabilities(model: Model, prober: Prober, reading: Reading, answers: Answers) -> None:
-    """The device gives the source's own, on 99.9% of the rows."""
-    member = prober.source.member
-    if answers.probabilities is None or member.link() is None:
+def _check_probabilities(model: Model, prober: Prober, reading: Reading) -> None:
+    """The device gives the source's own on 99.9% of the rows given, and of rows that are mixed from those."""
+    source, member = prober.source, prober.source.member
+    if member.link() is None:
         return
-    results = model.results_of([prober.columns[index].values for index in reading.used], integer=True)
-    errors = np.where(results.lacking, 0, _by_row(model.probabilities(results) - answers.probabilities))
-    wrong = errors > PROBABILITY_ERROR + member.link_error
-    if wrong.sum() > len(wrong) // _ROWS_PER_DISAGREEMENT:
+    values = {index: _with_mixed_rows(column.values, index) for index, column in prober.columns.items()}
+    wanted = member.probabilities(source.transform(prober.rows(values)))
+    if wanted is None:
+        return
+    results = model.results_of([values[index] for index in reading.used], integer=True)
+    errors = _by_row(model.probabilities(results) - wanted)[~results.lacking]
+    wrong = np.count_nonzero(errors > PROBABILITY_ERROR + member.link_error)
+    if wrong > len(errors) // _ROWS_PER_DISAGREEMENT:
         raise CheckError(
-            f"The device's probabilities would be up to {errors.max():.2g} away from those of "
-            f"{prober.source.name}, and over {PROBABILITY_ERROR} on {_rows(wrong)}. {member.advice}"
+            f"The device's probabilities would be up to {errors.max():.2g} away from those of {source.name}, and "
+            f"over {PROBABILITY_ERROR} away on {wrong / len(errors):.1%} of rows like those given. {member.advice}"
         )
+
+
+def _with_mixed_rows(values: Floats, seed: int) -> Floats:
+    """A column's values, and then more rows, some of which have another row's value."""
+    random, mixed = np.random.default_rng(seed), np.resize(values, _MIXED_ROWS)
+    is_swapped = random.random(_MIXED_ROWS) < _SWAPPED
+    return np.append(values, np.where(is_swapped, random.choice(values, _MIXED_ROWS), mixed))

@@ -18,7 +18,8 @@ from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
 from ..model.model import Model
 from ..model.origin import Origin
-from ..model.quantising import quantise, spread_of
+from ..model.quantising import quantise
+from ..scorers import Blend
 from ..support.files import PathLike
 from ..tables import as_table
 from ..tables.limits import check_size
@@ -31,7 +32,7 @@ from .probing import Prober, make_prober
 from .reading import Reading
 from .structures import FeatureSum, Layers, Structure, Trees
 from .sums import read_sum
-from .tolerances import Tolerance, steepness_of
+from .tolerances import Tolerance, rounding_allowed, tolerance_of
 from .wrappers import Parts, Source, source_of, take_apart
 
 _TRACED_ROWS = 500
@@ -46,7 +47,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | P
             model = _from_ours(parts, rows, name, schema)
         else:
             source = source_of(parts)
-            if not source.steps:
+            if not source.has_steps:
                 source = source.for_rows(X if issparse(X) else rows)
             model = _export(source, rows, y, name, as_schema(schema))
     for warning in model.origin.warnings:
@@ -71,10 +72,11 @@ def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
         X = X.set_axis(list(source.column_names), axis=1)
     table = as_table(X)
     source, taken = _taken_rows(source, X)
-    structure, found = source.member.structure(), Findings()
+    found = Findings()
     some = np.random.default_rng(0).permutation(len(X))[:_TRACED_ROWS]
     lineage = [Lineage(index) for index in range(len(table.names))]
     lineage = source.trace(lineage, found, taken.iloc[some] if isinstance(X, pd.DataFrame) else taken[some])
+    structure = source.member.structure()
     if isinstance(structure, FeatureSum):
         found.curved |= {column.source for column in lineage} - {MIXED}
     target_rules = schema.columns.get(target_of(y) or "", ColumnSchema())
@@ -84,15 +86,15 @@ def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
 
     answers = answers_of(source, X if taken is X else prober.given_rows)
     head = head_of(source, answers.scores, y, target_rules)
-    tolerance = Tolerance(spread_of(answers.scores), steepness_of(source.member.link()))
+    tolerance = tolerance_of(source.member, answers.scores)
     reading = _read(prober, structure, tolerance)
-    model = _quantise(prober, reading, head, tolerance, name, table.names)
+    model = _quantise(prober, reading, head, name, table.names)
     inputs = dict(zip(reading.used, model.inputs, strict=True))
     if any(input.bounds != prober.columns[index].input.bounds for index, input in inputs.items()):
         # A coarser grid has moved the end of a range, so the source is read again up to there.
         prober = prober.with_inputs(inputs)
         reading = _read(prober, structure, tolerance)
-        model = _quantise(prober, reading, head, tolerance, name, table.names)
+        model = _quantise(prober, reading, head, name, table.names)
     check_export(model, prober, reading, answers)
     return model
 
@@ -109,7 +111,7 @@ def _taken_rows(source: Source, X: Any) -> tuple[Source, Any]:
 
 def _taking(source: Source, X: Any) -> Source:
     try:
-        source = source.for_rows(X) if source.steps else source
+        source = source.for_rows(X) if source.has_steps else source
         answers = source.predict(X)
     except FirmfitError:
         raise
@@ -143,20 +145,22 @@ def _read(prober: Prober, structure: Structure, tolerance: Tolerance) -> Reading
     return reading
 
 
-def _quantise(
-    prober: Prober, reading: Reading, head: Head, tolerance: Tolerance, name: str, names: list[str]
-) -> Model:
+def _quantise(prober: Prober, reading: Reading, head: Head, name: str, names: list[str]) -> Model:
     columns = [prober.columns[index] for index in reading.used]
+    member, scorer, approximation = prober.source.member, reading.scorer, reading.approximation
+    if blending := member.blending():
+        scorer = Blend(inner=scorer, folds=blending.folds, steps=blending.steps)
+        approximation = blending.error_after(approximation)
     fitted = FloatModel(
         inputs=[column.input for column in columns],
-        scorer=reading.scorer,
+        scorer=scorer,
         head=head,
         fixed_grids={column.input.name for column in columns if column.fixed_grid},
-        approximation=reading.approximation,
-        most_error=tolerance.of_rounding,
+        approximation=approximation,
+        most_error=rounding_allowed(member.link()),
     )
     values = [column.values for column in columns]
-    origin = Origin(method=prober.source.member.method, warnings=impossible_columns(fitted.inputs, values))
+    origin = Origin(method=member.method, warnings=impossible_columns(fitted.inputs, values))
     return quantise(fitted, values, name=name, columns=names, origin=origin)
 
 

@@ -16,6 +16,7 @@ from ..heads.calibration import Calibration
 from ..heads.shares import Shares
 from ..heads.softmax import Softmax
 from ..support.arrays import Floats
+from .blending import Blending
 from .lineage import Findings, Lineage
 from .structures import Structure
 
@@ -34,10 +35,17 @@ class Member(ABC):
     is_single: bool = False
     # Of two classes, a score above this is positive. Of more, the first of the largest scores wins.
     threshold: float = 0.0
+    # Whether it holds pipelines of its own, which need just the columns that they were fitted on.
+    has_steps: bool = False
     # How far its own probabilities may be from what its `link` gives.
     link_error: float = 0.0
     # What to do if the device cannot give its probabilities.
     advice: str = "Its scores may be too large for 32 bits: scale its inputs, or declare narrower ranges."
+
+    @property
+    def outputs(self) -> int:
+        """How many scores its head takes."""
+        return len(self.classes) if self.classes is not None and len(self.classes) > 2 else 1
 
     def for_rows(self, transformed: Any) -> "Member":
         """The member, given the rows that the user gave. This is asked before anything else.
@@ -62,6 +70,10 @@ class Member(ABC):
 
     def link(self) -> Link | None:
         """None if it has no probabilities."""
+        return None
+
+    def blending(self) -> Blending | None:
+        """What stands between its scores and its link, if anything. The threshold then comes after that."""
         return None
 
     # What it computes

@@ -20,7 +20,7 @@ def member_of(fitted: Any, name: str) -> Member:
     if library not in READERS:
         raise InputError(
             f'The step "{name}" ({type(fitted).__name__}) is not supported. '
-            f"firmfit reads its own models and those of {', '.join(READERS)}, but no subclass of them."
+            f"firmfit reads the models of {', '.join(READERS)}, but no subclass of them."
         )
     member: Member = import_module(READERS[library], __package__).member_of(fitted, name)
     return member

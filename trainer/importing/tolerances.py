@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from ..heads.calibration import Calibration
 from ..heads.shares import Shares
-from .protocol import Link
+from ..model.quantising import spread_of
+from ..support.arrays import Floats
+from .protocol import Link, Member
 
 PROBABILITY_ERROR = 0.005  # the most by which the device's may differ from the source's
 # Of that, for rounding the scores and for making lines of curves. Neither comes near its worst case on real rows.
@@ -20,20 +22,29 @@ class Tolerance:
     spread: float  # the interquartile range of the source's scores
     steepness: float  # the most that a probability moves for each 1 of the scores
 
-    def _of_score(self, probability: float) -> float:
-        return probability / self.steepness if self.steepness else math.inf
-
-    @property
-    def of_rounding(self) -> float:
-        return self._of_score(_FOR_ROUNDING)
-
     def of_each(self, curves: int) -> float:
         """Their worst errors add up, whereas their usual ones partly cancel."""
         curves = max(1, curves)
-        return min(self._of_score(_FOR_CURVES) / curves, _OF_SPREAD * self.spread / math.sqrt(curves))
+        return min(
+            _of_score(_FOR_CURVES, self.steepness) / curves, _OF_SPREAD * self.spread / math.sqrt(curves)
+        )
 
 
-def steepness_of(link: Link | None) -> float:
+def tolerance_of(member: Member, scores: Floats) -> Tolerance:
+    blending = member.blending()
+    return Tolerance(spread_of(scores), blending.steepness if blending else _steepness(member.link()))
+
+
+def rounding_allowed(link: Link | None) -> float:
+    """Of the scores that the link takes."""
+    return _of_score(_FOR_ROUNDING, _steepness(link))
+
+
+def _of_score(probability: float, steepness: float) -> float:
+    return probability / steepness if steepness else math.inf
+
+
+def _steepness(link: Link | None) -> float:
     if link is None:
         return 0.0
     if isinstance(link, Calibration):

@@ -50,6 +50,10 @@ class Source(Parts):
             getattr(self.steps[0][1], "feature_names_in_", None) if self.steps else self.member.column_names
         )
 
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.steps) or self.member.has_steps
+
     def for_rows(self, X: Any) -> Self:
         return replace(self, member=self.member.for_rows(self.transform(X)))
 

@@ -21,6 +21,7 @@ from .model import MAX_INPUTS, IntegerModel, Model
 from .origin import Origin
 
 TOLERANCE = 0.001  # E, as a share of the interquartile range of the training scores
+_USUAL_APPROXIMATION = 0.05  # likewise
 _HELD_BACK = 0.1  # of that, since the range of a sample is not quite that of all rows
 _ROWS = 20_000  # training rows on which grids and scales are tried
 _ROWS_PER_DISAGREEMENT = 5_000
@@ -41,7 +42,7 @@ def quantise(
     try:
         integer = _cheapest_integer_form(fitted, inputs, sample, tolerance)
         warnings = [*origin.warnings, *flag_warnings(inputs, sample)]
-        warnings += _loose_bound(fitted, inputs, integer.scorer, iqr)
+        warnings += _loose_bound(fitted, inputs, integer.scorer, iqr) or _loose_approximation(fitted, iqr)
         learnt = {
             "rows": len(values[0]),
             "score_iqr": iqr,
@@ -140,3 +141,12 @@ def _loose_bound(
         advice += " So may training without --like."
     usual = f"{fitted.scorer.usual_error:.1%}"
     return [f"E is {share:.2%} of the scores' interquartile range, above the usual {usual}. {advice}"]
+
+
+def _loose_approximation(fitted: FloatModel, iqr: float) -> list[str]:
+    if not iqr or fitted.approximation <= _USUAL_APPROXIMATION * iqr:
+        return []
+    return [
+        f"E is {fitted.approximation / iqr:.0%} of the scores' interquartile range, since at some valid inputs the "
+        "straight lines that stand for the source's curves may be that far off. Narrower valid ranges may lower it."
+    ]

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .blend.scorer import Blend, IntegerBlend
 from .curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from .curves.scorer import IntegerSumOfCurves, SumOfCurves
 from .network.scorer import IntegerNetwork, Network
@@ -14,7 +15,9 @@ from .trees.scorer import IntegerSumOfTrees, SumOfTrees
 __all__ = [
     "AnyIntegerScorer",
     "AnyScorer",
+    "Blend",
     "CurvesPerClass",
+    "IntegerBlend",
     "IntegerCurvesPerClass",
     "IntegerNetwork",
     "IntegerOwod",
@@ -30,9 +33,14 @@ __all__ = [
 
 # What a model file may hold. Its "shape" says which.
 AnyScorer = Annotated[
-    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network, Field(discriminator="shape")
+    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network | Blend, Field(discriminator="shape")
 ]
 AnyIntegerScorer = Annotated[
-    IntegerSumOfCurves | IntegerCurvesPerClass | IntegerOwod | IntegerSumOfTrees | IntegerNetwork,
+    IntegerSumOfCurves
+    | IntegerCurvesPerClass
+    | IntegerOwod
+    | IntegerSumOfTrees
+    | IntegerNetwork
+    | IntegerBlend,
     Field(discriminator="shape"),
 ]

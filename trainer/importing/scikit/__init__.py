@@ -1,8 +1,12 @@
 """scikit-learn's estimators as members. A subclass may compute anything, so only the classes themselves count."""
 
+from collections.abc import Callable
 from typing import Any
 
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.exceptions import NotFittedError
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils.validation import check_is_fitted
@@ -10,10 +14,23 @@ from sklearn.utils.validation import check_is_fitted
 from ...errors import InputError
 from ..protocol import Member
 from .bayes import NaiveBayes
+from .calibrated import Calibrated
 from .ensembles import BOOSTED, FORESTS, HISTOGRAM, Boosting, Forest, HistogramBoosting
+from .joined import OneVsRest, ScaledTarget
 from .linear import Linear, is_linear
 from .networks import Perceptron
 
+_MEMBERS: dict[type, Callable[[Any, str], Member]] = {
+    **dict.fromkeys(FORESTS, Forest),
+    **dict.fromkeys(BOOSTED, Boosting),
+    **dict.fromkeys(HISTOGRAM, HistogramBoosting),
+    MLPClassifier: Perceptron,
+    MLPRegressor: Perceptron,
+    GaussianNB: NaiveBayes,
+    CalibratedClassifierCV: Calibrated,
+    OneVsRestClassifier: OneVsRest,
+    TransformedTargetRegressor: ScaledTarget,
+}
 _SUPPORTED = (
     "logistic regression, linear SVMs, SGD, perceptron, ridge, LDA, the linear regressors, GaussianNB, MLPs, "
     "decision trees, random forests, extra trees, both kinds of gradient boosting, "
@@ -29,16 +46,8 @@ def member_of(fitted: Any, name: str) -> Member:
         raise InputError(f"{kind.__name__} is not a fitted scikit-learn estimator.") from error
     if is_linear(fitted):
         return Linear(fitted, name)
-    if kind in FORESTS:
-        return Forest(fitted, name)
-    if kind in BOOSTED:
-        return Boosting(fitted, name)
-    if kind in HISTOGRAM:
-        return HistogramBoosting(fitted, name)
-    if kind in (MLPClassifier, MLPRegressor):
-        return Perceptron(fitted, name)
-    if kind is GaussianNB:
-        return NaiveBayes(fitted, name)
-    raise InputError(
-        f'The step "{name}" ({kind.__name__}) is not supported. The supported models are {_SUPPORTED}.'
-    )
+    if kind not in _MEMBERS:
+        raise InputError(
+            f'The step "{name}" ({kind.__name__}) is not supported. The supported models are {_SUPPORTED}.'
+        )
+    return _MEMBERS[kind](fitted, name)

@@ -23,11 +23,6 @@ class ScikitMember(Member):
     def refusal(self, cause: str) -> InputError:
         return InputError(f'The step "{self.name}" ({type(self.fitted).__name__}) {cause}')
 
-    @property
-    def outputs(self) -> int:
-        """How many scores it has."""
-        return len(self.classes) if self.classes and len(self.classes) > 2 else 1
-
     def scores(self, transformed: Any) -> Floats:
         own = self.fitted.decision_function(transformed) if self.classes else self.predict(transformed)
         return np.asarray(own, dtype=np.float64)

@@ -1,0 +1,1 @@
+"""The C of a blend, around the kernel of its inner scorer."""
