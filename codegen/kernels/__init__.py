@@ -8,6 +8,7 @@ from ...trainer.scorers import (
     IntegerCurvesPerClass,
     IntegerNetwork,
     IntegerOwod,
+    IntegerParabolas,
     IntegerScorer,
     IntegerSumOfCurves,
     IntegerSumOfTrees,
@@ -18,6 +19,7 @@ from .curves.kernel import curves_kernel
 from .curves.per_class import per_class_kernel
 from .network.kernel import network_kernel
 from .owod.kernel import owod_kernel
+from .parabolas.kernel import parabolas_kernel
 from .protocol import Kernel
 from .trees.kernel import trees_kernel
 
@@ -27,7 +29,8 @@ _KERNELS: dict[type[IntegerScorer], Callable[[Model, Interface, Optimize], Kerne
     IntegerOwod: owod_kernel,
     IntegerSumOfTrees: trees_kernel,
     IntegerNetwork: network_kernel,
-    IntegerBlend: lambda model, interface, optimize: blend_kernel(model, interface, optimize, kernel_of),
+    IntegerBlend: lambda model, interface, mode: blend_kernel(model, interface, mode, kernel_of),
+    IntegerParabolas: lambda model, interface, mode: parabolas_kernel(model, interface, mode, kernel_of),
 }
 
 

@@ -13,7 +13,8 @@ from ..support.frozen import Frozen, Int32, require
 CERTAIN = 10_000  # the device's probability of 1
 NO_PROBABILITY = -1
 DECIMALS = 6  # of a probability in a table
-_CELLS = 64
+# A logistic curve's table is then within 0.0035 of it, or within 0.0012.
+_CELLS, FINE_CELLS = 64, 128
 _LAST_LOGIT = 8.0  # beyond this, a probability is within 0.0004 of its end
 
 
@@ -22,7 +23,9 @@ class IntegerCalibration(Frozen):
 
     origin: Int32
     shift: int = Field(ge=0, le=26)
-    table: tuple[Annotated[int, Field(ge=0, le=CERTAIN)], ...] = Field(min_length=2, max_length=_CELLS + 1)
+    table: tuple[Annotated[int, Field(ge=0, le=CERTAIN)], ...] = Field(
+        min_length=2, max_length=FINE_CELLS + 1
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -55,6 +58,7 @@ class Calibration(Frozen):
     link: Literal["logistic", "linear"] = "logistic"
     slope: float = Field(ge=0)
     offset: float
+    cells: int = Field(default=_CELLS, ge=_CELLS, le=FINE_CELLS)  # the most that the device's table has
 
     def __call__(self, score: Floats) -> Floats:
         z = self.slope * score + self.offset
@@ -65,7 +69,7 @@ class Calibration(Frozen):
         ends = np.array([0.0, 1.0] if self.link == "linear" else [-_LAST_LOGIT, _LAST_LOGIT])
         scores = np.ldexp((ends - self.offset) / self.slope, bits) if self.slope else np.array([-peak, peak])
         origin, end = (round(score) for score in scores.clip(-peak, peak))
-        shift = ((end - origin) // _CELLS).bit_length()
+        shift = ((end - origin) // self.cells).bit_length()
         cells = math.ceil((end - origin + 1) / 2**shift)
         probabilities = self(np.ldexp(origin + np.arange(cells + 1) * 2.0**shift, -bits))
         table = np.rint(probabilities * CERTAIN).astype(int).tolist()

@@ -97,7 +97,8 @@ def _check_corners(model: Model, prober: Prober, reading: Reading) -> None:
     integer, inputs = model.integer.scorer, model.inputs
     step, bound = model.score_step, model.certificate.error
     if isinstance(integer, IntegerBlend):  # whose own bound may be too loose to show anything
-        integer, step = integer.inner, 2.0**-integer.inner.bits
+        integer = integer.inner
+        step = 2.0**-integer.bits
         bound = reading.scorer.error(inputs, integer) * step + reading.approximation
     random = np.random.default_rng(0)
     ends = [range(NO_POSITION, i.span + 2) if i.categories else [NO_POSITION, 0, i.span] for i in inputs]

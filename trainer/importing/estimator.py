@@ -19,14 +19,14 @@ from ..model.float_model import FloatModel
 from ..model.model import Model
 from ..model.origin import Origin
 from ..model.quantising import quantise
-from ..scorers import Blend
+from ..scorers import Blend, Network
 from ..support.files import PathLike
 from ..tables import as_table
 from ..tables.limits import check_size
 from .checking import answers_of, check_export
 from .forests import read_trees
-from .heads import cut_threshold, head_of, target_of
-from .lineage import MIXED, Findings, Lineage
+from .heads import cut_threshold, head_of, target_of, with_fine_table
+from .lineage import Findings, Lineage
 from .networks import folded, read_network
 from .probing import Prober, make_prober
 from .reading import Reading
@@ -78,7 +78,7 @@ def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
     lineage = source.trace(lineage, found, taken.iloc[some] if isinstance(X, pd.DataFrame) else taken[some])
     structure = source.member.structure()
     if isinstance(structure, FeatureSum):
-        found.curved |= {column.source for column in lineage} - {MIXED}
+        found.curved |= set(found.corners)  # a clipped parabola is no longer one
     target_rules = schema.columns.get(target_of(y) or "", ColumnSchema())
     of_inputs = {column: rules for column, rules in schema.columns.items() if rules is not target_rules}
     rules = schema.model_copy(update={"columns": of_inputs}).rules_for(table)
@@ -154,7 +154,7 @@ def _quantise(prober: Prober, reading: Reading, head: Head, name: str, names: li
     fitted = FloatModel(
         inputs=[column.input for column in columns],
         scorer=scorer,
-        head=head,
+        head=with_fine_table(head) if approximation or isinstance(scorer, Network) else head,
         fixed_grids={column.input.name for column in columns if column.fixed_grid},
         approximation=approximation,
         most_error=rounding_allowed(member.link()),

@@ -8,7 +8,7 @@ import numpy as np
 from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..heads import LargestHead, ThresholdHead, ValueHead
-from ..heads.calibration import Calibration
+from ..heads.calibration import FINE_CELLS, Calibration
 from ..heads.labels import labels_of_classes
 from ..heads.largest import MAX_CLASSES, Classes
 from ..heads.protocol import Head
@@ -46,6 +46,13 @@ def head_of(source: Source, scores: Floats, y: Any, rules: ColumnSchema) -> Head
         link = multiclass.calibrate(scores, _truth(source, y, len(scores)), np.ones(len(classes)))
     names = [name.item() if isinstance(name, np.generic) else name for name in classes]
     return LargestHead(classes=Classes(target=target, names=names), calibration=link)
+
+
+def with_fine_table(head: Head) -> Head:
+    """For a scorer whose own errors leave the usual table of probabilities too little room."""
+    if not isinstance(head, ThresholdHead) or head.calibration is None or head.calibration.link == "linear":
+        return head
+    return head.model_copy(update={"calibration": head.calibration.model_copy(update={"cells": FINE_CELLS})})
 
 
 def _value_head(values: Floats, target: str | None, rules: ColumnSchema) -> ValueHead:

@@ -35,8 +35,23 @@ class RawColumn:
     typical: float
     unnamed: list[Any]  # texts that the source knows, but that too few rows have for the input to name them
     cells: list[Any]  # per category; then for an unknown one, if it is categorical; and last for a gap
+    # Of a curved number whose rows have more digits than its field: their values, by the field's.
+    stand_ins: pd.Series | None = None
+
+    @property
+    def off_grid(self) -> Floats:
+        """The distinct values of the rows that are valid, and no whole number of steps."""
+        positions, flags = self.input.locate(self.input.encode(self.values))
+        return np.unique(self.values[(flags == 0) & (self.input.value_at(positions) != self.values)])
+
+    def on_grid_of(self, input: Input) -> Self:
+        is_same = input.exponent == self.input.exponent
+        return replace(self, input=input, stand_ins=self.stand_ins if is_same else None)
 
     def spell(self, values: Floats, dtype: Any) -> Any:
+        if self.stand_ins is not None:
+            own = self.stand_ins.reindex(self.input.encode(values)).to_numpy()
+            values = np.where(np.isnan(own), values, own)
         gaps = np.isnan(values)
         if self.input.categories:
             cells = np.array(self.cells, dtype=object)[np.where(gaps, -1, values).astype(int)]
@@ -126,7 +141,7 @@ class Prober:
         return {index: np.concatenate(own)[: len(values[index])] for index, own in blocks.items()}
 
     def with_inputs(self, inputs: Mapping[int, Input]) -> Self:
-        changed = {index: replace(self.columns[index], input=input) for index, input in inputs.items()}
+        changed = {index: self.columns[index].on_grid_of(input) for index, input in inputs.items()}
         return replace(self, columns=self.columns | changed)
 
 
@@ -160,8 +175,10 @@ def make_prober(
             cells[-1] = cells[int(column.typical)] if column.input.categories else column.typical
         if column.input.categories and not _takes(prober, index, column.input.span + 1):
             cells[-2] = cells[-1]
-        input = _within_domain(prober, index) if prober.is_curved(index) else column.input
-        columns[index] = replace(column, input=input, cells=cells)
+        columns[index] = column = replace(column, cells=cells)
+        if prober.is_curved(index):
+            column = replace(column, input=_within_domain(prober, index))
+            columns[index] = column if column.fixed_grid else replace(column, stand_ins=_stand_ins(column))
     return prober
 
 
@@ -171,6 +188,16 @@ def _takes(prober: Prober, index: int, value: float) -> bool:
     except (ValueError, TypeError):
         return False
     return bool(np.isfinite(scores).all())
+
+
+def _stand_ins(column: RawColumn) -> pd.Series | None:
+    """A bin's edge is often a row's own value, which must stay in its bin when it is rounded to a step.
+
+    So a step that such a row is rounded to stands for that row's value.
+    """
+    values = column.off_grid
+    steps, first = np.unique(column.input.encode(values), return_index=True)
+    return pd.Series(values[first], steps) if len(values) else None
 
 
 def _within_domain(prober: Prober, index: int) -> Input:

@@ -1,11 +1,11 @@
 """What a raw column does along its whole grid, and a polyline that stays close to that."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from .knots import choose_knots, polyline
 from .probing import Prober, RawColumn
 
@@ -14,7 +14,7 @@ _MOST_SAMPLES = 2**18  # roughly, of a finer one
 _MOST_PIECES = 32  # into which one round cuts the way between two samples
 _ROUNDS = 4
 _UNSEEN = 0.25  # of the tolerance: how far the curve may move between two samples
-_MOST_KNOTS = 256
+_MOST_KNOTS = 2048  # enough for a QuantileTransformer's 1,000
 _LOOSEST_TAIL = 4**5  # times the tolerance, before the part among the rows is loosened too
 
 # Given a raw column's index and rows of its features: some curves, on the scale of the score.
@@ -29,7 +29,9 @@ class Samples:
     at_gap: Floats  # one row
     values: Floats
     features: Floats
-    skips: Ints  # the samples after which some positions of the grid were not tried
+    # Of a curved number: each sample's position, and whether it is that itself, or a row that is rounded to it.
+    positions: Ints | None = None
+    is_on_grid: Bools | None = None
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ def sample_columns(prober: Prober, measure: Measure, tolerance: float) -> Iterat
         values = {index: _corners(prober, index) for index in indices}
         seen = prober.features_along({index: np.append(np.nan, own) for index, own in values.items()})
         for index, own in values.items():
-            yield Samples(index, seen[index][:1], own, seen[index][1:], np.empty(0, dtype=np.int64))
+            yield Samples(index, seen[index][:1], own, seen[index][1:])
     for indices in prober.groups(curved):
         yield from _sample_curved(prober, indices, measure, tolerance)
 
@@ -87,8 +89,27 @@ def _sample_curved(
         if not wanted:
             break
     for index, own in positions.items():
-        skips = np.flatnonzero(np.diff(own) > 1)
-        yield Samples(index, at_gap[index], inputs[index].value_at(own), features[index], skips)
+        on_grid = Samples(index, at_gap[index], inputs[index].value_at(own), features[index])
+        yield _with_rows(prober, on_grid)
+
+
+def _with_rows(prober: Prober, samples: Samples) -> Samples:
+    """And the values of the rows given that lie between two steps."""
+    column = prober.columns[samples.index]
+    between = column.off_grid
+    more = (
+        prober.features_along({samples.index: between})[samples.index]
+        if len(between)
+        else samples.features[:0]
+    )
+    values, order = np.unique(np.append(samples.values, between), return_index=True)
+    return replace(
+        samples,
+        values=values,
+        features=np.concatenate([samples.features, more])[order],
+        positions=column.input.encode(values) - column.input.low,
+        is_on_grid=order < len(samples.values),
+    )
 
 
 def _between(positions: Ints, curves: Floats, allowed: float) -> Ints:
@@ -108,20 +129,24 @@ def lines_through(prober: Prober, samples: Samples, curves: Floats, tolerance: f
     If that takes too many, they are first allowed to stray beyond the values of the rows given.
     """
     values = samples.values
-    if not prober.is_curved(samples.index):
+    if samples.positions is None or samples.is_on_grid is None:
         return Lines(values, curves, np.zeros(curves.shape[1]))
     column = prober.columns[samples.index]
     given = np.append(column.values[np.isfinite(column.values)], column.typical)
     is_beyond = (values < given.min()) | (values > given.max())
+    # A row's own value becomes a knot only where it has to, at a jump.
+    along_grid = polyline(values[samples.is_on_grid], curves[samples.is_on_grid], values)
+    usable = np.flatnonzero(samples.is_on_grid | (np.abs(along_grid - curves).max(axis=1) > tolerance))
     looser = 1
     while True:
-        allowed = tolerance * np.where(is_beyond, looser, max(1, looser / _LOOSEST_TAIL))
-        if (knots := choose_knots(values, curves, allowed, _MOST_KNOTS)) is not None:
+        allowed = tolerance * np.where(is_beyond[usable], looser, max(1, looser / _LOOSEST_TAIL))
+        if (chosen := choose_knots(values[usable], curves[usable], allowed, _MOST_KNOTS)) is not None:
             break
         looser *= 4
+    knots = usable[chosen]
     errors = polyline(values[knots], curves[knots], values) - curves
     # Chords lie on one side of a bend, so they are moved to be right on average.
     usual = errors[np.searchsorted(values, given).clip(max=len(values) - 1)].mean(axis=0)
     # Between two samples, a curve that does not turn there stays between its heights at them.
-    unseen = np.abs(curves[samples.skips + 1] - curves[samples.skips]).max(axis=0, initial=0)
+    unseen = np.abs(np.diff(curves, axis=0)[np.diff(samples.positions) > 1]).max(axis=0, initial=0)
     return Lines(values[knots], curves[knots] - usual, np.abs(errors - usual).max(axis=0) + unseen)

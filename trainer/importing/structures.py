@@ -65,7 +65,7 @@ class Layers:
 
 @dataclass(frozen=True)
 class FeatureSum:
-    """A constant, plus any function of each feature."""
+    """A constant, plus a parabola of each feature."""
 
     # Given a feature's number and its values: what it adds, with a row per value and a column per score.
     term: Callable[[int, Floats], Floats]

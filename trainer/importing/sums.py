@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
-from ..scorers import CurvesPerClass, SumOfCurves
+from ..scorers import CurvesPerClass, Parabolas, SumOfCurves
+from ..scorers.curves.parabolas import Square
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..support.arrays import Floats
@@ -38,12 +39,20 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
         return total
 
     terms: dict[int, Sequence[Curve | Lookup]] = {}
+    curvatures: dict[int, Floats] = {}
     errors, each_curve = np.zeros(len(biases)), tolerance.of_each(prober.curve_count)
     for samples in sample_columns(prober, rises, each_curve):
         heights, missing = rises(samples.index, samples.features), rises(samples.index, samples.at_gap)[0]
-        if max(np.abs(heights).max(), np.abs(missing).max()) > _NO_EFFECT * np.abs(biases).max():
-            terms[samples.index], own_errors = _terms(prober, samples, heights, missing, each_curve)
-            errors += own_errors
+        index, column = samples.index, prober.columns[samples.index]
+        if max(np.abs(heights).max(), np.abs(missing).max()) <= _NO_EFFECT * np.abs(biases).max():
+            continue
+        if isinstance(structure, FeatureSum) and not (column.input.categories or prober.is_curved(index)):
+            # The samples are the two ends of the range, and the features are straight between them.
+            middle = rises(index, samples.features.mean(axis=0, keepdims=True))[0]
+            curvatures[index] = (heights.mean(axis=0) - middle) / (np.ptp(samples.values) / 2) ** 2
+            heights = heights - np.outer((samples.values - column.typical) ** 2, curvatures[index])
+        terms[index], own_errors = _terms(prober, samples, heights, missing, each_curve)
+        errors += own_errors
     if not terms:
         return None
     used = sorted(terms)
@@ -51,7 +60,16 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
         SumOfCurves(bias=bias, terms=[terms[index][output] for index in used])
         for output, bias in enumerate(biases)
     ]
-    return Reading(used, sums[0] if len(sums) == 1 else CurvesPerClass(sums=sums), float(errors.max()))
+    curves = sums[0] if len(sums) == 1 else CurvesPerClass(sums=sums)
+    squares = [
+        Square(
+            input=used.index(index), output=output, centre=prober.columns[index].typical, curvature=curvature
+        )
+        for index, own in sorted(curvatures.items())
+        for output, curvature in enumerate(own)
+        if curvature
+    ]
+    return Reading(used, Parabolas(inner=curves, squares=squares) if squares else curves, float(errors.max()))
 
 
 def _terms(

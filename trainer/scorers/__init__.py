@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from .blend.scorer import Blend, IntegerBlend
+from .curves.parabolas import IntegerParabolas, Parabolas
 from .curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from .curves.scorer import IntegerSumOfCurves, SumOfCurves
 from .network.scorer import IntegerNetwork, Network
@@ -21,11 +22,13 @@ __all__ = [
     "IntegerCurvesPerClass",
     "IntegerNetwork",
     "IntegerOwod",
+    "IntegerParabolas",
     "IntegerScorer",
     "IntegerSumOfCurves",
     "IntegerSumOfTrees",
     "Network",
     "Owod",
+    "Parabolas",
     "Scorer",
     "SumOfCurves",
     "SumOfTrees",
@@ -33,7 +36,8 @@ __all__ = [
 
 # What a model file may hold. Its "shape" says which.
 AnyScorer = Annotated[
-    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network | Blend, Field(discriminator="shape")
+    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network | Parabolas | Blend,
+    Field(discriminator="shape"),
 ]
 AnyIntegerScorer = Annotated[
     IntegerSumOfCurves
@@ -41,6 +45,7 @@ AnyIntegerScorer = Annotated[
     | IntegerOwod
     | IntegerSumOfTrees
     | IntegerNetwork
+    | IntegerParabolas
     | IntegerBlend,
     Field(discriminator="shape"),
 ]

@@ -1,16 +1,14 @@
 """The kernel of a blend. It has the inner scorer's kernel, for speed or for size, and then the blend's steps."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ....trainer.heads.largest import Classes, LargestHead
 from ....trainer.model.model import Model, Optimize
 from ....trainer.scorers.blend.scorer import IntegerBlend
 from ....trainer.scorers.blend.steps import SHARE_BITS, IntegerBend, IntegerSoftmaxStep
 from ....trainer.scorers.polyline import IntegerPolyline
 from ...interface import Interface
-from ...stages.screening.record import Record, record_of
+from ..nesting import Inner, KernelOf, inner_of
 from ..polylines import Polylines, polylines
 from ..protocol import Kernel
 
@@ -24,9 +22,7 @@ class PrintedStep:
 
 @dataclass(frozen=True, kw_only=True)
 class BlendKernel(Kernel):
-    inner: Kernel
-    inner_model: Model
-    inner_record: Record
+    inner: Inner
     prefix: str
     count: int  # of the inner scores
     width: int  # of one fold's
@@ -43,9 +39,7 @@ class BlendKernel(Kernel):
         return re.sub(rf"\b{self.prefix.upper()}_CLASS_COUNT\b", f"{self.count}u", code)
 
 
-def blend_kernel(
-    model: Model, interface: Interface, optimize: Optimize, kernel_of: Callable[..., Kernel]
-) -> BlendKernel:
+def blend_kernel(model: Model, interface: Interface, optimize: Optimize, kernel_of: KernelOf) -> BlendKernel:
     blend = model.integer.scorer
     assert isinstance(blend, IntegerBlend)
     names = [
@@ -53,8 +47,7 @@ def blend_kernel(
         for fold in range(blend.folds)
         for name in model.head.score_names
     ]
-    inner_model = _inner_model(model, blend, names)
-    inner = kernel_of(inner_model, interface, optimize)
+    inner = inner_of(model, blend.inner, names, "fold_sums", interface, optimize, kernel_of)
     lines: list[IntegerPolyline] = []
     notes, steps = [], []
     for number, step in enumerate(blend.steps, 1):
@@ -68,21 +61,11 @@ def blend_kernel(
             notes.append(f"step {number}: the exponential")
     return BlendKernel(
         template="kernels/blend/steps.h.j2",
-        screening=inner.screening,
+        screening=inner.kernel.screening,
         inner=inner,
-        inner_model=inner_model,
-        inner_record=replace(record_of(interface), scorer="fold_sums"),
         prefix=interface.prefix,
         count=len(names),
         width=blend.outputs,
         steps=steps,
         lines=polylines(interface.prefix, "calibrate", lines, notes),
-    )
-
-
-def _inner_model(model: Model, blend: IntegerBlend, names: list[str]) -> Model:
-    """All that a kernel asks of a model: its integer scorer, and the names of its scores."""
-    head = LargestHead.model_construct(classes=Classes.model_construct(names=tuple(names)), calibration=None)
-    return model.model_copy(
-        update={"integer": model.integer.model_copy(update={"scorer": blend.inner}), "head": head}
     )

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from ...inputs.input import Input
 from ...support.arrays import Floats, Ints, Positions, Values
 from ...support.frozen import require
+from ..curves.parabolas import IntegerParabolas, Parabolas
 from ..curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from ..curves.scorer import IntegerSumOfCurves, SumOfCurves
 from ..network.scorer import IntegerNetwork, Network
@@ -33,7 +34,7 @@ def blended(scores: NDArray[Any], folds: int, steps: Sequence[Callable[[Any], An
 class IntegerBlend(IntegerScorer):
     shape: Literal["blend"] = "blend"
     inner: Annotated[
-        IntegerSumOfCurves | IntegerCurvesPerClass | IntegerSumOfTrees | IntegerNetwork,
+        IntegerSumOfCurves | IntegerCurvesPerClass | IntegerSumOfTrees | IntegerNetwork | IntegerParabolas,
         Field(discriminator="shape"),
     ]
     folds: int = Field(ge=1)
@@ -72,7 +73,9 @@ class Blend(Scorer):
     """Its scores are the folds' probabilities, added up."""
 
     shape: Literal["blend"] = "blend"
-    inner: Annotated[SumOfCurves | CurvesPerClass | SumOfTrees | Network, Field(discriminator="shape")]
+    inner: Annotated[
+        SumOfCurves | CurvesPerClass | SumOfTrees | Network | Parabolas, Field(discriminator="shape")
+    ]
     folds: int = Field(ge=1)
     steps: tuple[Step, ...] = Field(min_length=1, max_length=_MOST_STEPS)
 

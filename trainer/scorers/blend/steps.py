@@ -17,7 +17,7 @@ from ..polyline import IntegerPolyline
 from ..scale import finest_bits
 
 SHARE_BITS = 20
-_LARGEST_SHARE = 2**SHARE_BITS - 1  # which is what long division gives for the whole
+_LARGEST_SHARE = (1 << SHARE_BITS) - 1  # which is what long division gives for the whole
 _HEADROOM = 8  # times the total of all scores fits 32 bits, as their leads and long division need
 _EXP_PIECES = 64
 EXP_ERROR = 1.5e-4  # of the lines through the knots below

@@ -44,7 +44,7 @@ def round_together(
 
     A fraction costs instructions. It goes to the worst inputs only, once the scale can grow no more.
     """
-    finest = finest_bits(max(_peak(each, inputs) for each in sums), bits, len(sums))
+    finest = finest_bits(max(peak_of(each, inputs) for each in sums), bits, len(sums))
     coarsest = min(finest, math.floor(-math.log2(tolerance))) if bits is None else bits
     for scale in range(coarsest, finest + 1):
         rounded = [_round_input(sums, index, input, scale, fine=False) for index, input in enumerate(inputs)]
@@ -105,5 +105,5 @@ def _assemble(sums: Sequence[Sum], rounded: Sequence[_RoundedInput], bits: int) 
     ]
 
 
-def _peak(each: Sum, inputs: Sequence[Input]) -> float:
+def peak_of(each: Sum, inputs: Sequence[Input]) -> float:
     return abs(each.bias) + sum(term.peak(input) for term, input in zip(each.terms, inputs, strict=True))
