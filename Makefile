@@ -2,14 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(abspath $(VENV))/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PACKAGES := firmfit.trainer firmfit.codegen firmfit.firmware firmfit.host_tools
+# `make test MARKERS=` runs the long sweeps too.
+MARKERS ?= not sweep
 
 .PHONY: demo test lint benchmarks
 
 demo: $(VENV)/installed
 	"$(BIN)/firmfit" demo
 
+# Tests start Python hundreds of times, and without bytecode each would compile firmfit again.
 test: $(VENV)/installed
-	"$(BIN)/python" -m pytest -n auto $(PYTEST_FLAGS)
+	PYTHONDONTWRITEBYTECODE= "$(BIN)/python" -m pytest -n auto --dist worksteal -m "$(MARKERS)" $(PYTEST_FLAGS)
 
 # mypy and import-linter find the namespace package through a link to this folder.
 lint: $(VENV)/installed

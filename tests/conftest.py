@@ -1,8 +1,9 @@
 import os
 
-os.environ["SCIPY_ARRAY_API"] = (
-    "1"  # or one of scikit-learn's estimator checks skips; scipy reads it on import
-)
+# Libraries read these on import. Without the first, one of scikit-learn's estimator checks skips.
+os.environ["SCIPY_ARRAY_API"] = "1"
+# Every core already runs tests, and threads that spin while they wait for one make a small fit many times slower.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pytest
 from hypothesis import HealthCheck, settings
