@@ -96,7 +96,7 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
         elf = recipe.firmware(source | harness, [f"-DRECORD_BYTES={record_bytes}u", *libraries])
     except TooLargeError:
         return None
-    emulator = "simavr" if name == "uno" else "qemu"
+    emulator = "simavr" if "simavr" in board.emulators else "qemu"
     with boot(elf, board, emulator) as running:
         answers = np.frombuffer(_collect(running.url, count * _ANSWER.itemsize), _ANSWER)
     differ = np.abs(answers["answer"] - predictor.answers) > predictor.tolerance

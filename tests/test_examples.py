@@ -1,4 +1,5 @@
 import os
+import re
 import runpy
 import shutil
 import subprocess
@@ -89,3 +90,11 @@ def test_the_workflows_commands_pass_and_fail_on_another_model(folder, models):
     )
     assert stale.returncode == 1
     assert b"holds another model" in stale.stdout
+
+
+def test_the_workflow_uses_no_action_that_runs_on_node_20():
+    first_on_node_24 = {"checkout": 5, "setup-python": 6, "upload-artifact": 6}  # from each one's README
+    workflow = (EXAMPLES / "hardware_in_the_loop/firmware.yml").read_text()
+    used = dict(re.findall(r"uses: actions/(\S+)@v(\d+)", workflow))
+    assert used.keys() == first_on_node_24.keys()
+    assert all(int(version) >= first_on_node_24[action] for action, version in used.items())

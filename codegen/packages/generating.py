@@ -1,7 +1,7 @@
 """What `generate` writes: a header, a library around it, or the link with or without a PlatformIO project."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -16,7 +16,7 @@ from ..rendering import render_for
 from ..stages import head_of
 from ..stages.alarm.stage import alarm_of
 from .binding import binding
-from .platformio import environments
+from .platformio import environments_beside, find_environment
 
 _MANIFESTS = [
     "CMakeLists.txt",
@@ -64,9 +64,14 @@ def _is_ours(path: Path) -> bool:
     return bool(re.search(rb"[Gg]enerated by firmfit|firmfit's serial link", path.read_bytes()[:500]))
 
 
+def _copies(paths: Iterable[Path]) -> dict[str, bytes]:
+    """firmfit's own files by name, the same whatever line ends Git gave them."""
+    return {path.name: _with_lf(path.read_bytes()) for path in paths}
+
+
 def link_sources(model: Model) -> dict[str, bytes]:
     """The files that put the link into any firmware, beside the model's header."""
-    link = {path.name: path.read_bytes() for path in sorted((FOLDER / "link").glob("firmfit_link*.[ch]"))}
+    link = _copies(sorted((FOLDER / "link").glob("firmfit_link*.[ch]")))
     return link | {"firmfit_model.h": binding(model)}
 
 
@@ -83,11 +88,13 @@ def _library_package(model: Model, header_file: Mapping[str, bytes]) -> Package:
 
 def platformio_package(model: Model, header_file: Mapping[str, bytes], board: str | None) -> Package:
     """The verification firmware on the Arduino framework, around the one file of `header_file`."""
-    default, boards = environments(board)
-    port = FOLDER / "boards/arduino/firmfit_serial.cpp"
-    settings = render_for(model, "packages/project/platformio.ini", default=default, environments=boards)
+    default = find_environment(board)
+    port = _copies([FOLDER / "boards/arduino/firmfit_serial.cpp", FOLDER / "families/nrf52_debug_port.h"])
+    settings = render_for(
+        model, "packages/project/platformio.ini", default=default, environments=environments_beside(default)
+    )
     return Package(
-        _in_src({**header_file, **link_sources(model), port.name: port.read_bytes()}),
+        _in_src({**header_file, **link_sources(model), **port}),
         {"platformio.ini": settings, "src/main.cpp": render_for(model, "packages/project/main.cpp")},
     )
 

@@ -7,8 +7,8 @@ jobs:
   verify:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - name: Install
@@ -20,7 +20,7 @@ jobs:
       - run: firmfit verify heart.json --header include/heart.h --board stm32f4 --junit verify.xml
       - run: firmfit profile heart.json --header include/heart.h --max-flash 2048 --max-instructions 300
       - run: pytest test_device.py --firmfit-model=heart.json --firmfit-board=stm32f4
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: verify

@@ -8,13 +8,14 @@ from numbers import Integral
 from ...codegen.c.identifiers import model_prefix
 from ...codegen.header import check_mode
 from ...codegen.packages.generating import platformio_package
+from ...codegen.packages.platformio import find_environment
 from ...trainer.errors import InputError
 from ...trainer.model.model import Model, Optimize, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
 from ..emulators.running import boot
 from ..toolchain.building import Firmware, build_firmware, model_header
-from ..toolchain.flashing import upload
+from ..toolchain.flashing import Upload, upload
 from ..toolchain.images import save_images
 
 _LAST_PORT = 65_535
@@ -60,12 +61,20 @@ def flash(
     port: str | None = None,
     optimize: Optimize | None = None,
     header: PathLike | None = None,
+    timeout: float = 10.0,
     progress: Progress = silent,
-) -> None:
-    """Build the verification firmware with PlatformIO and upload it. PlatformIO fetches its own tools."""
+) -> Upload:
+    """Build the verification firmware with PlatformIO, upload it, and ask the board for its fingerprint.
+
+    A board that is silent for `timeout` seconds, or holds another model, is an error. If there is no
+    serial port to ask on, the result is not `confirmed`. PlatformIO fetches its own tools.
+    """
     check_mode(optimize)
+    if not timeout > 0:
+        raise InputError("--timeout must be above zero.")
     model = as_model(model)
-    upload(platformio_package(model, model_header(model, optimize, header), board), port, progress)
+    project = platformio_package(model, model_header(model, optimize, header), board)
+    return upload(model, project, find_environment(board), port, timeout, progress)
 
 
 @contextmanager

@@ -14,8 +14,8 @@ from ...trainer.support.progress import Progress, silent
 from ..emulators.launches import choose_emulator
 from ..emulators.running import boot
 from ..link.device import Device
-from ..link.exchange import Link
-from ..link.ports import DEFAULT_BAUD, is_hardware, resolve_port
+from ..link.finding import open_link
+from ..link.ports import DEFAULT_BAUD, is_hardware, ports_meant
 from ..link.session import Session
 from ..toolchain.boards import Counter, find_board
 from ..toolchain.building import Firmware, build_firmware
@@ -103,15 +103,16 @@ def open_device(
             setup.elf = _elf_to_boot(model, options, setup, progress)
             emulator = stack.enter_context(boot(setup.elf, board, setup.emulator, counting=counting))
             setup.counter = board.emulators[setup.emulator].counter if setup.emulator else None
-            url, check_alive = emulator.url, emulator.check
+            urls, check_alive = [emulator.url], emulator.check
         else:
-            url = setup.port = resolve_port(options.port)
+            urls, check_alive = ports_meant(options.port), None
+            setup.port = urls[0]
+        on_noise = _print_noise if options.show_noise else None
+        link = stack.enter_context(closing(open_link(urls, options.baud, on_noise)))
+        if options.port is not None:
+            setup.port = link.url
             # Behind a socket or a pty there may be an emulator, whose counter means something else.
-            setup.counter = _HARDWARE_COUNTER if is_hardware(url) else None
-            check_alive = None
-        link = stack.enter_context(
-            closing(Link(url, options.baud, _print_noise if options.show_noise else None))
-        )
+            setup.counter = _HARDWARE_COUNTER if is_hardware(link.url) else None
         device = Device(model, Session(model, link, options.timeout, check_alive))
         setup.board = setup.board or device.session.hello.board
         yield device

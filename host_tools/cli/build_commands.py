@@ -1,11 +1,13 @@
 """Commands that make C and firmware out of a model."""
 
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
+from ...firmware import boards_with
 from .option_groups import BuildGroup
 from .options import (
     EmulatorName,
@@ -17,7 +19,7 @@ from .options import (
 )
 from .printing import print_report, print_text
 
-_PLATFORMIO_BOARDS = "microbit, nrf52840dk, stm32f4, uno, esp32, pico, or PlatformIO's PLATFORM:BOARD."
+_PLATFORMIO_BOARDS = f"{', '.join(boards_with('platformio.ini'))}, or PlatformIO's PLATFORM:BOARD."
 
 
 def generate(
@@ -71,12 +73,15 @@ def build(
 def flash(
     model_file: ModelFile,
     board: Annotated[str, Option(metavar="B", help=_PLATFORMIO_BOARDS)],
-    port: Annotated[str | None, Option(help="The upload port. Default: PlatformIO looks for it.")] = None,
+    port: Annotated[
+        str | None, Option(help="The board's serial port, or auto. Default: that of the only board.")
+    ] = None,
     optimize: Optimize = None,
     header: Header = None,
+    timeout: Annotated[float, Option(metavar="SECONDS", help="How long the board has to answer.")] = 10.0,
     as_json: Json = False,
 ) -> None:
-    """Build the verification firmware with PlatformIO, and upload it.
+    """Upload the verification firmware with PlatformIO, and ask the board for its fingerprint.
 
     Example: firmfit flash heart.json --board uno --port /dev/ttyACM0
     """
@@ -84,9 +89,21 @@ def flash(
     from ..reports.terminal import progress_display
 
     with progress_display() as progress:
-        host_tools.flash(model_file, board, port=port, optimize=optimize, header=header, progress=progress)
-    text = f"Uploaded. Next: firmfit verify {model_file} --port {port or 'auto'}"
-    print_text(as_json, {"board": board, "port": port}, text)
+        done = host_tools.flash(
+            model_file, board, port=port, optimize=optimize, header=header, timeout=timeout, progress=progress
+        )
+    if done.confirmed:
+        text = (
+            f"Uploaded and confirmed: the board on {done.port} answers with the fingerprint {done.fingerprint}.\n"
+            f"Next: firmfit verify {model_file} --port {done.port}"
+        )
+    else:
+        text = (
+            f"The uploader said:\n{done.output}\n"
+            "The upload is not confirmed: there is no serial port on which to ask the board.\n"
+            f"To find out: firmfit verify {model_file} --port PORT"
+        )
+    print_text(as_json, asdict(done) | {"board": board}, text)
 
 
 def emulate(

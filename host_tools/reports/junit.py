@@ -37,6 +37,18 @@ def _has_run(case: str, found: Verification) -> bool:
     return case == "link" or found.records >= found.planned
 
 
+def _class_name(found: Verification) -> str:
+    """GitLab keeps only the first of the cases with one class and name, so the class says what was tested."""
+    setup = found.setup
+    parts = ["firmfit", found.model, setup.board, setup.emulator, setup.port]
+    if setup.compiler:
+        compiler_without_version = setup.compiler.partition(" ")[0]
+        parts += [compiler_without_version, setup.optimize]
+    elif setup.elf:
+        parts.append(setup.elf.as_posix())
+    return printable(".".join(part for part in parts if part))
+
+
 def junit_xml(model: Model, found: Verification) -> str:
     """Cases that a broken link left untested are skipped."""
     suites = ElementTree.Element("testsuites")
@@ -49,9 +61,7 @@ def junit_xml(model: Model, found: Verification) -> str:
         if isinstance(value, str | int | float):
             ElementTree.SubElement(properties, "property", name=name, value=printable(value))
     for name, failures in cases.items():
-        case = ElementTree.SubElement(
-            suite, "testcase", classname=printable(f"firmfit.{found.model}"), name=name
-        )
+        case = ElementTree.SubElement(suite, "testcase", classname=_class_name(found), name=name)
         if failures:
             failure = ElementTree.SubElement(case, "failure", message=printable(failures[0]))
             failure.text = printable("\n".join(failures))

@@ -1,9 +1,10 @@
 """Finding and running other programs, and saying how to install those that are missing."""
 
+import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -66,18 +67,29 @@ class MissingToolError(ToolError):
         super().__init__(f"{program} is not installed. To get it: {self.install}")
 
 
+class ProgramError(ToolError):
+    """A program failed. The message holds the lines of its `output` that name the cause."""
+
+    def __init__(self, message: str, output: str = "") -> None:
+        super().__init__(message)
+        self.output = output
+
+
 def find_program(program: str) -> str:
     if path := shutil.which(program):
         return path
     raise MissingToolError(program)
 
 
-def run(command: Sequence[str], doing: str, folder: Path | None = None) -> str:
-    """The program's output. If it fails, the error holds the lines of that which name the cause."""
+def run(
+    command: Sequence[str], doing: str, folder: Path | None = None, variables: Mapping[str, str] | None = None
+) -> str:
+    """The program's output. `variables` are added to its environment."""
     try:
         done = subprocess.run(
             command,
             cwd=folder,
+            env={**os.environ, **(variables or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -87,7 +99,7 @@ def run(command: Sequence[str], doing: str, folder: Path | None = None) -> str:
     except OSError as error:
         raise ToolError(f"{doing} failed: cannot run {command[0]}: {error.strerror}.") from error
     if done.returncode:
-        raise ToolError("\n".join([f"{doing} failed:", *_telling_lines(done.stdout)]))
+        raise ProgramError("\n".join([f"{doing} failed:", *_telling_lines(done.stdout)]), done.stdout)
     return done.stdout
 
 

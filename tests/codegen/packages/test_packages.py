@@ -12,12 +12,16 @@ import numpy as np
 import pandas as pd
 import pytest
 import serial
+from offline_platformio import install_platforms
 
 from firmfit.codegen import generate
+from firmfit.codegen.packages import generating
 from firmfit.host_tools import verify
 from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.toolchain.boards import BOARDS
+from firmfit.host_tools.toolchain.sizes import elf_footprint
 from firmfit.trainer import Schema, from_coefficients
+from mutants import planted
 from support import ROOT, firmfit, need, need_board
 from typical_front_ends import FEW, activity_model
 
@@ -30,14 +34,14 @@ def _run(*command):
     return done.stdout
 
 
-def _arduino(sketch, libraries):
+def _arduino(sketch, libraries, board="uno"):
     need("arduino-builder")
     need_board("uno")
     output = sketch.parent.parent / "built"
     output.mkdir()
     _run(
         "arduino-builder", "-compile", "-hardware", ARDUINO, "-hardware", "/usr/share/arduino-builder",
-        "-tools", "/usr/bin", "-libraries", libraries, "-fqbn", "arduino:avr:uno", "-build-path", output,
+        "-tools", "/usr/bin", "-libraries", libraries, "-fqbn", f"arduino:avr:{board}", "-build-path", output,
         "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__", sketch,
     )  # fmt: skip
     return output / f"{sketch.name}.elf"
@@ -96,6 +100,73 @@ def test_the_arduino_port_verifies_with_the_real_core(folder, models):
     assert found.passed, found
 
 
+def test_a_megas_sketch_with_90_kb_of_its_own_tables_verifies(folder, models):
+    firmfit("generate heart.json -o project --package platformio --board mega --optimize size")
+    shutil.copytree("project/src", "sketches/link")
+    sketch = Path("sketches/link/main.cpp").rename("sketches/link/link.ino")
+    own = "#include <Arduino.h>\n"
+    own += "".join(f"const char own_{index}[30000] PROGMEM = {{1}};\n" for index in range(3))
+    use = "GPIOR0 = pgm_read_byte(own_0) + pgm_read_byte(own_1) + pgm_read_byte(own_2);"
+    sketch.write_text(
+        own + planted(sketch.read_text(), "Serial.begin(115200);", f"Serial.begin(115200); {use}")
+    )
+    elf = _arduino(folder / sketch, folder / "project", "mega:cpu=atmega2560")
+    assert elf_footprint(elf).flash > 90_000
+    found = verify(models["additive"], board="mega", elf=elf)
+    assert found.passed, found
+
+
+def test_the_arduino_port_of_an_nrf52_keeps_its_debug_port_open(folder):
+    need("arm-none-eabi-g++")
+    firmfit("generate heart.json -o project --package platformio --board nrf52840dk")
+    Path("Arduino.h").write_text("#define NRF52_SERIES\nextern struct Port { void begin(long); } Serial;\n")
+    assembly = _run(
+        "arm-none-eabi-g++", "-I.", "-O0", "-Wall", "-Werror", "-S", "-o-", "project/src/main.cpp"
+    )
+    assert str(0x40000558) in assembly  # APPROTECT.DISABLE
+
+
+def test_every_environment_has_a_platform_a_board_and_a_name_for_reports(folder):
+    firmfit("generate heart.json -o project --package platformio --board ststm32:nucleo_f401re")
+    settings = configparser.ConfigParser()
+    settings.read("project/platformio.ini")
+    assert settings["platformio"]["default_envs"] == "nucleo_f401re"
+    boards = {name[4:]: (each["platform"], each["board"]) for name, each in settings.items() if ":" in name}
+    # As the platforms' own files name them.
+    assert (
+        boards.items()
+        >= {
+            "nucleo_f401re": ("ststm32", "nucleo_f401re"),
+            "microbit": ("nordicnrf51", "bbcmicrobit"),
+            "microbit-v2": ("nordicnrf52", "bbcmicrobit_v2"),
+            "nucleo-f411re": ("ststm32", "nucleo_f411re"),
+            "mega": ("atmelavr", "megaatmega2560"),
+        }.items()
+    )
+    assert all(settings[f"env:{name}"]["build_flags"] == f"-DFIRMFIT_BOARD={name}" for name in boards)
+
+
+@pytest.mark.parametrize("package", ["library", "link", "platformio"])
+def test_line_ends_that_git_has_changed_make_nothing_stale(folder, monkeypatch, package):
+    """In the user's clone, or in the clone that firmfit was installed from."""
+    need("git")
+
+    def clone_with_crlf(source, clone):
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-C", source]
+        for step in ["init"], ["add", "."], ["commit", "-m", "all"]:
+            _run(*git, *step)
+        _run("git", "clone", "-c", "core.autocrlf=true", source, clone)
+        assert b"\r\n" in next(Path(clone).glob("**/*.h")).read_bytes()
+
+    paths = generate("heart.json", "ours", package=package)
+    clone_with_crlf("ours", "theirs")
+    firmfit("generate heart.json -o theirs --check --package", package)
+    clone_with_crlf(shutil.copytree(generating.FOLDER, "firmware"), "installed")
+    monkeypatch.setattr(generating, "FOLDER", folder / "installed")
+    again = generate("heart.json", "again", package=package)
+    assert [path.read_bytes() for path in again] == [path.read_bytes() for path in paths]
+
+
 def test_manifests_follow_their_published_rules(folder):
     schema = pytest.importorskip("platformio.package.manifest.schema")
     yaml = pytest.importorskip("yaml")
@@ -141,44 +212,17 @@ def test_the_cmake_file_calls_zephyrs_and_esp_idfs_own_commands(folder, command,
     assert _run("cmake", "-P", "host.cmake") == f"-- {wanted}\n"
 
 
-@pytest.fixture
-def offline_platformio(folder, monkeypatch):
-    """PlatformIO with a small local platform under the official one's name, since its registry is not reached."""
-    dependencies = pytest.importorskip("platformio.dependencies")
-    pytest.importorskip("SCons")
+def test_pio_run_builds_the_project_and_flash_uploads_it(folder, monkeypatch):
     need("arduino-builder")
     need_board("uno")
-    settings = {
-        "CORE_DIR": str(folder / "core"),
-        "SETTING_ENABLE_TELEMETRY": "no",
-        "DISABLE_UPGRADE_CHECK": "true",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(f"PLATFORMIO_{name}", value)
-    scons, version = (
-        folder / "core/packages/tool-scons",
-        dependencies.get_core_dependencies()["tool-scons"].lstrip("~"),
-    )
-    scons.mkdir(parents=True)
-    (scons / "scons.py").write_text("import SCons.Script\nSCons.Script.main()\n")
-    (scons / "package.json").write_text(json.dumps({"name": "tool-scons", "version": version}))
-    spec = {"owner": "platformio", "id": None, "name": "tool-scons", "requirements": None, "uri": None}
-    (scons / ".piopm").write_text(
-        json.dumps({"type": "tool", "name": "tool-scons", "version": version, "spec": spec})
-    )
-    platform = shutil.copytree(ROOT / "tests/codegen/packages/offline_platform", folder / "platform")
-    _run(sys.executable, "-m", "platformio", "pkg", "install", "-g", "-p", f"symlink://{platform}")
-
-
-@pytest.mark.usefixtures("offline_platformio")
-def test_pio_run_builds_the_project_and_flash_uploads_it(folder):
+    install_platforms(folder, monkeypatch, ROOT / "tests/codegen/packages/offline_platform", ["atmelavr"])
     firmfit("generate heart.json -o project --package platformio --board uno")
     _run(sys.executable, "-m", "platformio", "run", "-d", "project")
     assert firmfit(
         "verify heart.json clinic.csv --board uno --json --elf project/.pio/build/uno/firmware.elf"
     ).json["passed"]
     # This platform's uploader copies the firmware to the port's path.
-    firmfit("flash heart.json --board uno --port", folder / "uploaded")
+    assert "not confirmed" in firmfit("flash heart.json --board uno --port", folder / "uploaded").stdout
     assert firmfit("verify heart.json --board uno --json --elf uploaded").json["passed"]
 
 

@@ -19,7 +19,10 @@ uint8_t PREDICT(const record_t *record)
 
 
 # Three no-ops, a load of the result and a return. On an ATmega328P, RET takes four cycles, and the others one.
-@pytest.mark.parametrize(("board", "emulator", "cost"), [("uno", "simavr", 8), ("microbit", "qemu", 5)])
+# On an ATmega2560, it takes five.
+@pytest.mark.parametrize(
+    ("board", "emulator", "cost"), [("uno", "simavr", 8), ("mega", "simavr", 9), ("microbit", "qemu", 5)]
+)
 def test_the_benchmarks_count_a_predictors_return(board, emulator, cost, monkeypatch):
     need_board(board, emulator)
     monkeypatch.syspath_prepend(ROOT)  # the benchmarks are not installed

@@ -23,7 +23,7 @@ DIGIT, UP_TO_300, WIDE, THREE_CODES = 0, 1, 6, len(RANGES) + 2
 
 def counted(model, records, board, cc, optimize):
     """The compiled code, and an emulator's count for each record."""
-    emulator = "simavr" if board == "uno" else "qemu"
+    emulator = "simavr" if board in ("uno", "mega") else "qemu"
     need_board(board, emulator)
     elf, setup = build(model, board, cc=cc, optimize=optimize).elf, Setup()
     code = WorstCase(model, elf)
@@ -38,6 +38,15 @@ def counted(model, records, board, cc, optimize):
 @pytest.mark.parametrize(("board", "cc"), TOOLCHAINS)
 def test_no_record_of_a_random_model_exceeds_the_bound(board, cc, shape, optimize):
     seed = 10 * TOOLCHAINS.index((board, cc)) + SHAPES.index(shape)
+    assert_bounded(shape, seed, board, cc, optimize)
+
+
+@pytest.mark.parametrize(("shape", "optimize"), [("curves", "size"), ("trees", "speed"), ("network", "size")])
+def test_a_megas_far_reads_and_longer_calls_are_followed(shape, optimize):
+    assert_bounded(shape, 0, "mega", "gcc", optimize)
+
+
+def assert_bounded(shape, seed, board, cc, optimize):
     model = random_model(shape, np.random.default_rng(seed).integers(KINDS, size=4), seed)
     records = any_bits(model, 200)
     code, costs = counted(model, records, board, cc, optimize)
@@ -83,7 +92,7 @@ def nops(count):
     return '__asm__ volatile("' + "nop\\n" * count + '");'
 
 
-@pytest.mark.parametrize(("board", "cc"), TOOLCHAINS)
+@pytest.mark.parametrize(("board", "cc"), [*TOOLCHAINS, ("mega", "gcc")])
 def test_a_table_of_jumps_is_followed_to_its_dearest_case_in_range(board, cc):
     def switch(dearest):
         lengths = [1, 2, 3, 4, 5, 6, 7, dearest, 8, 9, 70]  # the last is out of range
