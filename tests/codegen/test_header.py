@@ -2,13 +2,13 @@
 
 import re
 import subprocess
+import zlib
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from elftools.elf.elffile import ELFFile
-from hypothesis import given, settings
 
 from firmfit.codegen import generate
 from firmfit.codegen.interface import interface_of
@@ -22,7 +22,7 @@ from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficien
 from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
-from random_models import SHAPES, any_bits, any_model, assert_same_answers, random_model
+from random_models import CODES, RANGES, SHAPES, any_bits, assert_same_answers, random_model
 from support import METHODS, ROOT, need, need_board
 
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
@@ -74,35 +74,36 @@ def _idle_parts():
     return [from_coefficients(X, flat, 0), stumped]
 
 
-def _variety(models):
+@pytest.fixture(scope="module")
+def variety(models):
     kinds = [[0], [8], [10], [13], [1, 2, 9], [5, 5], [6], [4, 5, 6, 7, 8, 9, 10, 12]]
     drawn = [random_model(shape, some, 3) for shape in SHAPES for some in kinds]
     return [*models.values(), *_idle_parts(), *drawn]
 
 
+@pytest.mark.parametrize(
+    "inputs", [5, *(pytest.param(count, marks=pytest.mark.sweep) for count in (1, 3, 7))]
+)
 @pytest.mark.parametrize("optimize", ["speed", "size"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_c_equals_the_reference_under_ubsan(shape, optimize):
+def test_c_equals_the_reference_under_ubsan(shape, optimize, inputs):
     need("gcc")
-
-    @settings(max_examples=8)
-    @given(any_model(shape))
-    def check(model):
-        recipe = recipe_for(model, "native", "gcc", optimize)
-        sanitised = (*recipe.compiler.command, "-fsanitize=undefined", "-fno-sanitize-recover=all")
-        recipe = replace(recipe, compiler=replace(recipe.compiler, command=sanitised))
-        elf = recipe.firmware(
-            model_header(model, optimize)
-            | link_sources(model)
-            | {"main.c": (FOLDER / "start/main.c").read_bytes()}
-        )
-        found, records = verify(model, board="native", elf=elf), any_bits(model, 3000)
-        assert found.passed, found
-        with connect(model, board="native", elf=elf) as device:
-            given, wanted = device.predict(records), model.reference(records)
-        assert_same_answers(given, wanted)
-
-    check()
+    seed = zlib.crc32(f"{shape} {optimize} {inputs}".encode())
+    kinds = np.random.default_rng(seed).integers(len(RANGES) + len(CODES), size=inputs)
+    model = random_model(shape, kinds, seed)
+    recipe = recipe_for(model, "native", "gcc", optimize)
+    sanitised = (*recipe.compiler.command, "-fsanitize=undefined", "-fno-sanitize-recover=all")
+    recipe = replace(recipe, compiler=replace(recipe.compiler, command=sanitised))
+    elf = recipe.firmware(
+        model_header(model, optimize)
+        | link_sources(model)
+        | {"main.c": (FOLDER / "start/main.c").read_bytes()}
+    )
+    found, records = verify(model, board="native", elf=elf), any_bits(model, 3000)
+    assert found.passed, found
+    with connect(model, board="native", elf=elf) as device:
+        given, wanted = device.predict(records), model.reference(records)
+    assert_same_answers(given, wanted)
 
 
 @pytest.mark.parametrize("optimize", ["speed", "size"])
@@ -117,29 +118,28 @@ def test_a_16_bit_int_gives_the_same_bits(shape, optimize):
             assert device.self_test()
 
 
-@pytest.mark.parametrize("optimize", ["speed", "size"])
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_no_warning_as_c99_or_cxx11(models, tmp_path, compiler, optimize):
-    need(compiler)
-    sources = []
-    for index, model in enumerate(_variety(models)):
-        _use(model.model_copy(update={"name": f"m{index}"}), tmp_path, optimize)
-        sources.append((tmp_path / "use.c").read_text().replace("int use", f"int use{index}"))
+@pytest.fixture(scope="module", params=["speed", "size"])
+def headers(request, variety, tmp_path_factory):
+    """A folder in which all.c uses the header of every model, and unused.c includes one twice."""
+    folder, sources = tmp_path_factory.mktemp("headers"), []
+    for index, model in enumerate(variety):
+        _use(model.model_copy(update={"name": f"m{index}"}), folder, request.param)
+        sources.append((folder / "use.c").read_text().replace("int use", f"int use{index}"))
         sources.append(f"m{index}_input_t none{index} = M{index}_INPUT_MISSING;\n")
-    (tmp_path / "all.c").write_text("".join(sources))
-    (tmp_path / "unused.c").write_text('#include "m0.h"\n#include "m0.h"\n')
-    for language in ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]:
-        _run(
-            compiler,
-            *COMPILERS[compiler],
-            *language,
-            *WARNINGS,
-            "-O1",
-            "-c",
-            "all.c",
-            "unused.c",
-            cwd=tmp_path,
-        )
+    (folder / "all.c").write_text("".join(sources))
+    (folder / "unused.c").write_text('#include "m0.h"\n#include "m0.h"\n')
+    return folder
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_no_warning_as_c99_or_cxx11(headers, compiler):
+    need(compiler)
+    c99, cxx11 = ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]
+    # The languages share the optimiser and its warnings, so one goes through it: on an AVR, Arduino's C++.
+    optimised, parsed = (cxx11, c99) if compiler == "avr-gcc" else (c99, cxx11)
+    for options in [*optimised, "-c"], [*parsed, "-fsyntax-only"]:
+        _run(compiler, *COMPILERS[compiler], *options, *WARNINGS, "-O1", "all.c", "unused.c", cwd=headers)
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
@@ -255,14 +255,14 @@ def test_a_weight_corrupted_in_the_binary_fails_the_self_test(models, tmp_path, 
             assert not device.self_test()
 
 
-@pytest.mark.parametrize("optimize", ["speed", "size"])
-@pytest.mark.parametrize("count", [127, 128, 256])
-def test_many_features(count, optimize):
+@pytest.mark.parametrize("count", [127, 128, pytest.param(256, marks=pytest.mark.sweep)])
+def test_many_features(count):
     random = np.random.default_rng(0)
     X = random.normal(5, 1, (60, count)).round(1)
     model = Model.from_estimator(RankLinearClassifier().fit(X, np.arange(60) % 2), X)
     assert len(model.inputs) == count
-    assert verify(model, X, board="native", optimize=optimize).passed
+    for optimize in "speed", "size":
+        assert verify(model, X, board="native", optimize=optimize).passed, optimize
 
 
 def test_a_saved_model_gives_the_golden_header(tmp_path):

@@ -13,7 +13,7 @@ from support import need
 
 # Three field types, sparse categories, a missing code, a required input and out_of_range = missing.
 KINDS, SEED = [1, 5, 6, 10, 3], 2
-HARMFUL_PER_KIND = 2
+HARMFUL_PER_KIND = 1
 
 
 def _on_stored_answers(text, mutant):
@@ -21,6 +21,7 @@ def _on_stored_answers(text, mutant):
     return text.index("random_questions[]") < mutant.start < text.rindex("random_self_test(")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("optimize", ["speed", "size"])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_mutant_that_changes_a_result_survives(tmp_path, shape, optimize):

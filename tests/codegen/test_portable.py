@@ -43,17 +43,22 @@ def _extensions(command, folder):
     return set(EXTENSION.findall("".join(own)))
 
 
+@pytest.fixture(scope="module")
+def headers():
+    models = [_two_lines(), *(random_model(shape, [1, 5, 6, 10, 3], 2) for shape in SHAPES)]
+    return [header(model, optimize) for model in models for optimize in ("speed", "size")]
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
-def test_no_extension_is_left_and_nothing_warns(tmp_path, compiler):
+def test_no_extension_is_left_and_nothing_warns(headers, tmp_path, compiler):
     need(compiler.split()[0])
     (tmp_path / "use.c").write_text('#include "random.h"\nint use(void) { return random_self_test(); }\n')
-    for model in _two_lines(), *(random_model(shape, [1, 5, 6, 10, 3], 2) for shape in SHAPES):
-        for optimize in "speed", "size":
-            (tmp_path / "random.h").write_text(header(model, optimize))
-            assert "__attribute__" in _extensions(compiler, tmp_path)
-            assert _extensions(f"{compiler} -DRANDOM_PORTABLE", tmp_path) == set()
-            for language in "-xc -std=c99", "-xc++ -std=c++11":
-                _compile(f"{compiler} -DRANDOM_PORTABLE {language} {WARNINGS} -fsyntax-only", tmp_path)
+    for text in headers:
+        (tmp_path / "random.h").write_text(text)
+        assert "__attribute__" in _extensions(compiler, tmp_path)
+        assert _extensions(f"{compiler} -DRANDOM_PORTABLE", tmp_path) == set()
+        for language in "-xc -std=c99", "-xc++ -std=c++11":
+            _compile(f"{compiler} -DRANDOM_PORTABLE {language} {WARNINGS} -fsyntax-only", tmp_path)
 
 
 @pytest.mark.parametrize("board", ["microbit", "uno"])

@@ -71,13 +71,16 @@ def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp
     ).items():
         (tmp_path / name).write_bytes(content)
     sanitisers = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+    # The CRC's loops would take most of the fuzzer's time and guide it nowhere. The sanitisers still watch them.
+    (tmp_path / "unguided.txt").write_text("fun:crc32\n")
+    sanitisers.append("-fsanitize-coverage-ignorelist=unguided.txt")
     subprocess.run(
         ["clang", "-O1", *sanitisers, "-I.", "-DFIRMFIT_LINK_FIFO=200u", ROOT / "tests/firmware/fuzz_link.c"],
         cwd=tmp_path,
         check=True,
     )
     run = subprocess.run(
-        ["./a.out", "-seed=1", "-runs=30000", "-max_len=600", "-len_control=0"],
+        ["./a.out", "-seed=1", "-runs=30000", "-max_len=600", "-len_control=0", "-print_funcs=0"],
         cwd=tmp_path,
         capture_output=True,
         text=True,

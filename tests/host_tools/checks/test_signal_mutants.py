@@ -1,6 +1,7 @@
 """Any mistake in a front end that changes some result makes verify fail. Here a seeded part of them is tried."""
 
 import numpy as np
+import pytest
 from signal_models import walker
 
 from firmfit.codegen.header import header
@@ -11,6 +12,7 @@ from support import need
 KINDS = ["number", "operator", "type", "cast", "name", "dropped line", "swapped lines"]
 
 
+@pytest.mark.sweep
 def test_no_mutant_of_the_front_end_that_changes_a_result_survives(tmp_path):
     need("gcc")
     model = walker()

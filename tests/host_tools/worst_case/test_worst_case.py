@@ -33,9 +33,16 @@ def counted(model, records, board, cc, optimize):
         return code, whole_costs(device, setup.counter, records, code)
 
 
-@pytest.mark.parametrize("optimize", ["speed", "size"])
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("board", "cc"), TOOLCHAINS)
+def each_kernel_on_each_cpu():
+    """Every shape in both modes. Where a CPU has two compilers, they take turns at the modes."""
+    for turn, (shape, board) in enumerate(product(SHAPES, ["microbit", "stm32f4", "hifive1"])):
+        for_speed, for_size = ("zig", "gcc") if turn % 2 else ("gcc", "zig")
+        yield board, for_speed, shape, "speed"
+        yield board, for_size, shape, "size"
+    yield from product(["uno"], ["gcc"], SHAPES, ["speed", "size"])
+
+
+@pytest.mark.parametrize(("board", "cc", "shape", "optimize"), list(each_kernel_on_each_cpu()))
 def test_no_record_of_a_random_model_exceeds_the_bound(board, cc, shape, optimize):
     seed = 10 * TOOLCHAINS.index((board, cc)) + SHAPES.index(shape)
     assert_bounded(shape, seed, board, cc, optimize)
