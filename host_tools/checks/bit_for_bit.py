@@ -104,6 +104,8 @@ def compare_with_reference(
     if model.front_end and found.fault == "firmware" and not found.failed_runs:
         # Test vectors are no samples. Any replay sends them again, so one window is data enough.
         found.failed_runs.append(plausible_run(model.front_end, windows=1))
+    elif found.alarm and found.alarm.mismatches and not found.mismatches:
+        found.failed_records.append(test_vectors[:1])  # likewise, any replay sends the made-up results again
     found.seconds = time.monotonic() - started
     return found
 

@@ -109,7 +109,7 @@ def stream(
     allow_resets: AllowResets = False,
     as_json: Json = False,
 ) -> None:
-    """Play a table or recordings to a device as a sensor would, and watch its answers.
+    """Play a table or recordings to a device as a sensor would, and watch its answers and alarms.
 
     Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
     """
@@ -153,7 +153,7 @@ def profile(
     max_instructions: MaxInstructions = None,
     as_json: Json = False,
 ) -> None:
-    """Measure the flash, RAM, stack, and instructions or cycles of one prediction or hop.
+    """Measure the flash, RAM, stack, and instructions or cycles of one prediction or hop, with any alarm.
 
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """

@@ -60,6 +60,8 @@ def alarm_mismatch_lines(found: Verification) -> list[str]:
 def _alarm_comparisons(found: Verification) -> list[str]:
     if found.alarm is None:
         return []
+    if not found.alarm.made:
+        return ["alarm: not compared"]
     alarm, things = found.alarm, "windows of recordings" if found.signals else "rows"
     verdict = f"{alarm.mismatches:,} difference(s)" if alarm.mismatches else "equal"
     line = f"alarm: {verdict} after {alarm.made:,} made-up results"

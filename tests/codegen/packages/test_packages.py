@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import serial
+from alarm_models import with_alarm
+from level_models import two_classes
 from offline_platformio import install_platforms
 
 from firmfit.codegen import generate
@@ -88,6 +90,17 @@ def test_the_arduino_example_of_a_signal_model_pushes_and_prints_the_right_label
     elf = _arduino(sketch, folder / "libraries")
     with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
         assert [port.readline() for _ in range(3)][-1] == f"{label}\r\n".encode()
+
+
+@pytest.mark.parametrize(("example", "needed"), [("Predict", 6), ("Push", 30)])
+def test_the_arduino_examples_print_an_alarm_once(folder, example, needed):
+    """Both pass the middle of each range, which these models find positive. The first lines may be missed."""
+    by_age = from_coefficients(pd.DataFrame({"age": [50, 90]}), {"age": 1}, 0, name="random")
+    model = with_alarm(two_classes() if example == "Push" else by_age, needed, needed)
+    generate(model, "libraries/random", package="library")
+    elf = _arduino(folder / f"libraries/random/examples/{example}/{example}.ino", folder / "libraries")
+    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
+        assert [port.readline() for _ in range(needed + 5)].count(b"ALARM\r\n") == 1
 
 
 def test_the_arduino_port_verifies_with_the_real_core(folder, models):

@@ -116,7 +116,10 @@ def test_a_header_from_before_the_alarm_is_another_model(tmp_path):
 def test_the_reports_name_the_first_wrong_state(tmp_path):
     model = table_model(2, 3)
     text = planted(header(model), "missing > (RANDOM", "missing >= (RANDOM")
-    found = _verify(model, text, tmp_path, junit=tmp_path / "verify.xml")
+    found = _verify(
+        model, text, tmp_path, junit=tmp_path / "verify.xml", save_failures=tmp_path / "failed.csv"
+    )
+    assert _verify(model, text, tmp_path, data=tmp_path / "failed.csv").alarm.mismatches
     # After one missing result and an answer, two of the next three could still be positive.
     assert found.as_dict()["alarm_examples"][0] == {
         "place": 'number 2 of the made-up results for "no signal"',
