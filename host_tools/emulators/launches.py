@@ -46,6 +46,8 @@ def _renode(board: Board, _: bool) -> Launch:
     prefix = program.resolve().parents[1]
     dotnet = prefix / "lib" / "dotnet"
     environment = {"CONDA_PREFIX": str(prefix), "DOTNET_ROOT": str(dotnet)} if dotnet.is_dir() else {}
+    # .NET's profile-guided compiling takes a fifth of a run's time, which a run of seconds does not repay.
+    environment["DOTNET_TieredPGO"] = "0"
     script = [
         "mach create",
         "machine LoadPlatformDescription @board.repl",

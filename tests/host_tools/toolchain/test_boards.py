@@ -28,27 +28,25 @@ PAIRS = [
     ("nrf52840dk", "renode"), ("hifive1", "qemu"), ("uno", "simavr"),
 ]  # fmt: skip
 
-
-# In place of a second model with OWOD's kernel, each pair gets one of the other heads.
-OTHER_HEADS = {
-    ("microbit", "unicorn"): "curves-classes",
-    ("microbit", "qemu"): "curves-value",
-    ("stm32f4", "qemu"): "curves-value",
-    ("stm32f4", "renode"): "curves-value",
-    ("nrf52840dk", "renode"): "curves-value",
-    ("hifive1", "qemu"): "curves-classes",
-    ("uno", "simavr"): "curves-classes",
+# Each CPU meets every kernel in its quickest emulator. Its other emulators and boards run the same code.
+EVERY_KERNEL = ["rank", "owod", "additive", "forest"]
+MODELS = {
+    ("microbit", "unicorn"): [*EVERY_KERNEL, "curves-classes"],
+    ("microbit", "qemu"): ["curves-value"],
+    ("stm32f4", "qemu"): [*EVERY_KERNEL, "curves-value"],
+    ("stm32f4", "renode"): ["rank"],
+    ("nrf52840dk", "renode"): ["forest"],
+    ("hifive1", "qemu"): [*EVERY_KERNEL, "curves-classes"],
+    ("uno", "simavr"): [*EVERY_KERNEL, "curves-classes"],
 }
 
 
-@pytest.mark.parametrize("method", ["rank", "owod", "additive", "forest", "another head"])
-@pytest.mark.parametrize(("board", "emulator"), PAIRS)
+@pytest.mark.parametrize(
+    ("board", "emulator", "method"), [(*pair, method) for pair in PAIRS for method in MODELS[pair]]
+)
 def test_bit_for_bit_and_profiled(models, board, emulator, method):
     need_board(board, emulator)
-    if method in models:
-        model, table = models[method], clinic(100)
-    else:
-        model, table = model_and_table(OTHER_HEADS[board, emulator])
+    model, table = (models[method], clinic(100)) if method in models else model_and_table(method)
     for optimize in ["speed"] if emulator == "renode" else ["speed", "size"]:
         found = verify(model, table, board=board, emulator=emulator, optimize=optimize)
         assert found.passed, found
