@@ -26,6 +26,7 @@ _RECORDS = 50
 _ANSWER = np.dtype([("ticks", "<u4"), ("answer", "<i4")])  # what harness.c sends for each record
 _MOST_DISAGREEMENTS = 1  # a peer's rounding may tip a record that is close to its threshold
 _MOST_SECONDS = 300
+_STACK_BYTES = 600  # no linker leaves room for it
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Predictor:
     records: bytes
     answers: Ints
     tolerance: int = 0
+    uncounted: int = 0  # so many records at the start only fill the predictor's state
+    options: tuple[str, ...] = ()  # for the compiler
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Cost:
     flash: float
     mean: float  # instructions, or on AVR cycles
     worst: float
+    ram: float = 0  # without the stack
 
     def __str__(self) -> str:
         return f"{self.mean:,.0f} ({self.worst:,.0f}) / {self.flash:,.0f}"
@@ -83,7 +87,7 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
     board, count = BOARDS[name], len(predictor.answers)
     recipe = Recipe(board, find_compiler(board, "gcc"), "speed")
     source = {"predictor.h": predictor.source.encode()}
-    libraries = ["-fbuiltin", "-lm", "-lc"]
+    libraries = [*predictor.options, "-fbuiltin", "-lm", "-lc"]
     if name == "hifive1":
         libraries.insert(0, "--specs=picolibc.specs")
     harness = {
@@ -92,9 +96,11 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
     }
     record_bytes = len(predictor.records) // count
     try:
-        flash = elf_footprint(link_alone(recipe, source, "PREDICT", libraries)).flash
+        size = elf_footprint(link_alone(recipe, source, "PREDICT", libraries))
         elf = recipe.firmware(source | harness, [f"-DRECORD_BYTES={record_bytes}u", *libraries])
     except TooLargeError:
+        return None
+    if board.ram_bytes and elf_footprint(elf).ram + _STACK_BYTES > board.ram_bytes:
         return None
     emulator = "simavr" if "simavr" in board.emulators else "qemu"
     with boot(elf, board, emulator) as running:
@@ -102,8 +108,8 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
     differ = np.abs(answers["answer"] - predictor.answers) > predictor.tolerance
     if np.count_nonzero(differ) > _MOST_DISAGREEMENTS:
         raise AssertionError("The C does not answer as its Python model does.")
-    counts = board.emulators[emulator].counter.count(answers["ticks"])
-    return Cost(flash, float(counts.mean()), float(counts.max()))
+    counts = board.emulators[emulator].counter.count(answers["ticks"][predictor.uncounted :])
+    return Cost(size.flash, float(counts.mean()), float(counts.max()), size.ram)
 
 
 def _collect(url: str, size: int) -> bytes:

@@ -1,7 +1,7 @@
 """The peers' C. All get their inputs filled and scaled for free, and check no range."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import emlearn
@@ -12,7 +12,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from firmfit.trainer.scorers import Owod
 from firmfit.trainer.scorers.owod.term import Distance
-from firmfit.trainer.support.arrays import Floats
+from firmfit.trainer.support.arrays import Floats, Ints
 
 from .harness import Predictor, sample
 
@@ -38,7 +38,7 @@ def _predictor(definitions: str, body: str, type: str, records: Any, answers: An
     return Predictor(source, records[rows].tobytes(), answers[rows].astype(np.int64), tolerance)
 
 
-def _floats(name: str, values: Sequence[float]) -> str:
+def float_table(name: str, values: Iterable[float]) -> str:
     return f"static const float {name}[] = {{{', '.join(f'{value:.9e}f' for value in values)}}};"
 
 
@@ -51,16 +51,22 @@ def as_int16(X: Floats) -> Any:
     return (2 * np.rint((X - X.min(axis=0)) / np.ptp(X, axis=0) * 4000)).astype("<i2")
 
 
+def inline_forest(fitted: Any, type: str) -> str:
+    """C that defines forest_predict, for features of that type."""
+    code = emlearn.convert(fitted, method="inline", dtype=type).save(name="forest")
+    return re.sub(r"(int32_t|float) forest_predict\(", r"static inline \g<0>", code)
+
+
+def hard_votes(fitted: Any, X: Any) -> Ints:
+    """As emlearn counts them: the first class wins a tie."""
+    votes = np.array([tree.predict(X) for tree in fitted.estimators_], dtype=np.int64)
+    return np.array([np.bincount(own).argmax() for own in votes.T])
+
+
 def emlearn_forest(fitted: Any, X: Any) -> Predictor:
-    code = emlearn.convert(fitted, method="inline", dtype="int16_t").save(name="forest")
-    code = re.sub(r"(int32_t|float) forest_predict\(", r"static inline \g<0>", code)
+    code = inline_forest(fitted, "int16_t")
     nudged = X + 0.5  # at a threshold, emlearn goes right and scikit-learn left
-    if is_regressor(fitted):
-        answers = fitted.predict(nudged)
-    else:
-        # emlearn counts hard votes, and the first class wins a tie.
-        votes = np.array([tree.predict(nudged) for tree in fitted.estimators_], dtype=np.int64)
-        answers = np.array([np.bincount(own).argmax() for own in votes.T])
+    answers = fitted.predict(nudged) if is_regressor(fitted) else hard_votes(fitted, nudged)
     return _predictor(code, f"return forest_predict(in->x, {X.shape[1]});", "int16_t", X, answers)
 
 
@@ -90,7 +96,9 @@ def bare_dot_product(fitted: Any, X: Floats) -> Predictor:
 def float32_owod(terms: Sequence[Distance], cutoff: float, X: Floats) -> Predictor:
     """Algorithm 1 of Noonpan et al. 2025, less the information gain, which cancels."""
     count = len(terms)
-    tables = _floats("T", [term.target for term in terms]) + _floats("A", [term.acceptable for term in terms])
+    tables = float_table("T", [term.target for term in terms]) + float_table(
+        "A", [term.acceptable for term in terms]
+    )
     body = f"""float h[{count}], v[{count}], total = 0, sum = 0, least = 1e30f, most = 0;
         for (int i = 0; i < {count}; i++) {{
             const float c = fabsf(T[i] - in->x[i]) / fabsf(A[i]), a = fabsf(T[i] - A[i]) / fabsf(A[i]);

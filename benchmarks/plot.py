@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from .harness import Cost
 
-_STYLE = {
+STYLE = {
     "svg.hashsalt": "firmfit",
     "svg.fonttype": "none",
     "axes.spines.top": False,
@@ -22,7 +22,7 @@ _PANELS = [
 
 def save_plot(path: Path, series: Mapping[str, Sequence[tuple[Cost | None, float]]]) -> None:
     """`series` holds, per tool, each model's cost and AUC."""
-    with rc_context(_STYLE):
+    with rc_context(STYLE):
         figure = Figure((8, 3), layout="constrained")
         for axes, (part, unit, ticks) in zip(figure.subplots(1, 2, sharey=True), _PANELS, strict=True):
             for name, points in series.items():
