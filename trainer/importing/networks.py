@@ -11,13 +11,13 @@ from scipy.linalg import qr
 
 from ..errors import InputError
 from ..scorers import Network
-from ..scorers.network.feeds import Feed, Ramp, Table
+from ..scorers.network.feeds import Bends, Feed, Ramp, Table
 from ..scorers.network.layers import Layer, steepness
 from ..support.arrays import Floats, Ints
 from ..support.frozen import first_problem
 from .probing import Prober
 from .reading import Reading
-from .sampling import Samples, sample_columns
+from .sampling import Samples, lines_through, sample_columns
 from .structures import Dense, Layers
 from .tolerances import Tolerance
 
@@ -102,8 +102,11 @@ def _feed(prober: Prober, samples: Samples, moves: Floats, tolerance: float) -> 
         return _Fed(Table(rows=[*heights.tolist(), missing.tolist()]), start, mix, 0.0)
     if not prober.is_curved(samples.index) and heights.shape == (2, 1) and np.ptp(heights):
         return _ramp(samples.values, heights[:, 0], missing[0], mix)
-    name = prober.columns[samples.index].input.name
-    raise InputError(f'Column "{name}" reaches the network along a curve, or with a gap indicator.')
+    reach = np.abs(mix).sum(axis=1)  # the most that 1 of an activation moves a score
+    lines = lines_through(prober, samples, heights * reach, tolerance)
+    feed = Bends(knots=lines.knots.tolist(), rows=(lines.heights / reach).tolist(), missing=missing.tolist())
+    left_out = np.abs(basis @ mix - moves).sum(axis=1).max() if prober.is_curved(samples.index) else 0
+    return _Fed(feed, start, mix, float(lines.errors.sum() + left_out))
 
 
 def _ramp(ends: Floats, heights: Floats, missing: float, mix: Floats) -> _Fed:

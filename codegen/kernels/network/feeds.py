@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ....trainer.inputs.input import Input
-from ....trainer.scorers.network.feeds import IntegerFeed, IntegerRamp, IntegerTable
+from ....trainer.scorers.network.feeds import BEND_BITS, IntegerBends, IntegerFeed, IntegerRamp, IntegerTable
 from ....trainer.scorers.network.scorer import IntegerNetwork
 from ...c.branches import indented
 from ...c.comments import noted
@@ -13,6 +13,7 @@ from ...c.rom import Column, Rom, array
 from ...interface import Field, Interface
 from ...stages.screening.quick import quick_check
 from ...units import category_names, value_at
+from .bends import Bends, bends_of
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Feeds:
     cells: Rom | None  # the tables of all categorical inputs, end to end
     starts: list[int]  # of each input's cells
     has_ramps: bool
+    bends: Bends | None
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,9 @@ def feeds_of(interface: Interface, scorer: IntegerNetwork) -> Feeds:
         columns["first_cell"] = Column(starts, f"where its rows begin in {interface.prefix}_cells")
         columns["width"] = Column(widths, "the cells in each of those rows; 0 for a number")
     table = array(interface.prefix, "cells", cells, cell_notes) if cells else None
-    return Feeds(columns, notes, table, starts, has_ramps=any(ramps))
+    if bends := bends_of(interface, scorer):
+        columns |= bends.columns
+    return Feeds(columns, notes, table, starts, has_ramps=any(ramps), bends=bends)
 
 
 def unroll_feeds(interface: Interface, scorer: IntegerNetwork, feeds: Feeds) -> list[UnrolledFeed]:
@@ -87,6 +91,9 @@ def unroll_feeds(interface: Interface, scorer: IntegerNetwork, feeds: Feeds) -> 
     for field, feed, place in zip(interface.fields, scorer.feeds, _places(scorer), strict=True):
         if isinstance(feed, IntegerRamp):
             body = _unroll_ramp(field, feed, place)
+        elif isinstance(feed, IntegerBends):
+            assert feeds.bends
+            body = _unroll_bends(field, feed, place, feeds.bends.firsts[field.index])
         else:
             assert feeds.cells
             body = _unroll_table(field, feed, place, feeds.cells, feeds.starts[field.index])
@@ -109,6 +116,15 @@ def _unroll_table(field: Field, table: IntegerTable, place: int, cells: Rom, sta
     stores = [
         _store(field, place + column, cells.read(f"{row} + {after_missing + column}u"))
         for column in range(table.width)
+    ]
+    return [check.declaration, _refuse(field, check.flagged), *stores]
+
+
+def _unroll_bends(field: Field, bends: IntegerBends, place: int, first: int) -> list[str]:
+    check = quick_check(field)
+    stores = [
+        _store(field, place + line, f"{field.prefix}_bend({first + line}u, (int32_t)at) >> {BEND_BITS}")
+        for line in range(bends.width)
     ]
     return [check.declaration, _refuse(field, check.flagged), *stores]
 

@@ -1,10 +1,11 @@
-"""How an input becomes the first layer's activations: a number along a ramp, and a category from a table.
+"""How an input becomes the first layer's activations: a number along a ramp or curves, and a category from a table.
 
 An array of activations has a row per activation and a column per record.
 """
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -13,11 +14,13 @@ from pydantic import AfterValidator, Field, model_validator
 from ...inputs.input import NO_POSITION, Input, to_steps
 from ...support.arrays import INT32_MAX, Floats, Ints
 from ...support.frozen import Frozen, Int32, require
+from ..polyline import IntegerPolyline, grid_corners
 from ..sweeps import within
 
 ACTIVATION_BITS = 16
 LARGEST_ACTIVATION = 2**ACTIVATION_BITS - 1
 Activation = Annotated[int, Field(ge=0, le=LARGEST_ACTIVATION)]
+BEND_BITS = 14  # a polyline has this many more bits than the activation that it feeds
 _NOISE = 1e-6  # of a step: how far a double can lie from a value on the grid
 _FLAGGED_ROWS = 2  # of a table: for an unknown category, and for a missing one
 
@@ -105,6 +108,7 @@ class Ramp(Frozen):
         return activation[np.newaxis]
 
     def per_step(self, input: Input) -> float:
+        """The most that one step of the input moves the activation."""
         return to_steps(1.0, -input.exponent) / (self.high - self.low)
 
     def quantise(self, input: Input, bits: int) -> tuple[IntegerRamp, Meaning]:
@@ -184,5 +188,92 @@ class Table(Frozen):
         return IntegerTable(rows=rounded.astype(np.int64).tolist()), Meaning(base, unit, slack)
 
 
-Feed = Annotated[Ramp | Table, Field(discriminator="kind")]
-IntegerFeed = Annotated[IntegerRamp | IntegerTable, Field(discriminator="kind")]
+class IntegerBends(Frozen):
+    """Each activation is a polyline of the position, without its lowest bits."""
+
+    kind: Literal["bends"] = "bends"
+    lines: tuple[IntegerPolyline, ...] = Field(min_length=1)
+    missing: tuple[Activation, ...]
+
+    @property
+    def width(self) -> int:
+        return len(self.lines)
+
+    @property
+    def _knots(self) -> list[int]:
+        return sorted({knot for line in self.lines for knot in line.knots})
+
+    @property
+    def extremes(self) -> Ints:
+        """The activations at each knot, and at a gap. No other position gives a larger one."""
+        return self(np.array([*self._knots, NO_POSITION])).T
+
+    def __call__(self, position: Ints) -> Ints:
+        along = np.array([line(position) for line in self.lines]) >> BEND_BITS
+        return np.where(position == NO_POSITION, np.array(self.missing)[:, np.newaxis], along)
+
+    def check(self, input: Input) -> None:
+        require(not input.categories, f'"{input.name}" has categories, but feeds the network as a number')
+        require(len(self.missing) == self.width, "a gap must feed the same activations")
+        for line in self.lines:
+            top = max(line.heights) >> BEND_BITS
+            fits = line.slack <= min(line.heights) and top <= LARGEST_ACTIVATION
+            require(fits, f'a curve of "{input.name}" does not fit its activation')
+
+    def corners(self, input: Input) -> Ints:
+        """Each knot with its neighbours, and the middle of each segment."""
+        knots = np.array([0, *self._knots, input.span])
+        return within(input, np.concatenate([knots - 1, knots, knots + 1, (knots[1:] + knots[:-1]) // 2]))
+
+    def ends(self, input: Input) -> Ints:
+        return np.array([*self._knots, NO_POSITION])
+
+
+class Bends(Frozen):
+    """A row of activations at each knot, straight between them and level beyond. One more is for a gap."""
+
+    kind: Literal["bends"] = "bends"
+    knots: tuple[float, ...] = Field(min_length=2)
+    rows: Annotated[tuple[tuple[float, ...], ...], AfterValidator(_rectangular)]
+    missing: tuple[float, ...]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(len(self.knots) == len(self.rows), "curves need one row per knot")
+        require(len(self.missing) == self.width, "a gap must feed the same activations")
+        require(all(a < b for a, b in pairwise(self.knots)), "knots must rise")
+        return self
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    def __call__(self, values: Floats) -> Floats:
+        along = np.array([np.interp(values, self.knots, heights) for heights in np.array(self.rows).T])
+        return np.where(np.isnan(values), np.array(self.missing)[:, np.newaxis], along)
+
+    def per_step(self, input: Input) -> Floats:
+        """The most that one step of the input moves each activation."""
+        slopes = np.diff(self.rows, axis=0) / np.diff(self.knots)[:, np.newaxis]
+        steepest: Floats = np.abs(slopes).max(axis=0)
+        return to_steps(1.0, -input.exponent) * steepest
+
+    def quantise(self, input: Input, bits: int) -> tuple[IntegerBends, Meaning]:
+        corners = grid_corners(input, self.knots)
+        wanted = self(np.append(input.value_at(corners), np.nan))
+        # A polyline may fall short by less than this, which must not take it below zero.
+        margin = (input.span >> BEND_BITS) + 3
+        fine_unit = np.ptp(wanted, axis=1) / (2 ** (bits + BEND_BITS) - 1 - margin)
+        least = wanted.min(axis=1)
+        above = (wanted - least[:, np.newaxis]) / np.where(fine_unit > 0, fine_unit, 1)[:, np.newaxis]
+        heights = np.rint(above).astype(np.int64) + margin
+        lines = [IntegerPolyline.through(corners, own[:-1]) for own in heights]
+        # An activation loses up to 1 by its shift, and its base makes up for half of that.
+        half = 2**BEND_BITS / 2
+        slack = (half + np.array([line.slack for line in lines]) + 1) * fine_unit
+        meaning = Meaning(least + (half - margin) * fine_unit, fine_unit * 2**BEND_BITS, slack)
+        return IntegerBends(lines=lines, missing=(heights[:, -1] >> BEND_BITS).tolist()), meaning
+
+
+Feed = Annotated[Ramp | Table | Bends, Field(discriminator="kind")]
+IntegerFeed = Annotated[IntegerRamp | IntegerTable | IntegerBends, Field(discriminator="kind")]
