@@ -10,6 +10,8 @@ from .protocol import Member
 # That raises InputError for an object that is unfitted or not supported. `name` is the step's, for the message.
 READERS = {
     "sklearn": ".scikit",
+    "xgboost": ".boosters.xgboost_member",
+    "lightgbm": ".boosters.lightgbm_member",
 }
 
 
