@@ -29,6 +29,7 @@ if TYPE_CHECKING:
         RankLinearClassifier as RankLinearClassifier,
     )
     from .heads.results import Label as Label
+    from .importing.files.importing import import_model as import_model
     from .importing.parameters import (
         from_coefficients as from_coefficients,
         from_owod as from_owod,
@@ -72,6 +73,7 @@ _MODULES = {
     "FittedOWODClassifier": "fitting.two_classes",
     "OWODClassifier": "fitting.two_classes",
     "RankLinearClassifier": "fitting.two_classes",
+    "import_model": "importing.files.importing",
     "from_coefficients": "importing.parameters",
     "from_owod": "importing.parameters",
     "from_owod_weights": "importing.parameters",

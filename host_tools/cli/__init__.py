@@ -17,7 +17,15 @@ from ...trainer.errors import FirmfitError, InputError
 from ...trainer.support.notices import ReadingWarning
 from ...trainer.version import VERSION
 from ..reports.blocks import printable
-from . import build_commands, demo, device_commands, learn_commands, score_commands, tune_command
+from . import (
+    build_commands,
+    demo,
+    device_commands,
+    import_command,
+    learn_commands,
+    score_commands,
+    tune_command,
+)
 from .option_groups import with_groups
 from .printing import print_json
 
@@ -32,6 +40,7 @@ for _command in (
     learn_commands.train,
     tune_command.tune,
     learn_commands.compare,
+    import_command.import_,
     score_commands.evaluate,
     score_commands.predict,
     build_commands.generate,
@@ -43,7 +52,7 @@ for _command in (
     device_commands.profile,
     build_commands.doctor,
 ):
-    app.command()(with_groups(_command))
+    app.command(_command.__name__.removesuffix("_"))(with_groups(_command))
 
 
 def _print_version(wanted: bool) -> None:

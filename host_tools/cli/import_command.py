@@ -1,0 +1,67 @@
+"""The command that brings in a model that was trained elsewhere."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from ...trainer.support.files import check_outputs
+from .option_groups import TableGroup
+from .options import DataFile, Json
+from .printing import print_report
+
+
+def import_(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="XGBoost's .json or .ubj, LightGBM's text file, or ONNX.")
+    ],
+    data: DataFile,
+    table_options: TableGroup,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    target: Annotated[
+        str | None, Option(metavar="COL", help="The column that it predicts, which has its classes' labels.")
+    ] = None,
+    task: Annotated[
+        Literal["binary", "multiclass", "regression"] | None,
+        Option(help="For a network without a final sigmoid or softmax. Default: as the target suggests."),
+    ] = None,
+    classes: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The labels of class 0, 1 and so on. Default: the target's."),
+    ] = None,
+    features: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Its columns in order, if FILE does not name them.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="A column that it does not take, if FILE does not name them."),
+    ] = None,
+    schema: Annotated[
+        Path | None, Option(metavar="FILE", help="Units, ranges and missing codes: see firmfit schema.")
+    ] = None,
+    name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Convert a model that XGBoost or LightGBM saved, or an ONNX network.
+
+    DATA holds rows like those that it was trained on. The result is checked against the library itself.
+
+    Example: firmfit import booster.txt patients.csv --target died -o heart.json
+    """
+    from ... import trainer
+    from ..reports.import_report import import_blocks, import_object
+
+    check_outputs([output], [file, data, schema])
+    imported = trainer.import_model(
+        file,
+        data if table_options == TableGroup() else table_options.read(data),
+        target=target,
+        task=task,
+        classes=classes,
+        features=features,
+        drop=drop,
+        name=name or output.stem,
+        schema=schema,
+    )
+    imported.model.save(output)
+    print_report(as_json, import_object(imported, output), import_blocks(imported, file, data, output))
