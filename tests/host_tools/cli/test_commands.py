@@ -323,7 +323,7 @@ def test_bad_input_gets_one_clear_message_and_writes_nothing(folder, command, ca
 
 def test_help_has_an_example_for_every_command_and_imports_no_numpy():
     for command in app.registered_commands:
-        name = command.callback.__name__
+        name = command.name
         assert f"Example: firmfit {name}" in firmfit(name, "--help").stdout
     imports = subprocess.run(
         [FIRMFIT, "--help"], env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True, text=True
