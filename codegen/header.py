@@ -45,7 +45,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         model,
         "header.h",
         optimize=optimize,
-        provenance=provenance(model.origin),
+        provenance=provenance(model.origin, interface),
         warnings=warnings(model.origin, interface),
         error=bound_text(certificate.error),
         rounding=bound_text(certificate.rounding),

@@ -5,9 +5,9 @@ from .c.identifiers import SIGNIFICANT
 from .interface import Interface
 
 
-def provenance(origin: Origin) -> list[str]:
+def provenance(origin: Origin, interface: Interface) -> list[str]:
     """A paragraph each for the method, the data and the accuracy."""
-    return [_method(origin), _data(origin), _accuracy(origin)]
+    return [_method(origin), _data(origin, "windows" if interface.samples else "rows"), _accuracy(origin)]
 
 
 def _method(origin: Origin) -> str:
@@ -16,10 +16,10 @@ def _method(origin: Origin) -> str:
     return f"{method}, with {settings}." if settings else f"{method}."
 
 
-def _data(origin: Origin) -> str:
+def _data(origin: Origin, things: str) -> str:
     if origin.data_sha256 is None:
-        return f"Data: {origin.rows:,} rows were given when it was exported. Their hash was not recorded."
-    return f"Data: {origin.rows:,} rows, with SHA-256 {origin.data_sha256}."
+        return f"Data: {origin.rows:,} {things} were given when it was exported. Their hash was not recorded."
+    return f"Data: {origin.rows:,} {things}, with SHA-256 {origin.data_sha256}."
 
 
 def _accuracy(origin: Origin) -> str:

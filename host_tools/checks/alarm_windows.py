@@ -18,7 +18,7 @@ from ...trainer.support.arrays import Ints
 from ..link.alarm_steps import result_steps
 from ..link.feeding import AlarmReading, Block, Pushed
 from ..link.samples import front_end_of
-from .verdict import AlarmCounts, state_text
+from .verdict import AlarmCounts, counted, state_text
 
 
 def telling_windows(model: Model, signals: list[Ints]) -> dict[str, Ints]:
@@ -95,4 +95,4 @@ def _readings(states: States, lengths: list[int]) -> list[AlarmReading]:
 
 
 def _text_of(reading: AlarmReading) -> str:
-    return f"{state_text(reading.state)}, with {reading.raised} alarm(s) to take"
+    return f"{state_text(reading.state)}, with {counted(reading.raised, 'alarm')} to take"

@@ -66,6 +66,11 @@ class SignalCounts:
         }
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as "1 alarm", or "1,200 alarms"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def state_text(state: int) -> str:
     """As `predict` writes it. A faulty device may send any byte."""
     names = {each.value: each.name.lower() for each in AlarmState}
@@ -94,7 +99,7 @@ class AlarmCounts:
 
     @property
     def difference(self) -> str:
-        return f"The firmware's alarm differs from the reference {self.mismatches:,} time(s)."
+        return f"The firmware's alarm differs from the reference in {counted(self.mismatches, 'place')}."
 
     def add_example(self, place: str, device: str, reference: str) -> None:
         if len(self.examples) < MOST_EXAMPLES:

@@ -14,7 +14,7 @@ from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.files import PathLike
 from ...trainer.tables import csv_text
 from ..checks.streaming import StreamedRecord, StreamedWindow, StreamSummary
-from ..checks.verdict import state_text
+from ..checks.verdict import counted, state_text
 from ..heads import host_head
 from .blocks import Block, Grid, Paragraph, printable
 from .terminal import console, table_of
@@ -124,10 +124,10 @@ def summary_blocks(model: Model, summary: StreamSummary) -> list[Block]:
         Paragraph(f"Latency: mean {summary.latency_mean_ms:.2f} ms, worst {summary.latency_max_ms:.2f} ms."),
     ]
     if summary.alarms is not None:
-        lacking = f"{summary.no_signal:,} of the {things}"
-        blocks.append(
-            Paragraph(f"The device raised {summary.alarms:,} alarm(s), and had no signal for {lacking}.")
-        )
+        text = f"The device raised {counted(summary.alarms, 'alarm')}."
+        if summary.no_signal:
+            text += f" It had no signal for {summary.no_signal:,} of the {things}."
+        blocks.append(Paragraph(text))
     if summary.disturbed:
         share = summary.label_changes / max(summary.records, 1)
         changes = f"{summary.label_changes:,} ({share:.1%})"

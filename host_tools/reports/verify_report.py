@@ -3,7 +3,7 @@
 from ...codegen.header import bound_text
 from ...trainer.inputs.input import Flag
 from ...trainer.model.model import Model
-from ..checks.verdict import Answer, Verification
+from ..checks.verdict import Answer, Verification, counted
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .html_page import html_page
@@ -63,10 +63,10 @@ def _alarm_comparisons(found: Verification) -> list[str]:
     if not found.alarm.made:
         return ["alarm: not compared"]
     alarm, things = found.alarm, "windows of recordings" if found.signals else "rows"
-    verdict = f"{alarm.mismatches:,} difference(s)" if alarm.mismatches else "equal"
+    verdict = counted(alarm.mismatches, "difference") if alarm.mismatches else "equal"
     line = f"alarm: {verdict} after {alarm.made:,} made-up results"
     if alarm.of_data:
-        line += f" and {alarm.of_data:,} {things}, which raise it {alarm.raised_in_data:,} time(s)"
+        line += f" and {alarm.of_data:,} {things}, which raise {counted(alarm.raised_in_data, 'alarm')}"
     lines = [line]
     if alarm.refractory_is_cut_short:
         lines.append(

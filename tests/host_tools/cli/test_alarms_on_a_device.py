@@ -81,8 +81,11 @@ def test_a_terminal_keeps_each_alarm_of_a_signal_model_in_view(monkeypatch):
     wanted = ["quiet", "quiet", "raised", "on", "quiet", "quiet", "no_signal", "no_signal", "quiet"]
     out = Console(file=io.StringIO(), force_terminal=True, width=200)
     monkeypatch.setattr(stream_report, "console", lambda _: out)
+    records = []
+    summary = stream(model, samples, rate=1e6, board="native", on_record=records.append)
     with record_display(model, stderr=False) as show:
-        summary = stream(model, samples, rate=1e6, board="native", on_record=show)
+        for record in records:
+            show(record)
     assert (summary.passed, summary.alarms, summary.no_signal) == (True, 1, 2)
     news = re.findall(r"(ALARM at|No signal from|Signal again from) .*?end (\d+)", out.file.getvalue())
     assert news == [("ALARM at", "8"), ("No signal from", "16"), ("Signal again from", "20")]
