@@ -26,7 +26,7 @@ from .diagnosis import inputs_at_fault
 from .header_checks import header_faults
 from .made_signals import plausible_run
 from .records import span_text, values_with_units
-from .verdict import MOST_EXAMPLES, AlarmCounts, Answer, Fault, Mismatch, SignalCounts, Verification
+from .verdict import MOST_EXAMPLES, AlarmCounts, Answer, Fault, Mismatch, SignalCounts, Verification, counted
 from .windows import Run, compare_run, made_runs, recorded_runs, windows_in
 
 if TYPE_CHECKING:
@@ -177,7 +177,7 @@ def _judge_counts(found: Verification, allow_resets: bool) -> None:
     elif found.alarm and found.alarm.mismatches:
         found.problems.insert(0, ("firmware", found.alarm.difference))
     if found.link.resets and not allow_resets and found.fault != "firmware":
-        message = f"The device reset {found.link.resets} time(s). If that is expected, pass --allow-resets."
+        message = f"The device reset {counted(found.link.resets, 'time')}. If that is expected, pass --allow-resets."
         found.problems.append(("reset", message))
     if found.largest_error > found.bound:
         found.problems.append(("quantisation", "The integer score is further than E from the float score."))
