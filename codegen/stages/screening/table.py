@@ -47,6 +47,7 @@ class Screening:
     codes: Rom | None  # missing codes and sparse categories, input after input
     loading: list[str]  # C that reads `value`, and returns if it is the marker
     placing: list[str]
+    shared_low: int | None  # the lowest valid value, if all inputs have the same
     stride: str | None  # from one field to the next, where all have one size
     all_required: bool
 
@@ -77,12 +78,15 @@ def screening(
     has_one_size = len({field.bits for field in fields}) == 1
 
     columns = {**_ends(fields), **_traits(interface, types), **own_columns}
+    shared_low = None
+    if len(set(columns["low"].values)) == 1:
+        shared_low = columns.pop("low").values[0]
     if not has_one_size:
         columns["offset"] = Column([field.offset for field in fields], "of the field, in bytes")
     codes, code_columns = _codes(interface)
     ranges = [describe_range(field) for field in fields]
     row_notes = [f"{range}: {note}" for range, note in zip(ranges, notes, strict=True)] if notes else ranges
-    inputs = Rom(prefix, "inputs", columns | code_columns, row_notes)
+    inputs = Rom(prefix, "inputs", columns | code_columns, row_notes, is_struct=True)
 
     constants = []
     if len(rules) > 1:
@@ -98,6 +102,7 @@ def screening(
         codes=codes,
         loading=_loading(inputs, types, value_type),
         placing=placing(prefix, rules),
+        shared_low=shared_low,
         stride=f"sizeof(in->{fields[0].name})" if has_one_size else None,
         all_required=all(field.input.required for field in fields),
     )
