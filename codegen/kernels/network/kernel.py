@@ -26,7 +26,7 @@ def network_kernel(model: Model, interface: Interface, optimize: Optimize) -> Ne
     scorer = model.integer.scorer
     assert isinstance(scorer, IntegerNetwork)
     feeds = feeds_of(interface, scorer)
-    layers = dense_layers(scorer, model.head.score_names, optimize)
+    layers = dense_layers(interface.prefix, scorer, model.head.score_names, optimize)
     arrays: dict[str, int] = {}
     for layer in layers:
         arrays[layer.source] = max(layer.taken, arrays.get(layer.source, 0))

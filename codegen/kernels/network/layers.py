@@ -8,10 +8,12 @@ import numpy as np
 
 from ....trainer.model.model import Optimize
 from ....trainer.scorers.network.layers import IntegerLayer
+from ....trainer.scorers.network.reach import Reach
 from ....trainer.scorers.network.scorer import IntegerNetwork
 from ...c.comments import comment
 from ...c.literals import initialiser, wrap
 from ...c.rom import filled
+from .pairs import Paired, paired
 
 # Thumb-1 loads an unsigned 16-bit number at a fixed offset in one instruction, but a signed one in two.
 WEIGHT_LIFT = 2**15
@@ -37,6 +39,7 @@ class Dense:
     rounds: int
     run: int
     rest: int
+    paired: Paired | None  # for speed with the DSP instructions, where they pay
 
     @property
     def shifting(self) -> str:
@@ -44,8 +47,10 @@ class Dense:
         return f">> {self.shift}" if self.shift >= 0 else f"<< {-self.shift}"
 
 
-def dense_layers(scorer: IntegerNetwork, score_names: Sequence[str], optimize: Optimize) -> list[Dense]:
-    layers = []
+def dense_layers(
+    prefix: str, scorer: IntegerNetwork, score_names: Sequence[str], optimize: Optimize
+) -> list[Dense]:
+    layers, reach = [], Reach.of_feeds(scorer.feeds)
     for depth, layer in enumerate(scorer.layers):
         units, taken = len(layer.biases), len(layer.weights[0])
         is_hidden = depth + 1 < len(scorer.layers)
@@ -68,8 +73,11 @@ def dense_layers(scorer: IntegerNetwork, score_names: Sequence[str], optimize: O
                 rounds=rounds,
                 run=run,
                 rest=rest,
+                paired=paired(prefix, layer, names, int(reach.tops.max())) if optimize == "speed" else None,
             )
         )
+        if is_hidden:
+            reach = layer.passed_on(reach)
     return layers
 
 
