@@ -113,7 +113,7 @@ def _threshold_head(random, scores):
 
 def _largest_head(random, scores):
     calibration = Softmax(slope=random.random() * 3, offsets=random.normal(size=scores.shape[1]))
-    return LargestHead(classes=Classes(names=list("abcde"[: scores.shape[1]])), calibration=calibration)
+    return LargestHead(classes=Classes(names=list("abcdefgh"[: scores.shape[1]])), calibration=calibration)
 
 
 def _value_head(random, scores):

@@ -40,6 +40,11 @@ def is_unsigned(type: str) -> bool:
     return type.startswith("u")
 
 
+def bytes_of(type: str) -> int:
+    low, high = _TYPES[type]
+    return (high - low).bit_length() // 8
+
+
 def wrap(value: int) -> int:
     """The int32 that equals `value` modulo 2^32."""
     return (value + 2**31) % 2**32 - 2**31

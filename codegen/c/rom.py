@@ -1,12 +1,13 @@
 """Constant tables in flash, each column as narrow as its values allow."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from .branches import indented
 from .comments import comment, noted
-from .literals import TYPES, initialiser, narrowest
+from .literals import TYPES, bytes_of, initialiser, narrowest
 
 _WIDTH = 100  # of a line of entries
 _WIDEST_BESIDE_A_NOTE = 32  # a wider entry has its note above it
@@ -49,6 +50,13 @@ class Rom:
     @property
     def symbol(self) -> str:
         return f"{self.prefix}_{self.name}"
+
+    @property
+    def size(self) -> int:
+        """In bytes, on a CPU that pads each row to a multiple of its widest member."""
+        widths = [bytes_of(column.type) for column in self.columns.values()]
+        rows = len(next(iter(self.columns.values())).values)
+        return rows * math.ceil(sum(widths) / max(widths)) * max(widths)
 
     @property
     def lines(self) -> list[str]:

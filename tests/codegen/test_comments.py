@@ -92,8 +92,8 @@ def test_owod_shows_each_target_and_category(optimize):
 
 def test_a_tree_shows_its_thresholds_and_leaves():
     text = header(_model(TREES), "speed")
-    assert "at[0] <= 70) { return 0u; }" in _line(text, "creatinine <= 1.20 mg/dL or missing: 0 points")
-    assert "return 65536u;" in _line(text, 'ward is "east" or "west": +1 points')
+    assert "at[0] <= 70) { return; }" in _line(text, "creatinine <= 1.20 mg/dL or missing: 0 points")
+    assert "m_plus(sums, 0u, 65536u); return;" in _line(text, 'ward is "east" or "west": +1 points')
     text = header(_model(TREES), "size")
     root = "tree 0 split 0: if creatinine <= 1.20 mg/dL or missing, leaf 0, else split 1"
     assert _line(text, root).startswith("{1u, 72u, 0u},")

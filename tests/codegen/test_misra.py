@@ -6,6 +6,7 @@ import subprocess
 import pandas as pd
 import pytest
 from alarm_models import signal_model, table_model
+from forest_models import forest
 from sklearn.tree import DecisionTreeClassifier
 
 from firmfit.codegen.header import header
@@ -22,7 +23,7 @@ ADVISORY = {
     "10.5", "11.4", "11.5", "12.1", "12.3", "12.4", "13.3", "13.4", "15.1", "15.4", "15.5", "17.5", "17.8",
     "17.11", "17.12", "18.4", "18.5", "19.2", "20.1", "20.5", "20.10", "21.12", "23.1", "23.3", "23.5", "23.7",
 }  # fmt: skip
-ARM = "--platform=unix32 -D__GNUC__ -D__arm__ -D__thumb__"
+ARM = "--platform=unix32 -D__GNUC__ -D__arm__ -D__thumb__ -D__ARM_ARCH_PROFILE"
 # Between them, they take every branch of the header's conditional compilation.
 TARGETS = {
     "cortex-m0": ARM,
@@ -164,6 +165,18 @@ def test_signal_models(tmp_path, seed, shape, pools, optimize, target):
 )
 def test_alarms(tmp_path, make, rule, target):
     _check(make(*rule), "speed", target, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "optimize", "target"),
+    [
+        ("narrow", "size", "avr"),
+        ("classes", "size", "portable"),
+        ("classes", "speed", "cortex-m0"),
+    ],
+)
+def test_imported_forests(tmp_path, name, optimize, target):
+    _check(forest(name), optimize, target, tmp_path)
 
 
 def test_a_split_at_the_lowest_value(tmp_path):

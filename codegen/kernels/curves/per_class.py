@@ -13,13 +13,11 @@ from ...interface import Interface
 from ...stages.screening.table import screening
 from ...units import points
 from ..protocol import Kernel
+from ..registers import high_sums
 from ..segments import FRACTION_BITS
 from .per_class_unrolled import unroll_input
 from .terms import ClassTerms, Term, as_curve
 from .unrolled import Unrolled
-
-_LOW_SUMS = 3  # so many fit a Cortex-M0's low registers, beside the work on an input
-_MOST_HIGH_SUMS = 4
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class PerClassKernel(Kernel):
     @property
     def in_high_registers(self) -> int:
         """On a Cortex-M0, the sums of the classes before this one stay in high registers. 0 for none."""
-        count = min(len(self.moving) - _LOW_SUMS, _MOST_HIGH_SUMS)
+        count = high_sums(len(self.moving))
         return self.moving[0] + count if count > 0 else 0
 
     def calls(self, helper: str) -> bool:

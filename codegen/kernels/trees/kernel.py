@@ -1,22 +1,34 @@
-"""Kernels for a sum of trees."""
+"""Kernels for a sum of trees.
 
-from dataclasses import dataclass
+For speed, a tree is unrolled into branches, whose leaves add to the sums (`adding`) or return a value (`returning`).
+For size, one loop walks a stream of bytes (`packed`) or tables (`tabled`). Each has the template of that name.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from ....trainer.model.model import Model, Optimize
 from ....trainer.scorers.trees.scorer import IntegerSumOfTrees
+from ....trainer.scorers.trees.tree import IntegerTree
+from ...c.comments import noted
 from ...c.rom import Column, Rom, array
 from ...interface import Field, Interface
 from ...stages.screening.quick import QuickCheck, quick_check
 from ...stages.screening.table import screening
 from ..protocol import Kernel
-from .leaves import Scores, leaf_rows
+from ..registers import high_sums
+from .leaves import Scores, adding_leaves, leaf_rows, returned_leaves
+from .packed import Packing, packing_of, stream
 from .splits import LeftSet, left_set
-from .tables import MOST_NOTES, tables
+from .tables import LEAST_SAVING, MOST_NOTES, shared_outputs, tables
 from .unrolled import unroll
 
 # Positions are also compared with a sign, which costs them a bit.
 _WIDEST_NARROW_SPAN = 2**15 - 4
 _MOST_INLINED_SPLITS = 64
+_MOST_ADDITIONS = 5  # in the average leaf. Each takes some eight bytes, where a cell of a table takes two.
 _LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
 
 
@@ -24,78 +36,134 @@ _LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
 class TreesKernel(Kernel):
     starts: list[tuple[int, str]]  # each score with every tree at its lowest leaf, and that in points
     step: int  # what 1 of a leaf adds to a score
-    total_type: str  # of a sum of leaves
     sets: Rom | None  # if any split is on categories
 
 
+@dataclass(frozen=True, kw_only=True)
+class AddingTrees(TreesKernel):
+    checks: list[tuple[Field, QuickCheck]]
+    bodies: list[list[str]]
+    in_high_registers: int  # on a Cortex-M0, so many of the first sums
+
+
 @dataclass(frozen=True)
-class UnrolledTree:
+class ReturningTree:
     body: list[str]
     outputs: tuple[int, ...]
     leaves: Rom | None  # if it has several outputs
 
 
 @dataclass(frozen=True, kw_only=True)
-class UnrolledTrees(TreesKernel):
-    signed_position_type: str
+class ReturningTrees(TreesKernel):
     checks: list[tuple[Field, QuickCheck]]
-    trees: list[UnrolledTree]
-    keeps_trees_apart: bool  # each is a function that is called
+    total_type: str  # of a sum of leaves
+    trees: list[ReturningTree]
+    # Each is a function that is called. That takes up to half the flash off, and costs about ten instructions a tree.
+    keeps_trees_apart: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackedTrees(TreesKernel):
+    packing: Packing
+    stream: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class TabledTrees(TreesKernel):
     tables: dict[str, Rom]
+    outputs: tuple[int, ...] | None  # of each tree, if all have the same
     notes_end_at: int | None  # the row, if the tables go on beyond it
 
 
 def trees_kernel(model: Model, interface: Interface, optimize: Optimize) -> TreesKernel:
-    scorer, prefix, fields = model.integer.scorer, interface.prefix, interface.fields
+    scorer, prefix = model.integer.scorer, interface.prefix
     assert isinstance(scorer, IntegerSumOfTrees)
     sets, scores = _place_sets(interface, scorer), Scores(model.head.score_names, scorer.bits, scorer.step)
     columns = {}
     if sets and optimize == "size":
-        by_set = [1 if field.input.categories else 0 for field in fields]
+        by_set = [1 if field.input.categories else 0 for field in interface.fields]
         columns["by_set"] = Column(by_set, "1: its splits are on sets of categories")
-    screened = screening(interface, columns, widest_narrow_span=_WIDEST_NARROW_SPAN)
     shared = TreesKernel(
-        template=f"kernels/trees/{optimize}.h.j2",
-        screening=screened,
+        template="kernels/trees/shared.h.j2",
+        screening=screening(interface, columns, widest_narrow_span=_WIDEST_NARROW_SPAN),
         starts=[(bias, scores.note(output, bias)) for output, bias in enumerate(scorer.biases)],
         step=scorer.step,
-        total_type="unsigned" if max(scorer.highest) <= _LARGEST_UNSIGNED and scorer.step > 1 else "uint32_t",
         sets=array(prefix, "sets", [member for members in sets for member in members]) if sets else None,
     )
-    if optimize == "size":
-        leaves = sum(len(tree.leaves) for tree in scorer.trees)
-        walked = tables(interface, scorer, scores, sets)
-        if scorer.outputs > 1:
-            walked["starts"] = array(prefix, "starts", scorer.biases, [note for _, note in shared.starts])
-        return TabledTrees(
-            **vars(shared),
-            tables=walked,
-            notes_end_at=MOST_NOTES if leaves > MOST_NOTES else None,
+    specialise = _for_size if optimize == "size" else _for_speed
+    return specialise(shared, interface, scorer, scores, sets)
+
+
+def _for_size(
+    shared: TreesKernel,
+    interface: Interface,
+    scorer: IntegerSumOfTrees,
+    scores: Scores,
+    sets: Mapping[LeftSet, int],
+) -> TreesKernel:
+    walked, packing = tables(interface, scorer, scores, sets), packing_of(interface, scorer)
+    if packing and packing.size + LEAST_SAVING <= sum(each.size for each in walked.values()):
+        return PackedTrees(
+            **vars(replace(shared, template="kernels/trees/packed.h.j2")),
+            packing=packing,
+            stream=stream(interface, scorer, scores),
         )
-    return UnrolledTrees(
-        **vars(shared),
-        signed_position_type="int" if screened.narrow else "int32_t",
-        checks=[(field, quick_check(field)) for field in fields],
-        keeps_trees_apart=_keeps_trees_apart(scorer),
-        trees=[
-            UnrolledTree(
-                unroll(interface, tree, scores, sets), tree.outputs, leaf_rows(prefix, number, tree, scores)
-            )
-            for number, tree in enumerate(scorer.trees)
-        ],
+    if scorer.outputs > 1:
+        notes = [note for _, note in shared.starts]
+        walked["starts"] = array(interface.prefix, "starts", scorer.biases, notes)
+    cells = sum(len(tree.leaves) for tree in scorer.trees)
+    return TabledTrees(
+        **vars(replace(shared, template="kernels/trees/tabled.h.j2")),
+        tables=walked,
+        outputs=shared_outputs(scorer),
+        notes_end_at=MOST_NOTES if cells > MOST_NOTES else None,
     )
 
 
-def _keeps_trees_apart(scorer: IntegerSumOfTrees) -> bool:
-    """Calls take up to half the flash off a large ensemble, and cost about ten instructions a tree.
+def _for_speed(
+    shared: TreesKernel,
+    interface: Interface,
+    scorer: IntegerSumOfTrees,
+    scores: Scores,
+    sets: Mapping[LeftSet, int],
+) -> TreesKernel:
+    """Trained trees count their leaves in steps, and are chosen to fit a flash budget.
 
-    Trained trees are chosen to fit a flash budget. An imported forest with one score is left as quick as it can be.
+    An imported forest is made as quick as it can be.
     """
-    return scorer.branches > _MOST_INLINED_SPLITS and (scorer.step > 1 or scorer.outputs > 1)
+    prefix, fields = interface.prefix, interface.fields
+    if scorer.step == 1 and _additions_per_leaf(scorer) <= _MOST_ADDITIONS:
+        return AddingTrees(
+            **vars(replace(shared, template="kernels/trees/adding.h.j2")),
+            checks=[(field, quick_check(field)) for field in fields],
+            bodies=[_adding_body(interface, tree, scores, sets) for tree in scorer.trees],
+            in_high_registers=high_sums(scorer.outputs),
+        )
+    trees = []
+    for number, tree in enumerate(scorer.trees):
+        body = unroll(interface, tree, returned_leaves(tree, scores), sets)
+        trees.append(ReturningTree(body, tree.outputs, leaf_rows(prefix, number, tree, scores)))
+    return ReturningTrees(
+        **vars(replace(shared, template="kernels/trees/returning.h.j2")),
+        checks=[(field, quick_check(field)) for field in fields],
+        total_type="unsigned" if max(scorer.highest) <= _LARGEST_UNSIGNED and scorer.step > 1 else "uint32_t",
+        trees=trees,
+        keeps_trees_apart=scorer.branches > _MOST_INLINED_SPLITS,
+    )
+
+
+def _adding_body(
+    interface: Interface, tree: IntegerTree, scores: Scores, sets: Mapping[LeftSet, int]
+) -> list[str]:
+    body = unroll(interface, tree, adding_leaves(interface.prefix, tree, scores), sets)
+    if not any("_plus(sums" in line for line in body):
+        body.insert(0, noted("(void)sums;", "every leaf that a record can reach adds nothing"))
+    return body
+
+
+def _additions_per_leaf(scorer: IntegerSumOfTrees) -> float:
+    additions = sum(int(np.count_nonzero(tree.leaves)) for tree in scorer.trees)
+    return additions / (scorer.branches + len(scorer.trees))
 
 
 def _place_sets(interface: Interface, scorer: IntegerSumOfTrees) -> dict[LeftSet, int]:

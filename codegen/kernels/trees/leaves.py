@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....trainer.scorers.trees.tree import IntegerTree
+from ...c.branches import Leaf
 from ...c.rom import Column, Rom
 from ...units import number, points
 
@@ -29,6 +30,26 @@ class Scores:
                 f'"{self.names[output]}" {number(value * self.step, self.bits)}' for output, value in named
             ]
             yield ", ".join([*parts, self.note(tree.outputs[-1], last * self.step)])
+
+
+def returned_leaves(tree: IntegerTree, scores: Scores) -> list[Leaf]:
+    """Each returns its value, or if it has several, its number."""
+    returned = tree.leaves if len(tree.outputs) == 1 else range(len(tree.splits) + 1)
+    return [
+        Leaf([f"return {value}u;"], note)
+        for value, note in zip(returned, scores.leaf_notes(tree), strict=True)
+    ]
+
+
+def adding_leaves(prefix: str, tree: IntegerTree, scores: Scores) -> list[Leaf]:
+    """Each adds its values to `sums`. A forest's leaves hold few of the classes, and the others cost nothing."""
+    leaves = []
+    for values, note in zip(tree.table.tolist(), scores.leaf_notes(tree), strict=True):
+        by_output = zip(tree.outputs, values, strict=True)
+        additions = [f"{prefix}_plus(sums, {output}u, {value}u);" for output, value in by_output if value]
+        statements = [*additions, "return;"]
+        leaves.append(Leaf(statements if len(additions) > 1 else [" ".join(statements)], note))
+    return leaves
 
 
 def leaf_rows(prefix: str, index: int, tree: IntegerTree, scores: Scores) -> Rom | None:

@@ -12,6 +12,7 @@ from .splits import LeftSet, describe_sides, left_set
 
 # Notes on every row would make the header of a huge forest several times larger, and nobody reads that far.
 MOST_NOTES = 10_000
+LEAST_SAVING = 16  # bytes of data, for which a form that takes more work to read is worth it
 
 
 def tables(
@@ -19,7 +20,6 @@ def tables(
 ) -> dict[str, Rom]:
     prefix = interface.prefix
     splits = [split for tree in scorer.trees for split in tree.splits]
-    leaves = [leaf for tree in scorer.trees for leaf in tree.leaves]
     columns = {
         "test": Column(
             [2 * split.input + int(split.missing_left) for split in splits],
@@ -34,13 +34,49 @@ def tables(
     return {
         "sizes": _sizes(prefix, scorer),
         "splits": Rom(prefix, "splits", columns, list(islice(_split_notes(interface, scorer), MOST_NOTES))),
-        "leaves": array(prefix, "leaves", leaves, list(islice(_leaf_notes(scorer, scores), MOST_NOTES))),
+        **_leaves(prefix, scorer, scores),
     }
+
+
+def shared_outputs(scorer: IntegerSumOfTrees) -> tuple[int, ...] | None:
+    """The scores that each tree adds to, if those are the same for all."""
+    outputs = {tree.outputs for tree in scorer.trees}
+    return outputs.pop() if len(outputs) == 1 else None
+
+
+def _leaves(prefix: str, scorer: IntegerSumOfTrees, scores: Scores) -> dict[str, Rom]:
+    """Many leaves of a forest of several classes are alike. Those can share their values."""
+    cells = [cell for tree in scorer.trees for cell in tree.leaves]
+    plain = array(prefix, "leaves", cells, list(islice(_leaf_notes(scorer, scores), MOST_NOTES)))
+    outputs = shared_outputs(scorer)
+    if outputs is None or len(outputs) == 1:
+        return {"leaves": plain}
+    numbers: dict[tuple[int, ...], int] = {}
+    choices = [
+        numbers.setdefault(tuple(row), len(numbers)) for tree in scorer.trees for row in tree.table.tolist()
+    ]
+    choice_notes = (
+        f"tree {number} leaf {leaf}: {note}"
+        for number, tree in enumerate(scorer.trees)
+        for leaf, note in enumerate(scores.leaf_notes(tree))
+    )
+    notes = (
+        f"kind {number}: {scores.note(output, value * scores.step)}"
+        for row, number in numbers.items()
+        for output, value in zip(outputs, row, strict=True)
+    )
+    kinds = array(prefix, "kinds", choices, list(islice(choice_notes, MOST_NOTES)))
+    different = array(
+        prefix, "leaves", [cell for row in numbers for cell in row], list(islice(notes, MOST_NOTES))
+    )
+    if kinds.size + different.size + LEAST_SAVING > plain.size:
+        return {"leaves": plain}
+    return {"kinds": kinds, "leaves": different}
 
 
 def _sizes(prefix: str, scorer: IntegerSumOfTrees) -> Rom:
     splits = [len(tree.splits) for tree in scorer.trees]
-    if scorer.outputs == 1:
+    if shared_outputs(scorer):
         return array(prefix, "sizes", splits)
     columns = {
         "splits": Column(splits),

@@ -3,29 +3,23 @@
 Compared without a sign, a missing position is the highest and goes right. With a sign it goes left.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ....trainer.scorers.trees.reach import Reach
 from ....trainer.scorers.trees.tree import IntegerSplit, IntegerTree
 from ...c.branches import Condition, Leaf, Node, branch, lines
 from ...c.comments import noted
 from ...interface import Interface
-from .leaves import Scores
 from .splits import LeftSet, describe_sides, left_set
 
 
-def unroll(interface: Interface, tree: IntegerTree, scores: Scores, sets: Mapping[LeftSet, int]) -> list[str]:
-    """The body of the tree's function. `sets` gives each set's place in their table.
-
-    It returns the leaf's value, or if that has several, the leaf's number.
-    """
-    returned = tree.leaves if len(tree.outputs) == 1 else range(len(tree.splits) + 1)
+def unroll(
+    interface: Interface, tree: IntegerTree, leaves: Sequence[Leaf], sets: Mapping[LeftSet, int]
+) -> list[str]:
+    """The body of the tree's function. `sets` gives each set's place in their table."""
     children, sides = tree.children(), _sides(interface, tree)
     # By the index of a split, or ~index of a leaf, as in `children`.
-    nodes: dict[int, Node] = {
-        ~index: Leaf([f"return {value}u;"], note)
-        for index, (value, note) in enumerate(zip(returned, scores.leaf_notes(tree), strict=True))
-    }
+    nodes: dict[int, Node] = {~index: leaf for index, leaf in enumerate(leaves)}
     for index in sorted(sides, reverse=True):  # children before their parents
         left_child, right_child = children[index]
         left, right = sides[index]
@@ -37,9 +31,10 @@ def unroll(interface: Interface, tree: IntegerTree, scores: Scores, sets: Mappin
             goes_left, goes_right = _conditions(interface, tree.splits[index], left, right, sets)
             nodes[index] = branch(goes_left, goes_right, nodes[left_child], nodes[right_child])
     root = nodes[0]
+    body = lines(root)
     if isinstance(root, Leaf):
-        return [noted("(void)at;", "every record takes the same path"), *lines(root)]
-    return lines(root)
+        body.insert(0, noted("(void)at;", "every record takes the same path"))
+    return body
 
 
 def _sides(interface: Interface, tree: IntegerTree) -> dict[int, tuple[Reach, Reach]]:

@@ -168,6 +168,11 @@ SYNTHETIC_FUNCTION int synthetic_self_test(void);
 #define SYNTHETIC_ROLLED
 #endif
 
+/* Clang takes the kernels' assembly only for a Cortex-M, which has a profile, and not for older Thumb. */
+#if defined(SYNTHETIC_GNU) && defined(__thumb__) && !defined(__thumb2__) && defined(__ARM_ARCH_PROFILE)
+#define SYNTHETIC_THUMB1 /* only eight registers can compute, and GCC needs telling which to use */
+#endif
+
 /* Constant tables stay in flash. Each _READ_ macro loads one cell of a table. */
 #if defined(__AVR_HAVE_ELPM__) && !defined(SYNTHETIC_PORTABLE)
 /*

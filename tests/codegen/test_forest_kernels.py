@@ -1,0 +1,90 @@
+"""The kernels that imported forests get: leaves that add, nodes packed into bytes, and leaves that share values."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from forest_models import forest
+
+from firmfit.codegen.header import header
+from firmfit.host_tools import connect, profile
+from random_models import any_bits, assert_same_answers
+from support import need, need_board
+
+
+def _assert_same_bits(model, board, optimize):
+    need_board(board)
+    records = np.concatenate([any_bits(model, 150), _beside_each_threshold(model)])
+    with connect(model, board=board, optimize=optimize) as device:
+        assert_same_answers(device.predict(records), model.reference(records))
+        assert device.self_test()
+
+
+def _beside_each_threshold(model):
+    positions = model.integer.scorer.probes(model.inputs)
+    lows, markers = np.array([(input.low, input.marker) for input in model.inputs]).T
+    return np.where(positions < 0, markers, lows + positions)
+
+
+@pytest.mark.parametrize(("name", "board"), [("narrow", "uno"), ("mixed", "native"), ("counted", "microbit")])
+def test_packed_nodes_give_the_same_bits(name, board):
+    assert "random_nodes[]" in header(forest(name), "size")
+    _assert_same_bits(forest(name), board, "size")
+
+
+def test_a_packed_split_reads_as_its_threshold():
+    # x0 runs from -500, so the lowest position that goes right of "x0 <= 100" is 601. Three splits lie to its left.
+    assert "RANDOM_SPLIT(0u, 601u, 1u, 3u), /* if x0 <= 100 or missing */" in header(forest("narrow"), "size")
+
+
+@pytest.mark.parametrize("name", ["deep", "wide", "fine"])
+def test_trees_that_do_not_fit_the_bytes_stay_in_tables(name):
+    assert "random_splits[]" in header(forest(name), "size")
+
+
+def test_leaves_that_are_alike_share_their_values():
+    assert "random_kinds[]" in header(forest("classes"), "size")
+    _assert_same_bits(forest("classes"), "uno", "size")
+
+
+@pytest.mark.parametrize("name", ["narrow", "classes"])
+def test_leaves_that_add_give_the_same_bits_on_a_cortex_m0(name):
+    text = header(forest(name), "speed")
+    assert "random_plus(sums, 0u, " in text
+    assert ", 0u);" not in text
+    _assert_same_bits(forest(name), "microbit", "speed")
+
+
+def test_leaves_that_hold_many_classes_stay_in_rows():
+    assert "random_leaves_0[]" in header(forest("dense"), "speed")
+
+
+@pytest.mark.parametrize("name", ["narrow", "classes"])
+def test_the_walk_has_a_bound(name):
+    need_board("microbit")
+    found = profile(forest(name), board="microbit", optimize="size")
+    assert found.max_is_bound
+    assert found.instructions_max < 2 * found.instructions_mean
+
+
+@pytest.mark.parametrize(
+    "compiler", ["arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb", "avr-gcc -mmcu=atmega328p"]
+)
+def test_no_form_gives_a_warning(tmp_path, compiler):
+    need(compiler.split()[0])
+    source = ""
+    for name, optimize in [
+        ("narrow", "size"),
+        ("counted", "size"),
+        ("classes", "size"),
+        ("classes", "speed"),
+    ]:
+        model = forest(name).model_copy(update={"name": f"{name}_{optimize}"})
+        source += header(model, optimize)
+    (tmp_path / "use.c").write_text(source)
+    for language in "-xc -std=c99", "-xc++ -std=c++11":
+        command = (
+            f"{compiler} {language} -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -fsyntax-only use.c"
+        )
+        done = subprocess.run(command.split(), cwd=tmp_path, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr

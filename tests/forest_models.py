@@ -1,0 +1,74 @@
+"""Seeded random forests of the sorts that imports give, each of which takes another form of C."""
+
+from functools import cache
+
+import numpy as np
+
+from firmfit.trainer.inputs.input import Input
+from firmfit.trainer.model.float_model import FloatModel
+from firmfit.trainer.model.origin import Origin
+from firmfit.trainer.model.quantising import quantise
+from firmfit.trainer.scorers import SumOfTrees
+from firmfit.trainer.scorers.trees.tree import FloatSplit
+from random_models import HEADS
+from random_trees import random_tree
+
+_NARROW = [("int16", -500, 900), ("int16", 0, 16_000), ("int16", 3, 40)]
+_CLASSES = 8
+# The inputs' types and ranges, the splits in each tree, and what else sets the forest apart.
+FORESTS = {
+    "narrow": (_NARROW, 8, {}),
+    "wide": ([*_NARROW, ("int16", 0, 32_000)], 8, {}),
+    "mixed": ([*_NARROW, ("int32", 100_000, 110_000)], 8, {}),
+    "fine": (_NARROW, 8, {"score_bits": 18}),
+    "counted": (_NARROW, 8, {"step": 0.001}),
+    "deep": (_NARROW, 60, {}),
+    "classes": (_NARROW, 8, {"classes_in_leaf": 1}),
+    "dense": (_NARROW, 3, {"classes_in_leaf": _CLASSES}),
+}
+
+
+def _votes(random, tree, classes_in_leaf):
+    """Each leaf shares a vote among so many classes. A few have a small share for one more."""
+    table = np.zeros((len(tree.leaves), _CLASSES))
+    for row in table:
+        row[random.choice(_CLASSES, classes_in_leaf, replace=False)] = random.dirichlet(
+            np.ones(classes_in_leaf)
+        )
+        if random.random() < 0.2:
+            row[-1] += 0.003
+    return tree.model_copy(
+        update={"leaves": tuple(table.ravel().tolist()), "outputs": tuple(range(_CLASSES))}
+    )
+
+
+def _with_known_root(tree):
+    """x0 <= 100 or missing, and three splits on its left and the rest on its right, each in a chain."""
+    root = FloatSplit(input=0, threshold=100, missing_left=True, left=3)
+    chained = [split.model_copy(update={"left": 0}) for split in tree.splits[1:]]
+    return tree.model_copy(update={"splits": (root, *chained)})
+
+
+@cache
+def forest(name):
+    ranges, splits, traits = FORESTS[name]
+    random, step = np.random.default_rng(0), traits.get("step")
+    inputs = [
+        Input(name=f"x{index}", type=type, low=low, high=high)
+        for index, (type, low, high) in enumerate(ranges)
+    ]
+    trees = [random_tree(random, inputs, splits, step=step) for _ in range(4)]
+    if "classes_in_leaf" in traits:
+        trees = [_votes(random, tree, traits["classes_in_leaf"]) for tree in trees]
+        scorer, head = SumOfTrees(bias=[0] * _CLASSES, trees=trees), "classes"
+    else:
+        scorer, head = SumOfTrees(bias=0.3, trees=[_with_known_root(trees[0]), *trees[1:]], step=step), ""
+    values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
+    fitted = FloatModel(
+        inputs,
+        scorer,
+        HEADS[head](random, scorer.score(values)),
+        [i.name for i in inputs],
+        traits.get("score_bits"),
+    )
+    return quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
