@@ -6,12 +6,15 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
-from firmfit.trainer import Label
+from firmfit.trainer import Label, predict
+from firmfit.trainer.errors import InputError
 from support import FIRMFIT, ROOT, firmfit, need_board, public_table
 
 EXAMPLES = ROOT / "examples"
@@ -50,8 +53,8 @@ def _diary(days):
     return table[table.fillna(-1).diff().ne(0).any(axis=1)]
 
 
-def test_the_wearable_through_disconnections():
-    example = runpy.run_path(str(EXAMPLES / "wearable/run.py"))
+def test_slow_measurements_through_disconnections():
+    example = runpy.run_path(str(EXAMPLES / "slow_measurements/run.py"))
     model, received, losses = example["fit"](public_table("heart_failure")[0]), {}, []
     assert "time" not in [input.name for input in model.inputs]
     with example["wearable"](model) as url:
@@ -70,6 +73,126 @@ def test_the_wearable_through_disconnections():
     assert received == {number: expected[number] for number in received}
     assert len(received) + sum(losses) == len(expected)
     assert Label.NO_RESULT in [label for _, _, label, _ in received.values()]
+
+
+@pytest.fixture(scope="module")
+def falls():
+    """The names of the fall detector's run.py."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(EXAMPLES / "wearable")
+        return SimpleNamespace(**runpy.run_path(str(EXAMPLES / "wearable/run.py")))
+
+
+@pytest.fixture(scope="module")
+def sisfall(falls):
+    """A model, and the recordings of a test subject whom it has not seen."""
+    path = public_table("heart_failure")[0].parent / "signals/sisfall.parquet"
+    training, worn = falls.split(falls.read(str(path)), "SA03")
+    assert "SA03" not in set(training.subject)
+    return falls.fit(training), worn
+
+
+PERIOD_MILLIS, PATIENCE = 20, 50  # a second's samples
+
+
+def _log(diary):
+    return [(entry.millis / PERIOD_MILLIS, entry.event.name) for entry in diary.entries]
+
+
+def _pythons_log(model, samples, first, stop):
+    """Of one unbroken run of samples, with times in samples."""
+    windows = predict(
+        model, pd.DataFrame(samples[first:stop], columns=["acc_x", "acc_y", "acc_z"]), integer=True
+    )
+    log, last_status = [], None
+    for end, state, alarm in zip(
+        *(windows.columns[name] for name in ("end", "alarm_state", "alarm")), strict=True
+    ):
+        status = "NO_SIGNAL" if state == "no_signal" else "WATCHING"
+        if status != last_status:
+            log.append((first + end, status))
+        if alarm:
+            log.append((first + end, "FALL"))
+        last_status = status
+    return log
+
+
+def test_the_fall_detector_logs_pythons_alarms_through_every_mishap(falls, sisfall):
+    need_board("microbit", "qemu")
+    model, worn = sisfall
+    samples = worn[falls.AXES].to_numpy(np.int16)[:15_000]
+    scene = falls.Scene(samples, busy=range(3000, 3100), stuck=range(5000, 5600), unpowered=range(9000, 9210))
+    with falls.wearable(model, scene, "qemu") as running:
+        diary = falls.follow(running.url, len(samples))
+
+    felt = samples.copy()
+    felt[5000:5600] = felt[5000]
+    # The FIFO is drained at every 16th sample of a run. It overflows after 2,992, and keeps the 32 before 3,100.
+    # The last batch before the power fails ends at 3,068 + 370 x 16 = 8,988. The sensor is then started again
+    # every 50 samples, which first works at 9,238. The last batch of all ends at 9,238 + 360 x 16 = 14,998.
+    expected = [
+        (0, "STARTED"),
+        *_pythons_log(model, felt, 0, 2992),
+        (3100, "OVERRUN"),
+        *_pythons_log(model, felt, 3068, 8988),
+        (8988 + PATIENCE, "NO_SAMPLES"),
+        *_pythons_log(model, felt, 9238, 14_998),
+        (14_998 + PATIENCE, "NO_SAMPLES"),
+    ]
+    assert _log(diary) == expected
+    events = [event for _, event in expected]
+    assert "NO_SIGNAL" in events
+    assert (diary.falls, diary.lost_entries, diary.lost_falls) == (events.count("FALL"), 0, 0)
+    # Of the 12 labelled falls, this small model may miss a few, and some meet a mishap.
+    assert 8 <= diary.falls <= (worn.fall[:15_000].diff() > 0).sum() == 12
+
+
+def test_a_full_log_keeps_the_newest_and_counts_the_alarms_that_it_dropped(falls, sisfall):
+    need_board("microbit", "qemu")
+    model, worn = sisfall
+    with_fall = worn[worn.groupby("recording").fall.transform("any")]
+    samples = with_fall[falls.AXES].to_numpy(np.int16)[:32_000]
+    late = falls.Diary()
+    with falls.wearable(model, falls.Scene(samples), "qemu") as running:
+        falls.follow(running.url, len(samples))  # another host, whose asking removes nothing
+        late.collect(running.url)
+        late.collect(running.url)
+
+    expected = [(0, "STARTED"), *_pythons_log(model, samples, 0, 32_000), (32_000 + PATIENCE, "NO_SAMPLES")]
+    dropped = [event for _, event in expected[:-32]]
+    assert _log(late) == expected[-32:]
+    assert (late.lost_entries, late.lost_falls) == (len(dropped), dropped.count("FALL"))
+    assert late.lost_falls > 0
+
+
+def test_a_sensor_that_is_stuck_from_the_start_is_never_watching(falls, sisfall):
+    need_board("microbit", "unicorn")
+    model, worn = sisfall
+    scene = falls.Scene(worn[falls.AXES].to_numpy(np.int16)[:640], stuck=range(640))
+    with falls.wearable(model, scene, "unicorn") as running:
+        diary = falls.follow(running.url, 640)
+    assert _log(diary) == [(0, "STARTED"), (256, "NO_SIGNAL"), (640 + PATIENCE, "NO_SAMPLES")]
+
+
+def test_the_fall_detector_runs_without_data_and_says_that_it_is_synthetic():
+    need_board("microbit")
+    shown = _python(EXAMPLES / "wearable/run.py")
+    assert shown.startswith("SYNTHETIC")
+    assert shown.count("FALL") == shown.count("a fall begins") > 0
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"acc_x": 0.98}, "must be whole counts"),
+        ({"acc_y": None}, "must be whole counts"),
+        ({}, "others to train on"),
+    ],
+)
+def test_the_fall_detector_refuses_a_file_that_its_sensor_could_not_give(falls, tmp_path, columns, message):
+    pd.DataFrame([dict.fromkeys(falls.COLUMNS, 1) | columns]).to_csv(tmp_path / "own.csv", index=False)
+    with pytest.raises(InputError, match=message):
+        falls.split(falls.read(str(tmp_path / "own.csv")), None)
 
 
 def test_the_workflows_commands_pass_and_fail_on_another_model(folder, models):
