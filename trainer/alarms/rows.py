@@ -131,14 +131,3 @@ def _by_time(
 def _without_jitter(period: float) -> float:
     """The rate. People choose a round period for slow rows, and a round rate for fast ones."""
     return 1 / float(f"{period:.3g}") if period >= 1 else float(f"{1 / period:.3g}")
-
-
-def table_restarts(model: Model, table: Table) -> Bools:
-    """For a device, which takes the rows as they stand."""
-    order = RowOrder.for_model(model, table, RowKeys())
-    if (np.diff(order.rows) < 0).any():
-        raise InputError(
-            f"In {table.source}, the rows of different subjects are mixed, and a device's alarm follows one at a "
-            "time. Sort the rows by subject, and then by time."
-        )
-    return order.restarts
