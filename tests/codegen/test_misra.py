@@ -14,6 +14,7 @@ from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Model, Schema, from_coefficients
 from mutants import planted
 from random_front_ends import POOLS, random_signal_model
+from random_imports import IMPORTED_SHAPES, random_import
 from random_models import SHAPES, random_model
 from support import METHODS, ROOT, need
 
@@ -132,6 +133,14 @@ def test_a_model_with_every_sort_of_input_on_every_target(tmp_path, shape, optim
 @pytest.mark.parametrize("shape", SHAPES)
 def test_models_that_leave_parts_of_the_code_out(tmp_path, shape, inputs, optimize, target):
     _check(random_model(shape, *PLAINER[inputs]), optimize, target, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("optimize", "target"), [("speed", "cortex-m0"), pytest.param("size", "avr", marks=pytest.mark.sweep)]
+)
+@pytest.mark.parametrize("shape", IMPORTED_SHAPES)
+def test_the_shapes_that_only_imports_have(tmp_path, shape, optimize, target):
+    _check(random_import(shape, *MIXED), optimize, target, tmp_path)
 
 
 @pytest.mark.parametrize("method", METHODS)
