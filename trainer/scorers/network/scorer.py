@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from ...inputs.input import Input
 from ...support.arrays import Floats, Ints, Positions, Values
+from ...support.frozen import Frozen
 from ..protocol import Description, IntegerScorer, Scorer, SelfTest
 from ..scale import require_rounded
 from ..sweeps import SAMPLE_BYTES, room, sweep, unflagged
@@ -29,11 +30,12 @@ def _by_record(levels: NDArray[Any]) -> NDArray[Any]:
     return levels[0] if len(levels) == 1 else levels.T
 
 
-class IntegerNetwork(IntegerScorer):
-    shape: Literal["network"] = "network"
-    feed_bits: int  # of an activation that an input feeds
-    feeds: tuple[IntegerFeed, ...]
-    layers: tuple[IntegerLayer, ...] = Field(min_length=1)
+class _Layered(Frozen):
+    """What both forms have. Each declares the fields, with its own types."""
+
+    if TYPE_CHECKING:
+        feeds: Sequence[Feed | IntegerFeed]
+        layers: Sequence[Layer | IntegerLayer]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -43,6 +45,13 @@ class IntegerNetwork(IntegerScorer):
     @property
     def outputs(self) -> int:
         return len(self.layers[-1].biases)
+
+
+class IntegerNetwork(_Layered, IntegerScorer):
+    shape: Literal["network"] = "network"
+    feed_bits: int  # of an activation that an input feeds
+    feeds: tuple[IntegerFeed, ...]
+    layers: tuple[IntegerLayer, ...] = Field(min_length=1)
 
     def score(self, positions: Positions) -> Ints:
         activations = np.vstack([feed(at) for feed, at in zip(self.feeds, positions, strict=True)])
@@ -82,7 +91,7 @@ class IntegerNetwork(IntegerScorer):
         )
 
 
-class Network(Scorer):
+class Network(_Layered, Scorer):
     """The feeds' activations, input after input, go into the first layer. The last layer's levels are the scores."""
 
     shape: Literal["network"] = "network"
@@ -94,15 +103,6 @@ class Network(Scorer):
         "A network's bound is loose, since it takes every rounding to go the same way. "
         "Fewer units or layers, or the method additive, would lower it."
     )
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        check_size(self.feeds, self.layers)
-        return self
-
-    @property
-    def outputs(self) -> int:
-        return len(self.layers[-1].biases)
 
     def score(self, values: Values) -> Floats:
         activations = np.vstack([feed(column) for feed, column in zip(self.feeds, values, strict=True)])
