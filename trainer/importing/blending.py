@@ -10,6 +10,7 @@ from ..support.arrays import Floats
 from .knots import choose_knots
 
 _LINE_ERROR = 2e-4  # in a probability or its logarithm; it changes about one label in 10,000
+_LAST_BIT = 2.0**-27  # of a probability, for each fold that must fit the total
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Blending:
     folds: int
     steps: list[Step]
     errors: list[float]  # the most that each step differs from the source's own
+
+    @property
+    def tie(self) -> float:
+        """How far above a tie the device's total can lie, since each fold's probability rounds up."""
+        return _LAST_BIT * self.folds**2
 
     def error_after(self, error: float) -> float:
         """How far the totals can be from the source's, if the scores are within `error` of its own."""

@@ -83,7 +83,10 @@ def _check_rows(model: Model, prober: Prober, reading: Reading, answers: Answers
     if prober.source.member.classes is not None:
         results = model.results_of(values)
         turned = ~results.lacking & (model.head.spell(results) != answers.results.astype(object))
-        wrong |= turned & (model.head.least_move(results, results) > noise + model.approximation)
+        # At a tie, the source's label follows the last bit of a double.
+        blending = prober.source.member.blending()
+        near_tie = noise + model.approximation + (blending.tie if blending else 0)
+        wrong |= turned & (model.head.least_move(results, results) > near_tie)
     if wrong.any():
         raise CheckError(
             f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, "

@@ -11,7 +11,10 @@ from .member import ScikitMember
 
 
 class NaiveBayes(ScikitMember):
-    advice = "A column may hardly vary within a class: fit it with a larger var_smoothing."
+    advice = (
+        "Its scores may be too large for 32 bits, as when a column hardly varies within a class. "
+        "Fit it with a larger var_smoothing, such as 0.01 after a StandardScaler, or declare narrower ranges."
+    )
 
     def _of_classes(self, likelihoods: Floats) -> Floats:
         """Only the differences between classes count, and those bend less than the parabolas do."""

@@ -37,7 +37,10 @@ class Calibrated(Joined):
         if any(len(fold.estimator.classes_) != len(fitted.classes_) for fold in folds):
             raise self.refusal("has a fold that lacks a class. Fit it with a stratified cv.")
         self._kind, self._calibrators = fitted.method, [fold.calibrators for fold in folds]
-        self.advice = 'Its calibration jumps between close scores: fit it with method="sigmoid".'
+        if self._kind == "isotonic":
+            self.advice = (
+                f'Its calibration may jump between close scores: fit it with method="sigmoid". {self.advice}'
+            )
         # scikit-learn calibrates the decision function if there is one, and else the probabilities.
         self._taken: Link | None = None
         if not hasattr(folds[0].estimator, "decision_function"):
@@ -53,7 +56,7 @@ class Calibrated(Joined):
                 self._with_logits(*pair) for pair in zip(self.parts, self._calibrators, strict=True)
             ]
         if self._is_blend:
-            self.threshold = len(folds) / 2
+            self.threshold = len(folds) / 2 + self._blending.tie
 
     @property
     def _per_score(self) -> float | None:
