@@ -12,7 +12,7 @@ from ...trainer.data.row_keys import remembered_rate
 from ...trainer.heads.threshold import ThresholdHead
 from ...trainer.model.model import Model
 from .blocks import Block, Grid, Heading, Paragraph, Plot, metric_cell
-from .plots import BLUE, ORANGE
+from .plots import BLUE, ORANGE, add_legend
 from .tasks.shared import estimates_object, interval_cell
 
 if TYPE_CHECKING:  # these are slow to import
@@ -261,20 +261,18 @@ def _trade_off_plot(points: Sequence[dict[str, Any]], figures: AlarmFigures) -> 
 
     def draw(axes: Any) -> None:
         rates = [point["false_alarms"] / per for point in points]
-        axes.step(
-            rates, [point["events_found"] for point in points], "o-", where="post", color=BLUE, markersize=3
-        )
+        found = [point["events_found"] for point in points]
+        axes.step(rates, found, "o-", where="post", color=BLUE, markersize=3, label="other thresholds")
         own = figures.false_alarms / per, figures.found / figures.events
         axes.set_xlim(-0.2 / per, 2 * max(*rates, own[0], 1 / per))
         axes.plot(*own, "D", color=ORANGE, label="this model")
-        axes.set_xscale(
-            "symlog", linthresh=1 / per, linscale=0.5
-        )  # one false alarm is the least that can be seen
+        # One false alarm is the least that can be seen.
+        axes.set_xscale("symlog", linthresh=1 / per, linscale=0.5)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.set(
             xlabel="false alarms per hour" if figures.hours else "false alarms",
             ylabel="share of events found",
         )
-        axes.legend(loc="lower right", frameon=False)
+        add_legend(axes)
 
     return Plot("Events found against false alarms, at the best other operating points.", draw)
