@@ -57,13 +57,10 @@ class Choice:
     def __str__(self) -> str:
         if self.chosen_windows == self.windows:
             return f"all {self.windows:,} windows of {_recordings(self.recordings)}"
-        cut = sum(part.windows < part.of_windows for part in self.parts)
-        shortened = f", {cut:,} of them only in part" if cut else ""
-        return (
-            f"{self.chosen_windows:,} of {self.windows:,} windows, from the start of {len(self.parts):,} of "
-            f"{_recordings(self.recordings)}{shortened}, chosen with --seed {self.seed}. "
-            "The rest is not sent: --exhaustive sends all"
-        )
+        sent = f"{self.chosen_windows:,} of {self.windows:,} windows"
+        if len(self.parts) < self.recordings:
+            sent += f", from {len(self.parts):,} of {_recordings(self.recordings)} that --seed {self.seed} chose"
+        return f"{sent} (--exhaustive sends all)"
 
 
 def _recordings(count: int) -> str:

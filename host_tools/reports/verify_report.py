@@ -82,8 +82,9 @@ def _comparisons(found: Verification) -> list[str]:
     if signals is None:
         return [f"{equal} records equal bit for bit ({found.rows:,} rows, {found.vectors:,} test vectors)"]
     lines = [
-        f"{equal} records and windows equal bit for bit ({signals.windows:,} windows of recordings, "
-        f"{signals.test_windows:,} of test signals, {found.vectors:,} test vectors)"
+        f"{equal} records and windows equal bit for bit",
+        f"{signals.windows:,} windows of recordings, {signals.test_windows:,} of test signals, "
+        f"{found.vectors:,} test vectors",
     ]
     if signals.choice:
         lines.append(f"recordings: {signals.choice}")
