@@ -36,7 +36,12 @@ def test_the_page_runs(page, tmp_path):
             if any(word in code for kind, _, code in blocks if kind == "sh")
         ),
     )
-    shutil.copy(public_table("heart_failure")[0], tmp_path / "heart_failure.csv")
+    heart_failure = public_table("heart_failure")[0]
+    shutil.copy(heart_failure, tmp_path / "heart_failure.csv")
+    (tmp_path / "mitdb").mkdir()
+    for record in "100", "208":
+        for part in heart_failure.parent.glob(f"signals/{record}.*"):
+            shutil.copy(part, tmp_path / "mitdb")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     environment = os.environ | {"PATH": f"{Path(FIRMFIT).parent}{os.pathsep}{os.environ['PATH']}"}
     for kind, name, code in blocks:
