@@ -21,7 +21,7 @@ _FLAT = 0.4  # interquartile range over range: 0.5 for evenly spread days, and u
 
 # Spreadsheets count days from 1900.
 _DAYS_TO_1910 = 3_654
-_DAYS_FROM_2010_TO_2035 = (40_179, 49_674)
+DAYS_FROM_2010_TO_2035 = (40_179, 49_674)
 _UNIX_SECONDS_FROM_1990_TO_2050 = (6.3e8, 2.6e9)
 _DIGITS_FROM_1900_TO_2050 = (1900_01_01, 2050_12_31)
 
@@ -83,11 +83,11 @@ def _is_date(name: str, values: Floats) -> bool:
         return bool(np.mean(is_bad) <= _BAD_CELLS)
     is_unix = any(within(_UNIX_SECONDS_FROM_1990_TO_2050, unit) for unit in (1, 1e3, 1e6, 1e9))
     if _TIME_WORDS & set(words):
-        return is_unix or within(_DAYS_FROM_2010_TO_2035)
+        return is_unix or within(DAYS_FROM_2010_TO_2035)
     if len(values) < _FEWEST_ROWS:
         return False
     if is_unix:
         return bool((np.diff(values) >= 0).all())
-    if not (within(_DAYS_FROM_2010_TO_2035) and _is_whole(values)):
+    if not (within(DAYS_FROM_2010_TO_2035) and _is_whole(values)):
         return False
     return bool(np.ptp(np.percentile(values, [25, 75])) > _FLAT * np.ptp(values))

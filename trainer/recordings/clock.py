@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from ..data.counters import DAYS_FROM_2010_TO_2035
 from ..data.subjects import words_of
 from ..errors import InputError
 from ..support.arrays import Bools, Floats, Ints
@@ -22,7 +23,9 @@ _UNITS = {
     1.0: {"s", "sec", "secs", "second", "seconds"},
     60.0: {"min", "mins", "minute", "minutes"},
     3600.0: {"hour", "hours"},
+    86400.0: {"days"},  # not "day", as in time_of_day
 }
+ALL_UNITS = tuple(_UNITS)
 USUAL_UNITS = (1.0, 1e-3, 1e-6, 1e-9)
 _UNIX_SECONDS_FROM_2010_TO_2040 = (1.26e9, 2.2e9)
 _FEWEST_STAMPS = 3
@@ -50,6 +53,7 @@ class Timing:
     unit: float | None  # in seconds, if the column shows it
     paces: list[Pace]
     jumps: Jumps
+    may_be_days: bool  # as a spreadsheet counts its dates
 
 
 def named_unit(name: str) -> float | None:
@@ -76,13 +80,19 @@ def read_timing(samples: Samples, column: str) -> Timing:
             rows.append(jumps.rows)
             lost.append(jumps.lost)
     unit = 1.0 if table.kind(column) == "date" else named_unit(column) or _epoch_unit(times)
-    return Timing(column, unit, paces, Jumps(np.concatenate(rows), np.concatenate(lost)))
+    may_be_days = _lie_within(times, DAYS_FROM_2010_TO_2035)
+    return Timing(column, unit, paces, Jumps(np.concatenate(rows), np.concatenate(lost)), may_be_days)
 
 
 def _epoch_unit(times: Floats) -> float | None:
-    earliest, latest = _UNIX_SECONDS_FROM_2010_TO_2040
-    first, last = np.fmin.reduce(times), np.fmax.reduce(times)
-    return next((unit for unit in USUAL_UNITS if earliest <= first * unit and last * unit <= latest), None)
+    ends = np.array([np.fmin.reduce(times), np.fmax.reduce(times)])
+    return next(
+        (unit for unit in USUAL_UNITS if _lie_within(ends * unit, _UNIX_SECONDS_FROM_2010_TO_2040)), None
+    )
+
+
+def _lie_within(times: Floats, ends: tuple[float, float]) -> bool:
+    return bool(ends[0] <= np.fmin.reduce(times) and np.fmax.reduce(times) <= ends[1])
 
 
 def _ticks(times: Floats, stamped: Ints) -> Ints:

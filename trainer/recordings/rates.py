@@ -11,7 +11,7 @@ import numpy as np
 from ..data.subjects import words_of
 from ..errors import InputError
 from ..tables.cells import quoted
-from .clock import USUAL_UNITS, Pace, Timing
+from .clock import ALL_UNITS, USUAL_UNITS, Pace, Timing
 
 SAME_RATE = 0.02  # so 250 Hz is not 256 Hz
 _ONE_RECORDING = 0.05  # how far one recording's own clock may be from the study's
@@ -123,7 +123,13 @@ def time_unit(source: str, timing: Timing, rate: float | None) -> float:
     if rate and _COUNTS_SAMPLES.fullmatch(" ".join(words_of(timing.column))):
         return 1 / rate
     if rate:
-        return min(USUAL_UNITS, key=lambda unit: abs(math.log(period * unit * rate)))
+        fitting = [unit for unit in ALL_UNITS if abs(period * unit * rate - 1) <= _ONE_RECORDING]
+        return min(fitting or USUAL_UNITS, key=lambda unit: abs(math.log(period * unit * rate)))
+    if timing.may_be_days and period < 1:
+        raise InputError(
+            f"{source}: {quoted(timing.column)} could be seconds, or a spreadsheet's dates, which count days. "
+            "Save it formatted as dates, give --rate, or put the unit in its name, as in time_s or time_days."
+        )
     if period <= _LONGEST_IN_SECONDS * (1 + SAME_RATE):
         return 1.0
     raise InputError(

@@ -65,6 +65,12 @@ def test_a_gap_in_time_restarts_the_alarm_and_is_no_time():
     assert counts(figures(row_model("2/2"), table, rate=1)) == (1, 1, 0)
 
 
+@pytest.mark.parametrize("times", [np.arange(6) * 10, 45_376 + np.arange(6) / 144], ids=["minutes", "days"])
+def test_the_rate_tells_the_unit_of_a_time_column(times):
+    found = figures(row_model("2/2"), rows("-++---", ".EE...").assign(time=times), time="time", rate=1 / 600)
+    assert (found.hours, found.longest_delay) == pytest.approx((1, 600))
+
+
 def test_rows_at_no_fixed_rate_take_their_time_from_the_intervals():
     table = rows("-+++-", ".EEE.").assign(rr_ms=[1000, 400, 500, 700, 1000])
     found = figures(row_model("3/3"), table, interval="rr_ms")

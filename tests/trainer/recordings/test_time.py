@@ -9,6 +9,7 @@ from firmfit.trainer.recordings.loading import load_recordings
 
 ROWS = 2000
 SECONDS = np.arange(ROWS) / 50
+SPREADSHEET_DAYS = 45_376.25 + SECONDS / 86_400  # from 06:00 on 25 March 2024
 
 
 def load(name, times, **options):
@@ -63,6 +64,10 @@ def test_single_lost_samples_count_in_the_ends():
         ("timestamp", np.arange(ROWS) * 20, {"rate": 50}),
         ("timestamp", 1_700_000_000 * 10**9 + np.arange(ROWS) * 20_000_000, {}),
         ("sample", np.arange(ROWS), {"rate": 50, "time": "sample"}),
+        ("time", SECONDS / 60, {"rate": 50}),
+        ("time", SPREADSHEET_DAYS, {"rate": 50}),
+        ("time", 45_376 + SECONDS, {"rate": 50}),
+        ("time_days", SPREADSHEET_DAYS, {}),
         ("when", pd.date_range("2024-01-31", periods=ROWS, freq="20ms"), {}),
         ("when", pd.date_range("2024-01-31", periods=ROWS, freq="20ms").astype(str), {}),
         ("when", pd.date_range("2024-01-02", periods=ROWS, freq="20ms").strftime("%d/%m/%Y %H:%M:%S.%f"), {}),
@@ -89,6 +94,7 @@ def test_beats_have_no_fixed_rate():
         (SECONDS, {"rate": 100}, 'column "time", the data is at 50 Hz, but --rate is 100 Hz'),
         (np.arange(ROWS) / 256, {"rate": 250}, "256 Hz, but --rate is 250 Hz"),
         (SECONDS * 1000, {"time": "time"}, "rises by 20 per sample.*--rate"),
+        (SPREADSHEET_DAYS, {}, "could be seconds, or a spreadsheet's dates"),
         (SECONDS % 30, {"rate": 50}, "row 1501.*runs backwards.*--recording"),
         (SECONDS[::-1], {"rate": 50}, "row 2:.*runs backwards"),
         (np.zeros(ROWS), {"time": "time"}, "does not move"),
