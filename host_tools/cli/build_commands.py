@@ -81,7 +81,9 @@ def flash(
     timeout: Annotated[float, Option(metavar="SECONDS", help="How long the board has to answer.")] = 10.0,
     as_json: Json = False,
 ) -> None:
-    """Upload the verification firmware with PlatformIO, and ask the board for its fingerprint.
+    """Upload the verification firmware to a board.
+
+    PlatformIO does the upload. The board is then asked for the model's fingerprint.
 
     Example: firmfit flash heart.json --board uno --port /dev/ttyACM0
     """
@@ -132,7 +134,7 @@ def emulate(
 
 
 def doctor(as_json: Json = False) -> None:
-    """List the compilers, emulators and serial ports here, and what is missing.
+    """List the tools and serial ports here, and what is missing.
 
     Example: firmfit doctor
     """

@@ -23,7 +23,9 @@ def demo(
     run: Annotated[Literal["table", "signals"] | None, Argument(help="Only this run. Default: both.")] = None,
     output: Folder = Path("firmfit-demo"),
 ) -> None:
-    """Train, generate, verify and profile: on a real table, and on synthetic raw samples.
+    """Train, generate, verify and profile two small models.
+
+    One is of a real table, and the other of synthetic raw samples.
 
     Example: firmfit demo
     """

@@ -47,7 +47,7 @@ def verify(
     report: Report = None,
     as_json: Json = False,
 ) -> None:
-    """Check that a device answers exactly as the Python reference does.
+    """Check that a device answers exactly as Python does.
 
     Example: firmfit verify heart.json patients.csv --board stm32f4 --junit verify.xml
     """
@@ -109,7 +109,7 @@ def stream(
     allow_resets: AllowResets = False,
     as_json: Json = False,
 ) -> None:
-    """Play a table or recordings to a device as a sensor would, and watch its answers and alarms.
+    """Play data to a device as a sensor would, and watch it answer.
 
     Example: firmfit stream heart.json patients.csv --rate 10 --noise 0.1 --log run.csv
     """
@@ -153,7 +153,9 @@ def profile(
     max_instructions: MaxInstructions = None,
     as_json: Json = False,
 ) -> None:
-    """Measure the flash, RAM, stack, and instructions or cycles of one prediction or hop, with any alarm.
+    """Measure flash, RAM, stack, and instructions or cycles.
+
+    The time is that of one prediction or hop, with any alarm.
 
     Example: firmfit profile heart.json --board microbit --max-flash 512
     """

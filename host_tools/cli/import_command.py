@@ -42,7 +42,7 @@ def import_(
     name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Convert a model that XGBoost or LightGBM saved, or an ONNX network.
+    """Convert an XGBoost, LightGBM or ONNX file.
 
     DATA holds rows like those that it was trained on. The result is checked against the library itself.
 

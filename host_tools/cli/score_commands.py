@@ -94,7 +94,9 @@ def predict(
     output: OutputFile = None,
     as_json: Json = False,
 ) -> None:
-    """Write each row's or window's label, score and probability, or its value, its flags and any alarm as CSV.
+    """Write the result of each row or window as CSV.
+
+    That is its label, score and probability, or its value, with its flags and any alarm.
 
     Example: firmfit predict heart.json new.csv --keep patient_id -o predictions.csv
     """

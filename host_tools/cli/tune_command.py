@@ -42,7 +42,7 @@ def tune(
     recording: ModelsRecording = None,
     as_json: Json = False,
 ) -> None:
-    """Move a model's threshold or change its alarm, without fitting it again.
+    """Move a model's threshold or change its alarm, without refitting.
 
     Example: firmfit tune heart.json --probability 0.3 -o cautious.json
 

@@ -328,6 +328,7 @@ def test_help_has_an_example_for_every_command_and_imports_no_numpy():
     imports = subprocess.run(
         [FIRMFIT, "--help"], env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}, capture_output=True, text=True
     )
+    assert "...\n" not in imports.stdout.partition("Commands:")[2]  # no summary is cut short
     assert "typer" in imports.stderr
     assert "numpy" not in imports.stderr
 
