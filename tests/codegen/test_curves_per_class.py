@@ -35,11 +35,12 @@ def fitted(request):
     return setting, make_model(data, setting, Search(data, [setting]).fit(setting), "wards")
 
 
-def test_a_cortex_m0_gives_the_same_bits(fitted):
-    need_board("microbit")
+@pytest.mark.parametrize("board", ["microbit", "mega"])
+def test_a_device_gives_the_same_bits(fitted, board):
+    need_board(board)
     _, model = fitted
     records = any_bits(model, 200)
-    with connect(model, board="microbit", optimize="speed") as device:
+    with connect(model, board=board, optimize="speed") as device:
         assert_same_answers(device.predict(records), model.reference(records))
         assert device.self_test()
 

@@ -25,13 +25,14 @@ ADVISORY = {
     "17.11", "17.12", "18.4", "18.5", "19.2", "20.1", "20.5", "20.10", "21.12", "23.1", "23.3", "23.5", "23.7",
 }  # fmt: skip
 ARM = "--platform=unix32 -D__GNUC__ -D__arm__ -D__thumb__ -D__ARM_ARCH_PROFILE"
-# Between them, they take every branch of the header's conditional compilation.
+# Between them and RISC_V, they take every branch of the header's conditional compilation.
 TARGETS = {
     "cortex-m0": ARM,
     "cortex-m4 with clang": f"{ARM} -D__clang__ -D__thumb2__ -D__ARM_FEATURE_SIMD32 -D__ARM_FEATURE_UNALIGNED",
-    "avr": "--platform=avr8 --library=avr -D__GNUC__ -D__AVR__",
+    "avr": "--platform=avr8 --library=avr -D__GNUC__ -D__AVR__ -D__AVR_HAVE_MUL__ -D__OPTIMIZE__",
     "portable": f"{ARM} -D{{P}}_PORTABLE",
 }
+RISC_V = "--platform=unix32 -D__GNUC__ -D__riscv -D__riscv_mul -D__BYTE_ORDER__=1 -D__ORDER_LITTLE_ENDIAN__=1"
 APPLICATION = """
 extern void measure({p}_input_t *into);
 
@@ -98,7 +99,7 @@ def _findings(model, text, target, folder):
     application = APPLICATION.format(head=uses.format(**names), **names)
     (folder / "unit.c").write_text(text + application, "utf-8")
     options = ["--addon=misra", "--enable=style", "--std=c99", "--quiet", "--template={id}\t{line}: {code}"]
-    options += TARGETS[target].format(P=prefix.upper()).split()
+    options += TARGETS.get(target, target).format(P=prefix.upper()).split()
     done = subprocess.run(["cppcheck", *options, "unit.c"], cwd=folder, capture_output=True, encoding="utf-8")
     assert (done.returncode, done.stdout) == (0, "")
     found = dict(re.findall(r"^(?:misra-c2012-)?(\S+)\t(.*)", done.stderr, re.M))
@@ -109,6 +110,10 @@ def _findings(model, text, target, folder):
 def _broken(findings):
     """cppcheck's own checks count too, since some of them stand for required rules."""
     return {name: line for name, line in findings.items() if name not in ADVISORY}
+
+
+def _two_lines():
+    return from_coefficients(pd.DataFrame({"a": [-900, 700], "b": [1, 9000]}), {"a": 1.3, "b": -0.7}, 0.5)
 
 
 def _documented():
@@ -188,6 +193,11 @@ def test_imported_forests(tmp_path, name, optimize, target):
     _check(forest(name), optimize, target, tmp_path)
 
 
+@pytest.mark.parametrize("target", ["avr", RISC_V], ids=["avr", "risc-v"])
+def test_straight_lines(tmp_path, target):
+    _check(_two_lines(), "speed", target, tmp_path)
+
+
 def test_a_split_at_the_lowest_value(tmp_path):
     X = pd.DataFrame({"smoker": [0, 1, 1, 1] * 5})
     model = Model.from_estimator(DecisionTreeClassifier().fit(X, X.smoker), X)
@@ -226,7 +236,7 @@ def test_a_header_says_so_when_its_documented_names_are_too_long_to_tell_apart(t
 
 
 def test_every_documented_departure_is_advisory_and_still_occurs(tmp_path):
-    lines = from_coefficients(pd.DataFrame({"a": [-900, 700], "b": [1, 9000]}), {"a": 1.3, "b": -0.7}, 0.5)
+    lines = _two_lines()
     assert "smlad" in header(lines)
     found = set()
     for model in lines, random_model("trees", *PLAINER["one listed category"]):

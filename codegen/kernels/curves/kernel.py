@@ -19,7 +19,7 @@ from ...units import points, value_at
 from ..protocol import Kernel, OwnTerm
 from ..segments import FRACTION_BITS
 from .terms import Term, as_curve
-from .unrolled import Lane, Unrolled, pairs, unroll
+from .unrolled import Lane, Unrolled, calls, pairs, unroll
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +33,9 @@ class CurvesKernel(Kernel):
     pairs: list[tuple[Lane, Lane]]
     paired: list[Field]
     unpaired: list[Field]
+
+    def calls(self, helper: str) -> bool:
+        return calls(self.unrolled, helper)
 
 
 def curves_kernel(model: Model, interface: Interface, optimize: Optimize) -> CurvesKernel:

@@ -17,7 +17,7 @@ from ..registers import high_sums
 from ..segments import FRACTION_BITS
 from .per_class_unrolled import unroll_input
 from .terms import ClassTerms, Term, as_curve
-from .unrolled import Unrolled
+from .unrolled import Unrolled, calls
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,7 @@ class PerClassKernel(Kernel):
         return self.moving[0] + count if count > 0 else 0
 
     def calls(self, helper: str) -> bool:
-        """Whether the unrolled code needs the function NAME_helper."""
-        call = f"{self.unrolled[0].field.prefix}_{helper}("
-        return any(call in line for each in self.unrolled for line in each.body)
+        return calls(self.unrolled, helper)
 
 
 def per_class_kernel(model: Model, interface: Interface, optimize: Optimize) -> PerClassKernel:

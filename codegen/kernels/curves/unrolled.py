@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ....trainer.scorers.segment import Segment
 from ...c.branches import Condition, Leaf, Node, branch, guard, lines
 from ...c.comments import comment
-from ...c.literals import wrap
+from ...c.literals import signed, wrap
 from ...c.rom import Rom, array
 from ...interface import Field
 from ...stages.screening.quick import quick_check, span_of
@@ -25,6 +24,11 @@ class Unrolled:
     field: Field
     table: Rom | None
     body: list[str]
+
+
+def calls(unrolled: Sequence[Unrolled], helper: str) -> bool:
+    """Whether the unrolled code needs the function NAME_helper."""
+    return any(f"{each.field.prefix}_{helper}(" in line for each in unrolled for line in each.body)
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def unroll(term: Term) -> Unrolled:
         for hole in reversed(check.holes):
             node = guard(hole, Leaf(_FLAGGED.statements, "flagged: a missing code"), node)
     elif len(field.input.categories) == 2:
-        statements = _add_segment(field.prefix, 0, 0, term.curve.segments[0])
+        statements = _add_segment(term, 0)
         node = guard(check.flagged, _FLAGGED, Leaf(statements, "; ".join(term.knot_notes[:2])))
     else:
         known = term.curve.heights[:-1]
@@ -68,12 +72,24 @@ def _plus(value: int, product: str = "{}u") -> str:
     return f" {sign} {product.format(abs(value))}"
 
 
-def _add_segment(prefix: str, knot: int, rise: int, segment: Segment) -> list[str]:
+def _add_segment(term: Term, index: int) -> list[str]:
     """Add rise + slope * (at - knot), with the constant parts folded into one."""
-    change = _plus(segment.slope, f"{prefix}_times(at, {{}}u)")
-    change += _plus(rise - knot * segment.slope)
-    change += plus_fraction(prefix, f"(at - {knot}u)" if knot else "at", segment)
-    return [f"*sum = *sum{change};", _DONE] if change else [_DONE]
+    prefix, curve = term.field.prefix, term.curve
+    knot, segment = curve.knots[index], curve.segments[index]
+    if wrap(segment.slope) and _climbs(term):
+        total = f"{prefix}_climb(*sum, at, {signed(wrap(segment.slope))})"
+    else:
+        total = "*sum" + _plus(segment.slope, f"{prefix}_times(at, {{}}u)")
+    total += _plus(curve.heights[index] - curve.start - knot * segment.slope)
+    total += plus_fraction(prefix, f"(at - {knot}u)" if knot else "at", segment)
+    return [_DONE] if total == "*sum" else [f"*sum = {total};", _DONE]
+
+
+def _climbs(term: Term) -> bool:
+    """On an AVR, NAME_climb is quicker than NAME_times but longer. That pays for a curve with one product."""
+    field = term.field
+    products = sum(segment.slope != 0 for segment in term.curve.segments)
+    return field.bits == 16 and not field.sparse and (products == 1 or bool(field.input.categories))
 
 
 def _search(term: Term, beyond: str) -> Node:
@@ -82,11 +98,7 @@ def _search(term: Term, beyond: str) -> Node:
     knots = curve.knots
     if not curve.segments:
         return guard(beyond, _FLAGGED, Leaf([_DONE], term.knot_notes[0]))
-    parts = zip(knots, curve.heights, curve.segments, term.segment_notes, strict=False)
-    leaves = [
-        Leaf(_add_segment(field.prefix, knot, height - curve.start, segment), note)
-        for knot, height, segment, note in parts
-    ]
+    leaves = [Leaf(_add_segment(term, index), note) for index, note in enumerate(term.segment_notes)]
 
     def note(first: int, end: int) -> str:
         """A single segment has a note of its own."""

@@ -28,6 +28,7 @@ from .unrolled import unroll
 # Positions are also compared with a sign, which costs them a bit.
 _WIDEST_NARROW_SPAN = 2**15 - 4
 _MOST_INLINED_SPLITS = 64
+_MOST_POSITIONS_IN_REGISTERS = 12
 _MOST_ADDITIONS = 5  # in the average leaf. Each takes some eight bytes, where a cell of a table takes two.
 _LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
 
@@ -40,8 +41,14 @@ class TreesKernel(Kernel):
 
 
 @dataclass(frozen=True, kw_only=True)
-class AddingTrees(TreesKernel):
+class UnrolledTrees(TreesKernel):
     checks: list[tuple[Field, QuickCheck]]
+    # Of a Cortex-M4 or RISC-V. With more splits, GCC would spend a third more flash on knowing the positions.
+    positions_fit_registers: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddingTrees(UnrolledTrees):
     bodies: list[list[str]]
     in_high_registers: int  # on a Cortex-M0, so many of the first sums
 
@@ -54,8 +61,7 @@ class ReturningTree:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReturningTrees(TreesKernel):
-    checks: list[tuple[Field, QuickCheck]]
+class ReturningTrees(UnrolledTrees):
     total_type: str  # of a sum of leaves
     trees: list[ReturningTree]
     # Each is a function that is called. That takes up to half the flash off, and costs about ten instructions a tree.
@@ -132,10 +138,15 @@ def _for_speed(
     An imported forest is made as quick as it can be.
     """
     prefix, fields = interface.prefix, interface.fields
+    is_small = scorer.branches <= _MOST_INLINED_SPLITS
+    unrolled = UnrolledTrees(
+        **vars(shared),
+        checks=[(field, quick_check(field)) for field in fields],
+        positions_fit_registers=is_small and len(fields) <= _MOST_POSITIONS_IN_REGISTERS,
+    )
     if scorer.step == 1 and _additions_per_leaf(scorer) <= _MOST_ADDITIONS:
         return AddingTrees(
-            **vars(replace(shared, template="kernels/trees/adding.h.j2")),
-            checks=[(field, quick_check(field)) for field in fields],
+            **vars(replace(unrolled, template="kernels/trees/adding.h.j2")),
             bodies=[_adding_body(interface, tree, scores, sets) for tree in scorer.trees],
             in_high_registers=high_sums(scorer.outputs),
         )
@@ -144,11 +155,10 @@ def _for_speed(
         body = unroll(interface, tree, returned_leaves(tree, scores), sets)
         trees.append(ReturningTree(body, tree.outputs, leaf_rows(prefix, number, tree, scores)))
     return ReturningTrees(
-        **vars(replace(shared, template="kernels/trees/returning.h.j2")),
-        checks=[(field, quick_check(field)) for field in fields],
+        **vars(replace(unrolled, template="kernels/trees/returning.h.j2")),
         total_type="unsigned" if max(scorer.highest) <= _LARGEST_UNSIGNED and scorer.step > 1 else "uint32_t",
         trees=trees,
-        keeps_trees_apart=scorer.branches > _MOST_INLINED_SPLITS,
+        keeps_trees_apart=not is_small,
     )
 
 

@@ -105,7 +105,7 @@ def test_not_even_an_unsigned_number_wraps(tmp_path, window, hop):
         "random_scorer",
         "random_decide",
     ]
-    modular += ["random_add_*", "random_times", "random_finish", "random_check"]
+    modular += ["random_add_*", "random_times", "random_climb", "random_finish", "random_check"]
     (tmp_path / "modular.txt").write_text("".join(f"fun:{name}\n" for name in modular))
     checks = "unsigned-integer-overflow,signed-integer-overflow,shift,implicit-unsigned-integer-truncation"
     trapping = [f"-fsanitize={checks}", f"-fsanitize-trap={checks}", "-fsanitize-ignorelist=modular.txt"]

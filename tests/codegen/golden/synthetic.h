@@ -161,6 +161,13 @@ SYNTHETIC_FUNCTION int synthetic_self_test(void);
 #define SYNTHETIC_INLINE static inline
 #endif
 
+/* For the path of flagged records. Inlined on an AVR, it would make every prediction save its registers. */
+#ifdef __AVR__
+#define SYNTHETIC_ASIDE SYNTHETIC_FUNCTION
+#else
+#define SYNTHETIC_ASIDE SYNTHETIC_INLINE
+#endif
+
 #if defined(__clang__) && !defined(SYNTHETIC_PORTABLE)
 /* Clang would unroll the table-driven loops, which are there to be small. */
 #define SYNTHETIC_ROLLED _Pragma("clang loop unroll(disable)")
@@ -401,6 +408,65 @@ SYNTHETIC_INLINE uint32_t synthetic_term(unsigned input, synthetic_at_t at)
     return term;
 }
 
+#if defined(SYNTHETIC_GNU) && defined(__AVR_HAVE_MUL__) && defined(__OPTIMIZE__) && !defined(__clang__)
+#define SYNTHETIC_BYTEWISE /* this CPU multiplies bytes, and GCC's helpers would multiply those that are 0 too */
+
+/* sum + (a * b) * 256^place. The product lands in r0 and r1. Clearing r1, as GCC expects, keeps the carry. */
+SYNTHETIC_INLINE uint32_t synthetic_bytes_up(uint32_t sum, uint8_t a, uint8_t b, unsigned place)
+{
+    uint32_t moved = sum;
+
+    if (place == 0u) { __asm__("mul %1, %2\n\tadd %A0, r0\n\tadc %B0, r1\n\tclr r1\n\tadc %C0, r1\n\tadc %D0, r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    if (place == 1u) { __asm__("mul %1, %2\n\tadd %B0, r0\n\tadc %C0, r1\n\tclr r1\n\tadc %D0, r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    if (place == 2u) { __asm__("mul %1, %2\n\tadd %C0, r0\n\tadc %D0, r1\n\tclr r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    if (place == 3u) { __asm__("mul %1, %2\n\tadd %D0, r0\n\tclr r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    return moved;
+}
+
+/* sum - (a * b) * 256^place. The product lands in r0 and r1. Clearing r1, as GCC expects, keeps the carry. */
+SYNTHETIC_INLINE uint32_t synthetic_bytes_down(uint32_t sum, uint8_t a, uint8_t b, unsigned place)
+{
+    uint32_t moved = sum;
+
+    if (place == 0u) { __asm__("mul %1, %2\n\tsub %A0, r0\n\tsbc %B0, r1\n\tclr r1\n\tsbc %C0, r1\n\tsbc %D0, r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    if (place == 1u) { __asm__("mul %1, %2\n\tsub %B0, r0\n\tsbc %C0, r1\n\tclr r1\n\tsbc %D0, r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    if (place == 2u) { __asm__("mul %1, %2\n\tsub %C0, r0\n\tsbc %D0, r1\n\tclr r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    if (place == 3u) { __asm__("mul %1, %2\n\tsub %D0, r0\n\tclr r1" : "+r"(moved) : "r"(a), "r"(b)); }
+    return moved;
+}
+
+/* Move a sum by the steps times one byte of a constant slope's size. */
+SYNTHETIC_INLINE uint32_t synthetic_climb_byte(uint32_t sum, uint16_t steps, int32_t slope, unsigned place)
+{
+    const uint32_t size = (slope < 0) ? (0u - synthetic_modular(slope)) : synthetic_modular(slope);
+    const unsigned shift = 8u * place;
+    const uint8_t byte = (uint8_t)(size >> shift);
+    const uint8_t low = (uint8_t)steps;
+    const uint8_t high = (uint8_t)(steps >> 8);
+    uint32_t moved = sum;
+
+    if (byte == 0u) { return moved; }
+    moved = (slope < 0) ? synthetic_bytes_down(moved, low, byte, place) : synthetic_bytes_up(moved, low, byte, place);
+    if ((__builtin_constant_p(steps < 256u) != 0) && (steps < 256u)) { return moved; }
+    return (slope < 0) ? synthetic_bytes_down(moved, high, byte, place + 1u) : synthetic_bytes_up(moved, high, byte, place + 1u);
+}
+#endif
+
+/* sum + steps * slope, for a constant slope and steps that fit 16 bits. */
+SYNTHETIC_INLINE uint32_t synthetic_climb(uint32_t sum, unsigned steps, int32_t slope)
+{
+#ifdef SYNTHETIC_BYTEWISE
+    uint32_t moved = synthetic_climb_byte(sum, steps, slope, 0u);
+
+    moved = synthetic_climb_byte(moved, steps, slope, 1u);
+    moved = synthetic_climb_byte(moved, steps, slope, 2u);
+    return synthetic_climb_byte(moved, steps, slope, 3u);
+#else
+    if (slope < 0) { return sum - synthetic_times(steps, 0u - synthetic_modular(slope)); }
+    return sum + synthetic_times(steps, synthetic_modular(slope));
+#endif
+}
+
 /*
  * The same curves unrolled. Each function adds its input's rise and returns 1, or returns 0 for a flagged value.
  * Within a segment, the rise is the slope times the position, plus a constant.
@@ -439,7 +505,7 @@ SYNTHETIC_INLINE int synthetic_add_creatinine_x100(const synthetic_input_t *in, 
     if (at <= 94u) { return 1; } /* creatinine 0.01 to 0.95: -1.84 points */
     if (at <= 184u) {
         /* creatinine 0.95 to 1.85: -1.84 to -0.000732 points */
-        *sum = *sum + synthetic_times(at, 335u) - 31490u;
+        *sum = synthetic_climb(*sum, at, 335) - 31490u;
         return 1;
     }
     if (at > SYNTHETIC_STEPS_16(SYNTHETIC_CREATININE_X100_MIN, SYNTHETIC_CREATININE_X100_MAX)) { return 0; } /* flagged */
@@ -466,13 +532,14 @@ SYNTHETIC_INLINE int synthetic_add_smoker(const synthetic_input_t *in, uint32_t 
     const unsigned at = SYNTHETIC_STEPS_16(SYNTHETIC_SMOKER_MIN, (uint16_t)in->smoker);
     if (at > SYNTHETIC_STEPS_16(SYNTHETIC_SMOKER_MIN, SYNTHETIC_SMOKER_MAX)) { return 0; } /* flagged */
     /* smoker "No": -0.151 points; smoker "Yes": +0.157 points */
-    *sum = *sum + synthetic_times(at, 5051u);
+    *sum = synthetic_climb(*sum, at, 5051);
     return 1;
 }
 
 /* Add the rises of the flagged inputs, and return their tally. Below its range, an input has no rise. */
-SYNTHETIC_INLINE unsigned synthetic_finish(const synthetic_input_t *in, uint32_t *sum)
+SYNTHETIC_ASIDE unsigned synthetic_finish(const synthetic_input_t *in, uint32_t *sum)
 {
+    uint32_t total = *sum;
     unsigned tally = 0u;
     const struct synthetic_inputs_row *row;
     const uint8_t *bytes = (const uint8_t *)in;
@@ -482,8 +549,8 @@ SYNTHETIC_INLINE unsigned synthetic_finish(const synthetic_input_t *in, uint32_t
         synthetic_at_t at = 0u;
         const unsigned status = synthetic_check(row, bytes, &at);
 
-        if ((status & SYNTHETIC_ABSENT) != 0u) { *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, row->missing)); }
-        if ((status & SYNTHETIC_BEYOND) != 0u) { *sum += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, row->beyond)); }
+        if ((status & SYNTHETIC_ABSENT) != 0u) { total += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, row->missing)); }
+        if ((status & SYNTHETIC_BEYOND) != 0u) { total += synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, row->beyond)); }
         if (status != 0u) {
             /* A required input uses up all the tolerance. */
             if (SYNTHETIC_READ_U8(synthetic_inputs, row->required) != 0u) { tally = (tally % SYNTHETIC_ONE_FLAGGED) + SYNTHETIC_TOLERATED; }
@@ -491,25 +558,46 @@ SYNTHETIC_INLINE unsigned synthetic_finish(const synthetic_input_t *in, uint32_t
         }
         bytes = &bytes[sizeof(in->age)];
     }
+    *sum = total;
     return tally;
 }
 
 SYNTHETIC_SUMS unsigned synthetic_sums(const synthetic_input_t *in, uint32_t *sums)
 {
     uint32_t sum = SYNTHETIC_START;
-    unsigned tally = 0u; /* at first, only whether any input is flagged */
+    uint_fast8_t is_flagged = 0u;
+    unsigned tally = 0u;
 
-    if (synthetic_add_age(in, &sum) == 0) { tally = 1u; }
-    if (synthetic_add_sodium(in, &sum) == 0) { tally = 1u; }
-    if (synthetic_add_creatinine_x100(in, &sum) == 0) { tally = 1u; }
-    if (synthetic_add_ward(in, &sum) == 0) { tally = 1u; }
-    if (synthetic_add_smoker(in, &sum) == 0) { tally = 1u; }
-    if (tally != 0u) { tally = synthetic_finish(in, &sum); }
+    if (synthetic_add_age(in, &sum) == 0) { is_flagged = 1u; }
+    if (synthetic_add_sodium(in, &sum) == 0) { is_flagged = 1u; }
+    if (synthetic_add_creatinine_x100(in, &sum) == 0) { is_flagged = 1u; }
+    if (synthetic_add_ward(in, &sum) == 0) { is_flagged = 1u; }
+    if (synthetic_add_smoker(in, &sum) == 0) { is_flagged = 1u; }
+    if (is_flagged != 0u) {
+        uint32_t copy = sum; /* so that the sum itself can stay in registers */
+
+        tally = synthetic_finish(in, &copy);
+        sum = copy;
+    }
     sums[0] = sum;
     return tally;
 }
 
 /* ---- The head: from scores to a result ---- */
+
+/* Changes no member. It keeps GCC for RISC-V from putting the two small ones together on the stack. */
+SYNTHETIC_INLINE void synthetic_seal(synthetic_result_t *result)
+{
+#if defined(SYNTHETIC_GNU) && defined(__riscv) && (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+    uint32_t words[2];
+
+    words[0] = synthetic_modular(result->score);
+    words[1] = (uint32_t)result->label | ((uint32_t)result->flags << 8);
+    (void)__builtin_memcpy(result, words, sizeof(*result));
+#else
+    (void)result;
+#endif
+}
 
 SYNTHETIC_FUNCTION synthetic_result_t synthetic_predict(const synthetic_input_t *in)
 {
@@ -522,11 +610,16 @@ SYNTHETIC_FUNCTION synthetic_result_t synthetic_predict(const synthetic_input_t 
     if (tally >= SYNTHETIC_REFUSED) {
         result.label = (uint8_t)SYNTHETIC_NO_RESULT;
     } else {
+#ifdef __arm__
         /* The threshold less any score fits 32 bits, so its sign bit says whether the score is higher. */
         const uint32_t is_higher = (synthetic_modular(SYNTHETIC_THRESHOLD) - sum) >> 31;
 
         result.label = (uint8_t)((uint32_t)SYNTHETIC_NEGATIVE + is_higher);
+#else
+        result.label = (result.score > SYNTHETIC_THRESHOLD) ? (uint8_t)SYNTHETIC_POSITIVE : (uint8_t)SYNTHETIC_NEGATIVE;
+#endif
     }
+    synthetic_seal(&result);
     return result;
 }
 
