@@ -83,6 +83,8 @@ def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
     of_inputs = {column: rules for column, rules in schema.columns.items() if rules is not target_rules}
     rules = schema.model_copy(update={"columns": of_inputs}).rules_for(table)
     prober = make_prober(source, X, taken, lineage, found, rules)
+    if isinstance(structure, Trees):
+        prober = prober.for_trees()
 
     answers = answers_of(source, X if taken is X else prober.given_rows)
     head = head_of(source, answers.scores, y, target_rules)

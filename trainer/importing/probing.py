@@ -37,6 +37,8 @@ class RawColumn:
     cells: list[Any]  # per category; then for an unknown one, if it is categorical; and last for a gap
     # Of a curved number whose rows have more digits than its field: their values, by the field's.
     stand_ins: pd.Series | None = None
+    # Whether one stands in only for the values between it and its step, and not for all that round to that step.
+    is_narrow: bool = False
 
     @property
     def off_grid(self) -> Floats:
@@ -50,7 +52,11 @@ class RawColumn:
 
     def spell(self, values: Floats, dtype: Any) -> Any:
         if self.stand_ins is not None:
-            own = self.stand_ins.reindex(self.input.encode(values)).to_numpy()
+            steps = self.input.encode(values)
+            own = self.stand_ins.reindex(steps).to_numpy()
+            if self.is_narrow:
+                on_grid = self.input.value_at(steps - self.input.low)
+                own = np.where(np.sign(values - on_grid) * np.sign(values - own) <= 0, own, np.nan)
             values = np.where(np.isnan(own), values, own)
         gaps = np.isnan(values)
         if self.input.categories:
@@ -140,6 +146,18 @@ class Prober:
                 own.append(features[:, self.features_of(index)])
         return {index: np.concatenate(own)[: len(values[index])] for index, own in blocks.items()}
 
+    def for_trees(self) -> Self:
+        """XGBoost's thresholds are rows' own values, which must keep their side when they are rounded to a step.
+
+        So a step stands for the nearest row that is rounded to it. That moves a threshold past no row.
+        """
+        changed = {
+            index: replace(column, stand_ins=_nearest_rows(column), is_narrow=True)
+            for index, column in self.columns.items()
+            if not column.fixed_grid and len(column.off_grid)
+        }
+        return replace(self, columns=self.columns | changed)
+
     def with_inputs(self, inputs: Mapping[int, Input]) -> Self:
         changed = {index: self.columns[index].on_grid_of(input) for index, input in inputs.items()}
         return replace(self, columns=self.columns | changed)
@@ -198,6 +216,16 @@ def _stand_ins(column: RawColumn) -> pd.Series | None:
     values = column.off_grid
     steps, first = np.unique(column.input.encode(values), return_index=True)
     return pd.Series(values[first], steps) if len(values) else None
+
+
+def _nearest_rows(column: RawColumn) -> pd.Series:
+    """By step, the nearest of the values that are rounded to it."""
+    input = column.input
+    positions, flags = input.locate(input.encode(column.values))
+    values, positions = column.values[flags == 0], positions[flags == 0]
+    order = np.argsort(np.abs(values - input.value_at(positions)))
+    kept, first = np.unique(positions[order], return_index=True)
+    return pd.Series(values[order[first]], kept + input.low)
 
 
 def _within_domain(prober: Prober, index: int) -> Input:

@@ -106,9 +106,10 @@ def test_an_object_and_its_file_answer_as_the_library(name, tmp_path):
     [
         (XGBClassifier(**XGB, multi_strategy="multi_output_tree"), LEVEL),
         (XGBRegressor(n_estimators=8, n_jobs=1, tree_method="exact", gamma=200), SYSTOLIC),
+        (XGBClassifier(**XGB, objective="reg:logistic"), DIED),
         (LGBMClassifier(**LGB), DIED.map({0: "well", 1: "died"})),
     ],
-    ids=["a value per class in each leaf", "pruned", "text labels"],
+    ids=["a value per class in each leaf", "pruned", "reg:logistic", "text labels"],
 )
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 def test_arrays(source, y):
@@ -130,6 +131,17 @@ def test_pipelines(last, sparse_threshold):
     )
     pipeline = make_pipeline(steps, last).fit(X, DIED)
     assert_same_answers(Model.from_estimator(pipeline, X), pipeline)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "steps"), [(np.float64, []), (np.float32, []), (np.float64, [StandardScaler()])]
+)
+def test_a_row_that_is_one_of_xgboosts_thresholds_keeps_its_side(dtype, steps):
+    """These have more digits than a field holds, so half of them are rounded to below their threshold."""
+    rows = np.random.default_rng(0).lognormal(size=(2200, 4)).astype(dtype)
+    source = make_pipeline(*steps, XGBClassifier(**XGB)).fit(rows[:200], DIED[:200])
+    rows = rows.clip(rows[:200].min(axis=0), rows[:200].max(axis=0))
+    assert_same_answers(Model.from_estimator(source, rows[:200]), source, rows)
 
 
 def test_a_sparse_matrix_keeps_its_gaps():

@@ -64,6 +64,6 @@ def _as_difference(nodes: Nodes) -> Nodes:
 
 def objective_refusal(library: str, objective: str, classifiers: str, regressors: str) -> InputError:
     return InputError(
-        f"The {library} objective {objective} is not supported, as its answer is not the sum of its trees, nor a "
-        f"sigmoid or softmax of that. Fit classes with {classifiers}, or a value with {regressors}."
+        f"The {library} objective {objective} is not supported. "
+        f"Fit classes with {classifiers}, or a value with {regressors}."
     )

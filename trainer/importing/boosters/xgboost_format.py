@@ -1,6 +1,6 @@
 """The content of XGBoost's JSON and UBJSON files. Damage raises one of Python's own errors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -14,7 +14,7 @@ from .ensemble import Ensemble, objective_refusal
 
 Content = dict[str, Any]
 
-_CLASSIFIERS = ("binary:logistic", "multi:softprob", "multi:softmax")
+_CLASSIFIERS = ("binary:logistic", "reg:logistic", "multi:softprob", "multi:softmax")
 _REGRESSORS = (
     "reg:squarederror",
     "reg:absoluteerror",
@@ -72,14 +72,14 @@ def read_model(content: Content, stops_at_best: bool) -> XgboostModel:
     weights = booster.get("weight_drop", model.get("weight_drop", [1.0] * count))
     trees = [_nodes(*each) for each in zip(model["trees"], model["tree_info"], weights, strict=True)]
     width, names = int(sizes["num_feature"]), learner.get("feature_names") or None
-    whole = Ensemble(trees, width, names, outputs, objective in _CLASSIFIERS)
+    ensemble = Ensemble(trees, width, names, outputs, objective in _CLASSIFIERS)
 
     starts = _round_starts(model, outputs)
     rounds = all_rounds = len(starts) - 1
     if stops_at_best and "best_iteration" in learner["attributes"]:
         rounds = int(learner["attributes"]["best_iteration"]) + 1
         require(0 < rounds <= all_rounds, "no such round")
-    ensemble = Ensemble(trees[: starts[rounds]], width, names, outputs, whole.is_classifier)
+        ensemble = replace(ensemble, trees=trees[: starts[rounds]])
     categorical = [feature for feature, kind in enumerate(learner.get("feature_types", [])) if kind == "c"]
     categories = _categories(model.get("cats", {}).get("enc", []))
     require(all(feature < width for feature in [*categorical, *categories]), "no such feature")
