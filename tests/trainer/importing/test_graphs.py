@@ -10,7 +10,9 @@ from firmfit.host_tools import verify
 from firmfit.trainer import import_model
 from firmfit.trainer.errors import InputError
 from onnx_graphs import Builder, keras, pytorch, run, save, skl2onnx
-from support import clinic
+from support import ROOT, clinic
+
+EXPORTED = ROOT / "tests" / "exported"
 
 
 def measurements(rows, seed):
@@ -37,19 +39,35 @@ def assert_same_answers(model, probabilities, labels=None):
 
 
 @pytest.mark.parametrize(
+    ("name", "task", "link"),
+    [
+        ("torch_sigmoid", None, np.asarray),
+        ("torch_logit", "binary", expit),
+        ("torch_second_class", None, np.asarray),
+        ("torch_log_softmax", None, np.exp),
+        ("keras_sigmoid", None, np.asarray),
+        ("keras_softmax", None, np.asarray),
+    ],
+)
+def test_a_real_export_answers_as_onnxruntime(name, task, link):
+    model = import_model(EXPORTED / f"{name}.onnx", X, task=task).model
+    assert_same_answers(model, link(run(onnx.load(EXPORTED / f"{name}.onnx"), UNSEEN)[0]))
+
+
+def test_the_constants_that_keras_leaves_out_are_named():
+    with pytest.raises(InputError, match=r"not in the file.*Normalization.*Rescaling"):
+        import_model(EXPORTED / "keras_normalization.onnx", X)
+
+
+@pytest.mark.parametrize(
     ("graph", "task", "link"),
     [
-        (pytorch(X, 1, "Sigmoid"), None, np.asarray),
-        (pytorch(X, 3, "Softmax", batch=None), None, np.asarray),
         (pytorch(X, 2, "LogSoftmax", batch=16), None, np.exp),
-        (pytorch(X, 1), "binary", expit),
-        (keras(X, 1, "Sigmoid"), None, np.asarray),
-        (keras(X, 2, "Softmax"), None, np.asarray),
         (keras(X, 4), "multiclass", lambda logits: softmax(logits, axis=1)),
     ],
-    ids=["torch", "torch any batch", "torch log", "torch logit", "keras", "keras two units", "keras logits"],
+    ids=["torch", "keras"],
 )
-def test_a_classifier_answers_as_onnxruntime(graph, task, link, path):
+def test_rarer_forms_of_the_operators(graph, task, link, path):
     assert_same_answers(import_model(save(graph, path), X, task=task).model, link(run(graph, UNSEEN)[0]))
 
 
@@ -118,6 +136,8 @@ def test_an_output_that_was_fitted_to_0_and_1_is_not_taken_for_a_logit(path):
             lambda g, x: g.add("Mul", g.add("Softmax", x), g.constant(2)),
             "Mul .* follows a Sigmoid or a Softmax",
         ),
+        (lambda g, x: g.add("Gather", g.add("Softmax", x), g.inline(3), axis=1), "Gather .* leaves out"),
+        (lambda g, x: g.add("Gather", x, g.inline(0)), "Gather .* does not act on all the units of one row"),
         (lambda g, x: g.add("Softmax", x, axis=0), "Softmax .* does not act on all the units of one row"),
         (lambda g, x: g.add("Cast", x, to=onnx.TensorProto.INT32), "Cast .* rounds"),
         (

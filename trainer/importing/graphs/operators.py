@@ -222,7 +222,29 @@ def _extract(call: Call) -> Tensor:
     if isinstance(indices, Answer) and indices.kind == "index" and isinstance(array, np.ndarray):
         require(array.shape == (max(2, indices.logits.count),), "a label for each class")
         return replace(indices, kind="label", labels=array.tolist())
-    units = call.flat_units()
+    return _chosen(call.flat_units(), indices)
+
+
+def _gather(call: Call) -> Tensor:
+    """x[:, 0] in PyTorch: some of the units, or the probability of the second of two classes."""
+    (tensor, indices), axis = call.given, call.setting("axis", 0)
+    if isinstance(tensor, Answer) and isinstance(indices, np.ndarray):
+        _check_axis(tensor.logits, axis)
+        count = tensor.logits.count
+        if (
+            tensor.kind not in ("sigmoid", "probabilities")
+            or count > 2
+            or indices.ravel().tolist() not in ([count - 1], [-1])
+        ):
+            raise UnsupportedUseError(
+                "leaves out probabilities, and only that of the second of two may stand alone"
+            )
+        return tensor
+    units = call.flat_units(axis)
+    return replace(_chosen(units, indices), shape=(*units.shape[:-1], *indices.shape))
+
+
+def _chosen(units: Units, indices: Any) -> Units:
     check_units(indices.size)
     return units.times(np.eye(units.count)[:, indices.ravel()])
 
@@ -271,9 +293,10 @@ OPERATORS: dict[str, Callable[[Call], Tensor]] = {
     "Shape": _shape,
     "Concat": _concat,
     "ai.onnx.ml.ArrayFeatureExtractor": _extract,
+    "Gather": _gather,
     "Sigmoid": _sigmoid,
     **dict.fromkeys(["Softmax", "LogSoftmax"], _softmax),
     "ArgMax": _argmax,
 }
 # What exporters leave undone of their arithmetic on weights and shapes.
-FOR_CONSTANTS = {"Constant", "Transpose", "Sqrt", "Reciprocal", "Neg", "Max", "Gather", "Slice"}
+FOR_CONSTANTS = {"Constant", "Transpose", "Sqrt", "Reciprocal", "Neg", "Max", "Slice"}

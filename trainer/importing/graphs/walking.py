@@ -149,7 +149,8 @@ def _inputs(source: str, declared: list[onnx.ValueInfoProto]) -> tuple[int | Non
     if len(batches) > 1:
         raise InputError(
             f"{source} has inputs that are no rows, such as {quoted(declared[-1].name)}, and their values are not in "
-            "the file. tf2onnx does that with Keras's Normalization. Use Rescaling(scale, offset) in its place."
+            "the file. Keras does that with Normalization on TensorFlow. Use Rescaling(scale, offset) in its place, "
+            "or export it with KERAS_BACKEND=torch."
         )
     (batch,) = batches
     return batch or None, inputs
