@@ -59,7 +59,9 @@ class Choice:
             return f"all {self.windows:,} windows of {_recordings(self.recordings)}"
         sent = f"{self.chosen_windows:,} of {self.windows:,} windows"
         if len(self.parts) < self.recordings:
-            sent += f", from {len(self.parts):,} of {_recordings(self.recordings)} that --seed {self.seed} chose"
+            sent += (
+                f", from {len(self.parts):,} of {_recordings(self.recordings)} that --seed {self.seed} chose"
+            )
         return f"{sent} (--exhaustive sends all)"
 
 

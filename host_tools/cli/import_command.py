@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ...trainer.support.files import check_outputs
+from ...trainer.support.files import check_outputs, write_file
 from .option_groups import TableGroup
-from .options import DataFile, Json
+from .options import Json, Report
 from .printing import print_report
 
 
@@ -15,7 +15,9 @@ def import_(
     file: Annotated[
         Path, Argument(metavar="FILE", help="XGBoost's .json or .ubj, LightGBM's text file, or ONNX.")
     ],
-    data: DataFile,
+    data: Annotated[
+        Path, Argument(metavar="DATA", help="A table of rows like those that it was trained on.")
+    ],
     table_options: TableGroup,
     output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
     target: Annotated[
@@ -40,18 +42,19 @@ def import_(
         Path | None, Option(metavar="FILE", help="Units, ranges and missing codes: see firmfit schema.")
     ] = None,
     name: Annotated[str | None, Option(help="Prefixes the C. Default: the stem of the model file.")] = None,
+    report: Report = None,
     as_json: Json = False,
 ) -> None:
     """Convert an XGBoost, LightGBM or ONNX file.
 
-    DATA holds rows like those that it was trained on. The result is checked against the library itself.
+    The result is checked against the library itself, on the rows of DATA and on both sides of each threshold.
 
     Example: firmfit import booster.txt patients.csv --target died -o heart.json
     """
     from ... import trainer
-    from ..reports.import_report import import_blocks, import_object
+    from ..reports.import_report import import_blocks, import_object, import_page
 
-    check_outputs([output], [file, data, schema])
+    check_outputs([output, report], [file, data, schema])
     imported = trainer.import_model(
         file,
         data if table_options == TableGroup() else table_options.read(data),
@@ -64,4 +67,6 @@ def import_(
         schema=schema,
     )
     imported.model.save(output)
+    if report:
+        write_file(report, import_page(imported, file, data))
     print_report(as_json, import_object(imported, output), import_blocks(imported, file, data, output))

@@ -11,6 +11,7 @@ from ...trainer.model.model import Model
 from ...trainer.tasks.registry import task_of_head
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, warnings
+from .html_page import html_page
 from .train_report import bound_block
 
 
@@ -63,14 +64,33 @@ def _next_commands(imported: Imported, data: Path, output: Path) -> str:
     target = "" if imported.target else " --target COL"
     return "\n".join(
         [
-            f"firmfit verify {model} {rows}",
-            f"firmfit evaluate {model} {rows}{target} --report review.html",
             f"firmfit generate {model} -o include",
+            f"firmfit verify {model} {rows}",
+            f"firmfit profile {model}",
+            f"firmfit evaluate {model} NEW_ROWS{target} --report review.html",
         ]
     )
 
 
 def import_blocks(imported: Imported, file: Path, data: Path, output: Path) -> list[Block]:
+    return [
+        *_findings(imported, file),
+        Paragraph(f"\nWrote {output}. Next:", "good"),
+        Paragraph(_next_commands(imported, data, output), "code"),
+    ]
+
+
+def import_page(imported: Imported, file: Path, data: Path) -> str:
+    model = imported.model
+    facts = {
+        "model": f"{model.name}, fingerprint {model.fingerprint:08X}",
+        "imported from": f"{file.name}, SHA-256 {imported.file_sha256}",
+        "data": f"{data.name}, SHA-256 {imported.data_sha256}",
+    }
+    return html_page(f"{model.name} imported from {file.name}", _findings(imported, file), facts)
+
+
+def _findings(imported: Imported, file: Path) -> list[Block]:
     model = imported.model
     summary = model.scorer.describe(model.inputs, model.head.score_names).summary
     inputs = [list(row.values()) for row in _input_rows(model)]
@@ -89,8 +109,6 @@ def import_blocks(imported: Imported, file: Path, data: Path, output: Path) -> l
         Heading(f"Checked against {model.origin.method}, on the rows given and at the edges of its inputs"),
         Paragraph(_agreement_text(imported)),
         *warnings(imported.warnings),
-        Paragraph(f"\nWrote {output}. Next:", "good"),
-        Paragraph(_next_commands(imported, data, output), "code"),
     ]
 
 
@@ -101,6 +119,8 @@ def import_object(imported: Imported, output: Path) -> dict[str, object]:
         "task": task_of_head(model.head).name,
         "method": model.origin.method,
         "fingerprint": f"{model.fingerprint:08X}",
+        "file_sha256": imported.file_sha256,
+        "data_sha256": imported.data_sha256,
         "inputs": _input_rows(model),
         **host_head(model).parameters(),
         "bound": model.certificate.error,

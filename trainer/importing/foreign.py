@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, ToolError
 from ..heads.calibration import Calibration
 from ..heads.softmax import Softmax
 from ..support.arrays import Floats
@@ -30,12 +30,14 @@ class Foreign(Member):
     takes_gaps: bool = True
     # What its user should know of how it was read.
     notes: Sequence[str] = ()
+    file_sha256: str = ""  # if it was read from one
 
     def predict(self, transformed: Any) -> NDArray[Any]:
-        probabilities = self.probabilities(transformed)
-        if self.classes is None or probabilities is None:
-            return self.scores(transformed)
-        labels: NDArray[Any] = np.array(self.classes, dtype=object)[probabilities.argmax(axis=1)]
+        scores = self.scores(transformed)
+        if self.classes is None:
+            return scores
+        winners = scores.argmax(axis=1) if scores.ndim > 1 else (scores > 0).astype(np.int64)
+        labels: NDArray[Any] = np.array(self.classes, dtype=object)[winners]
         return labels
 
     def link(self) -> Link | None:
@@ -85,6 +87,11 @@ def library(module: str, extra: str) -> ModuleType:
         raise InputError(
             f'Reading this file needs {module}, which is not installed. Run: pip install "firmfit[{extra}]"'
         ) from error
+    except (OSError, ValueError) as error:  # LightGBM's and XGBoost's, when they cannot load their own code
+        raise ToolError(
+            f"{module} is installed, but does not load. It needs OpenMP, which is libgomp1 in apt and libomp in "
+            f"Homebrew. It says: {str(error).strip().splitlines()[0]}"
+        ) from error
 
 
 @contextmanager
@@ -95,10 +102,6 @@ def refusing_damage(source: str, kind: str) -> Iterator[None]:
     except InputError:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError) as error:
-        raise damage_refusal(source, kind) from error
-
-
-def damage_refusal(source: str, kind: str) -> InputError:
-    return InputError(
-        f"{source} begins like a model of {kind}, but it is cut short or damaged. Copy it or save it again."
-    )
+        raise InputError(
+            f"{source} begins like a model of {kind}, but it is cut short or damaged. Copy it or save it again."
+        ) from error

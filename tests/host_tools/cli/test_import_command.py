@@ -1,5 +1,6 @@
 """firmfit import."""
 
+import hashlib
 import shlex
 from pathlib import Path
 
@@ -25,15 +26,27 @@ def source(tmp_path, monkeypatch):
 
 def test_the_commands_that_it_suggests_lead_to_a_header_and_a_report(source):
     fitted, X = source
-    output = firmfit("import booster.txt rows.csv --target level -o triage.json").stdout
+    output = firmfit("import booster.txt rows.csv --target level -o triage.json --report import.html").stdout
     assert "LightGBM's label on 300 of 300 rows" in output
     assert '0 is "home", 1 is "observe", 2 is "urgent"' in " ".join(output.split())
     assert "E = " in output
     assert list(firmfit("predict triage.json rows.csv").csv.label) == list(fitted.predict(X))
-    for line in output.partition("Next:")[2].strip().splitlines():
-        firmfit(*shlex.split(line)[1:], "--board native" if "verify" in line else "")
-    assert "TRIAGE_CLASS_URGENT" in Path("include/triage.h").read_text()
+    for line in output.partition("Next:")[2].replace("NEW_ROWS", "rows.csv").strip().splitlines():
+        firmfit(*shlex.split(line)[1:])
+    header, page = Path("include/triage.h").read_text(), Path("import.html").read_text()
+    digest = hashlib.sha256(Path("booster.txt").read_bytes()).hexdigest()
+    assert all(text in header for text in (digest, "TRIAGE_CLASS_URGENT"))
+    assert all(text in page for text in (digest, "300 of 300 rows", "E = ", "creatinine_x100"))
     assert Path("review.html").exists()
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_a_warning_is_given_once(source):
+    table = triage()
+    table.loc[0, "sodium"] = 13_700
+    table.to_csv("rows.csv", index=False)
+    run = firmfit("import booster.txt rows.csv -o m.json")
+    assert (run.stdout + run.stderr).count("look impossible") == 1
 
 
 def test_json_with_a_schema_and_table_options(source):
@@ -64,6 +77,7 @@ def test_json_with_a_schema_and_table_options(source):
     [
         ("booster.txt rows.csv -o booster.txt", "also an input"),
         ("booster.txt rows.csv -o rows.csv", "also an input"),
+        ("booster.txt rows.csv -o m.json --report booster.txt", "also an input"),
         ("rows.csv booster.txt -o m.json", "The model comes first"),
         ("absent.txt rows.csv -o m.json", "Cannot read absent.txt"),
     ],

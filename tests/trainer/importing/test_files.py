@@ -15,7 +15,7 @@ from lightgbm import LGBMClassifier
 from xgboost import XGBClassifier
 
 from firmfit.trainer import evaluate, import_model
-from firmfit.trainer.errors import InputError
+from firmfit.trainer.errors import InputError, ToolError
 from firmfit.trainer.importing.files.recognising import MAX_FILE_BYTES, read_member
 from onnx_graphs import pytorch, skl2onnx
 from support import clinic, triage
@@ -193,6 +193,15 @@ def test_a_missing_library_is_named_with_its_pip_command(
     monkeypatch.setitem(sys.modules, module, None)
     (tmp_path / "model").write_bytes(contents[kind])
     with pytest.raises(InputError, match=rf'needs {module}.*pip install "firmfit\[{extra}\]"'):
+        import_model(tmp_path / "model", X)
+
+
+def test_a_library_that_lacks_openmp_is_no_traceback(contents, tmp_path, monkeypatch):
+    (tmp_path / "lightgbm.py").write_text('import ctypes; ctypes.CDLL("./absent/libgomp.so.1")')
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm")
+    (tmp_path / "model").write_bytes(contents["text"])
+    with pytest.raises(ToolError, match=r"does not load.*libgomp1"):
         import_model(tmp_path / "model", X)
 
 

@@ -1,13 +1,13 @@
 """LightGBM: a scikit-learn wrapper, a Booster, or a saved file."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from ...errors import InputError
 from ...support.arrays import Floats
-from ..foreign import as_probabilities, as_scores, library, refusing_damage
+from ..foreign import library, refusing_damage
 from .lightgbm_format import LightgbmModel, read_model
 from .member import Boosted, mostly_holds
 
@@ -15,16 +15,14 @@ from .member import Boosted, mostly_holds
 class Lightgbm(Boosted):
     is_absent_a_gap = False
 
-    def __init__(self, model: LightgbmModel, run: Callable[..., Any]) -> None:
-        """`run` is the library's own function that gives probabilities or values."""
+    def __init__(self, model: LightgbmModel, booster: Any) -> None:
         super().__init__("LightGBM", model.ensemble, dict.fromkeys(model.zero_gaps, 0.0))
-        self._model, self._run = model, run
+        self._model, self._booster = model, booster
 
-    def scores(self, transformed: Any) -> Floats:
-        return self._model.scale * as_scores(self._run(self.matrix(transformed), raw_score=True))
-
-    def probabilities(self, transformed: Any) -> Floats | None:
-        return None if self.classes is None else as_probabilities(self._run(self.matrix(transformed)))
+    def _run(self, matrix: Floats, gives_scores: bool) -> Any:
+        if gives_scores:
+            return self._model.scale * self._booster.predict(matrix, raw_score=True)
+        return self._booster.predict(matrix)
 
     def _find_categories(self, frame: pd.DataFrame) -> dict[int, list[Any]]:
         """The model lists the categories of some columns in order, but does not say of which."""
@@ -72,11 +70,11 @@ def member_of(fitted: Any, name: str) -> Lightgbm:
 
     # Both model_to_string and predict stop at the best round.
     if isinstance(fitted, lightgbm.Booster):
-        return Lightgbm(read_model(fitted.model_to_string()), fitted.predict)
+        return Lightgbm(read_model(fitted.model_to_string()), fitted)
     step = f'The step "{name}" ({type(fitted).__name__})'
     if not isinstance(fitted, lightgbm.LGBMModel) or not fitted.__sklearn_is_fitted__():
         raise InputError(f"{step} is not a fitted LightGBM model.")
-    member = Lightgbm(read_model(fitted.booster_.model_to_string()), fitted.booster_.predict)
+    member = Lightgbm(read_model(fitted.booster_.model_to_string()), fitted.booster_)
     member.check_role(step, isinstance(fitted, lightgbm.LGBMClassifier))
     if isinstance(fitted, lightgbm.LGBMClassifier):
         member.classes = list(fitted.classes_)
@@ -87,4 +85,4 @@ def read_file(source: str, data: bytes) -> Lightgbm:
     lightgbm = library("lightgbm", "lightgbm")
     with refusing_damage(source, "LightGBM"):
         model = read_model(data.decode())
-    return Lightgbm(model, lightgbm.Booster(model_str=model.checked_text).predict)
+    return Lightgbm(model, lightgbm.Booster(model_str=model.checked_text))

@@ -1,5 +1,6 @@
 """Boosted trees as a source's last step: how the columns that they are given become their features."""
 
+import hashlib
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self
@@ -12,7 +13,7 @@ from sklearn.utils import _safe_indexing
 from ...errors import InputError
 from ...support.arrays import Floats
 from ...tables import as_table, match_categories
-from ..foreign import Foreign, find_column
+from ..foreign import Foreign, as_probabilities, as_scores, find_column
 from ..lineage import Findings, Lineage
 from ..protocol import as_matrix
 from ..structures import Trees
@@ -23,6 +24,10 @@ _TINY = 1e-30  # LightGBM takes anything within 1e-35 of zero for zero
 
 
 class Boosted(Foreign):
+    advice = (
+        "A field holds nine digits, which may be too few for some column. Correct any impossible value, subtract "
+        "a large offset, or round the columns and fit again."
+    )
     # Whether the entries that a sparse matrix leaves out are gaps, and not zeros.
     is_absent_a_gap: bool
 
@@ -34,6 +39,11 @@ class Boosted(Foreign):
         self._split_codes = ensemble.split_codes()
         self._named: dict[int, list[Any]] = {}
         self._rows: Any = None
+        self._answers: dict[tuple[bytes, bool], Any] = {}
+
+    @abstractmethod
+    def _run(self, matrix: Floats, gives_scores: bool) -> Any:
+        """The library's own scores, or else its probabilities."""
 
     @abstractmethod
     def _find_categories(self, frame: pd.DataFrame) -> dict[int, list[Any]]:
@@ -66,6 +76,22 @@ class Boosted(Foreign):
 
     def category_names(self, feature: int) -> Sequence[Any]:
         return self._named.get(feature, [])
+
+    def scores(self, transformed: Any) -> Floats:
+        return as_scores(self._answer(transformed, gives_scores=True))
+
+    def probabilities(self, transformed: Any) -> Floats | None:
+        if self.classes is None:
+            return None
+        return as_probabilities(self._answer(transformed, gives_scores=False))
+
+    def _answer(self, transformed: Any, gives_scores: bool) -> Any:
+        """Several checks ask about the rows given, and the library is slow on many of those."""
+        matrix = np.ascontiguousarray(self.matrix(transformed))
+        key = hashlib.sha256(matrix.data).digest(), gives_scores
+        if key not in self._answers:
+            self._answers[key] = self._run(matrix, gives_scores)
+        return self._answers[key].copy()
 
     def structure(self) -> Trees:
         return Trees(self.ensemble.scored_trees)

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from ...errors import InputError
 from ...support.arrays import Floats
-from ..foreign import as_probabilities, as_scores, library, refusing_damage
+from ..foreign import library, refusing_damage
 from . import ubjson
 from .member import Boosted, mostly_holds
 from .xgboost_format import PackedTexts, XgboostModel, read_model
@@ -30,22 +30,14 @@ class Xgboost(Boosted):
                 f"{model.all_rounds:,} rounds count."
             ]
 
-    def scores(self, transformed: Any) -> Floats:
-        return as_scores(self._run(transformed, "margin"))
-
-    def probabilities(self, transformed: Any) -> Floats | None:
-        if self.classes is None:
-            return None
+    def _run(self, matrix: Floats, gives_scores: bool) -> Any:
         # multi:softmax answers with a class alone, and XGBClassifier then does this too.
-        if self.raw_outputs > 1:
-            return as_probabilities(softmax(self._run(transformed, "margin"), axis=1))
-        return as_probabilities(self._run(transformed, "value"))
-
-    def _run(self, transformed: Any, kind: str) -> Any:
+        if not gives_scores and self.raw_outputs > 1:
+            return softmax(self._run(matrix, gives_scores=True), axis=1)
         return self._booster.inplace_predict(
-            self.matrix(transformed),
+            matrix,
             iteration_range=(0, self._model.rounds),
-            predict_type=kind,
+            predict_type="margin" if gives_scores else "value",
             missing=self._missing,
             validate_features=False,
         )

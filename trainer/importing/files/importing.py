@@ -1,5 +1,6 @@
 """Importing a model that XGBoost or LightGBM has saved, or an ONNX network."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,8 @@ _LEAST_LEAD = 0.05  # of a working model's AUC, balanced accuracy or R², over a
 class Imported:
     model: Model
     target: str | None
+    file_sha256: str
+    data_sha256: str
     agreement: Agreement
     merit: Merit | None  # None without a target
     # What was inferred, for the user to confirm.
@@ -81,12 +84,23 @@ def import_model(
     notes += settle_task(member, task, truth, bool(labels))
     notes += name_classes(member, labels, truth)
 
-    # Of the target, the export needs only the name.
-    model = from_estimator(member, rows, pd.Series(name=target), name, Schema(columns=used_rules))
+    # Of the target, the export needs only the name. Its warnings are in the model's origin too.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        model = from_estimator(member, rows, pd.Series(name=target), name, Schema(columns=used_rules))
+    origin = model.origin.model_copy(update={"settings": {"file_sha256": member.file_sha256}})
+    model = model.model_copy(update={"origin": origin})
     results = model.results(table if table.named else rows, integer=True)
     merit = None if target is None else merit_of(model, results, table, target)
-    warnings = [*model.origin.warnings, *_doubts(merit)]
-    return Imported(model, target, agreement_of(model, results, member, taken), merit, notes, warnings)
+    return Imported(
+        model=model,
+        target=target,
+        file_sha256=member.file_sha256,
+        data_sha256=table.digest,
+        agreement=agreement_of(model, results, member, taken),
+        merit=merit,
+        notes=notes,
+        warnings=[*origin.warnings, *_doubts(merit)],
+    )
 
 
 def _labels(classes: Sequence[Name] | None) -> list[Name]:

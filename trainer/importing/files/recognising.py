@@ -1,6 +1,7 @@
 """Which library saved a file, told by its content. The files that cannot be read each get their own way on."""
 
 import codecs
+import hashlib
 import re
 from pathlib import Path
 
@@ -52,8 +53,13 @@ _READERS = {
 
 
 def read_member(path: PathLike) -> Foreign:
-    source = Path(path).name
-    data = read_file(path, MAX_FILE_BYTES).removeprefix(codecs.BOM_UTF8)
+    data = read_file(path, MAX_FILE_BYTES)
+    member = _read(Path(path).name, data.removeprefix(codecs.BOM_UTF8))
+    member.file_sha256 = hashlib.sha256(data).hexdigest()
+    return member
+
+
+def _read(source: str, data: bytes) -> Foreign:
     start = data[:_START_BYTES]
     for pattern, what in _REFUSED.items():
         if re.match(pattern, start):
