@@ -25,6 +25,7 @@ TYPES: dict[FieldType, tuple[int, int, int]] = {
     "int32": (-(2**31), -INT32_MAX, INT32_MAX),
 }
 NO_POSITION = -1
+_SAFELY_NEAR = 0.25  # steps; a value that is so near to a step rounds to it
 
 
 class Flag(IntFlag):
@@ -145,39 +146,66 @@ class Input(Frozen):
             codes = np.array([*self.codes, self.unknown_code, marker], dtype=np.int64)
             return codes[np.where(np.isnan(values), -1, values).astype(np.int64)]
         with np.errstate(over="ignore"):
-            # The nudge settles decimal halves such as 1.005, which a double holds as slightly less.
-            steps = values * to_steps(1 + 2.0**-50, self.exponent)
+            steps = values * self._steps_per_unit
         if steps.min(initial=0) >= 0 and steps.max(initial=0) < highest:  # the usual case, with no gap
             steps += 0.5
             return steps.astype(np.int64)
         steps += np.copysign(0.5, steps)
-        gaps = np.isnan(steps) | (marker in self.missing_codes and np.trunc(steps) == marker)
+        gaps = np.isnan(steps)
+        if marker in self.missing_codes:
+            gaps |= np.trunc(steps) == marker
         steps.clip(lowest, highest, out=steps)
         steps[gaps] = marker
         return steps.astype(np.int64)
+
+    @property
+    def _steps_per_unit(self) -> float:
+        """The nudge settles decimal halves such as 1.005, which a double holds as slightly less."""
+        return to_steps(1 + 2.0**-50, self.exponent)
 
     def locate(self, raw: Ints) -> tuple[Ints, NDArray[np.uint8]]:
         """Each field value's position, and its flag."""
         status = np.zeros(len(raw), dtype=np.uint8)
         if self.categories is not None:
             position = np.searchsorted(self.codes, raw)
-            odd = np.array([*self.codes, self.low])[position] != raw
+            is_odd = np.array([*self.codes, self.low])[position] != raw
         else:
             position = raw - self.low
-            odd = position.view(np.uint64) > self.span
+            is_odd = position.view(np.uint64) > self.span  # as unsigned, what is below the range is above it
             for code in self.device_codes:
-                odd |= raw == code
-        if not odd.any():
+                is_odd |= raw == code
+        odd = np.flatnonzero(is_odd)
+        if not len(odd):
             return position, status
         if self.categories is not None:
-            position[odd], status[odd] = self.span + 1, Flag.UNKNOWN
+            position[odd], status[odd] = self.span + 1, Flag.UNKNOWN.value
         else:
             clamped = position[odd].clip(0, self.span)
             position[odd] = clamped if self.out_of_range == "clamp" else NO_POSITION
-            status[odd] = Flag.OUT_OF_RANGE
+            status[odd] = Flag.OUT_OF_RANGE.value
         for code in (self.marker, *self.missing_codes):
-            missing = raw == code
-            position[missing], status[missing] = NO_POSITION, Flag.MISSING
+            missing = odd[raw[odd] == code]
+            position[missing], status[missing] = NO_POSITION, Flag.MISSING.value
+        return position, status
+
+    def place(self, values: Floats) -> tuple[Ints, NDArray[np.uint8]]:
+        """`locate` after `encode`, by a short cut for the numbers that are in range and no missing code."""
+        if self.categories is not None:
+            return self.locate(self.encode(values))
+        with np.errstate(over="ignore", invalid="ignore"):  # only in rows that then go the long way
+            steps = values * self._steps_per_unit
+            is_plain = (steps > self.low - _SAFELY_NEAR) & (steps < self.high + _SAFELY_NEAR)
+            steps += 0.5
+            if self.low < 0 and (is_negative := steps < 0.5).any():
+                steps -= is_negative  # so that the cast rounds these away from zero too
+            position = steps.astype(np.int64)
+        for code in self.device_codes:
+            is_plain &= position != code
+        position -= self.low
+        status = np.zeros(len(values), dtype=np.uint8)
+        if not is_plain.all():
+            odd = np.flatnonzero(~is_plain)
+            position[odd], status[odd] = self.locate(self.encode(values[odd]))
         return position, status
 
     def decode(self, position: Ints) -> Floats:

@@ -226,14 +226,18 @@ class Model(Frozen):
 
     def reference(self, records: Ints) -> Results:
         """What the device must answer for these records, bit for bit."""
-        return _in_blocks(lambda block: self._integer_results(records[block].T), len(records))
+
+        def score(block: slice) -> Results:
+            return self._integer_results(map(Input.locate, self.inputs, records[block].T))
+
+        return _in_blocks(score, len(records))
 
     def results_of(self, values: Values, *, integer: bool = False) -> Results:
         def score(block: slice) -> Results:
-            columns = [np.ascontiguousarray(column[block]) for column in values]
+            columns = [column[block] for column in values]
             if integer:
-                return self._integer_results(map(Input.encode, self.inputs, columns))
-            usable, statuses = self.screen(columns)
+                return self._integer_results(map(Input.place, self.inputs, columns))
+            usable, statuses = self.screen(list(map(np.ascontiguousarray, columns)))
             return decide(self.head, self.scorer.score(usable), self.inputs, statuses)
 
         return _in_blocks(score, len(values[0]))
@@ -277,8 +281,8 @@ class Model(Frozen):
     def _head_of(self, results: Results) -> Decider:
         return self.integer.head if results.is_integer else self.head
 
-    def _integer_results(self, fields: Iterable[Ints]) -> Results:
-        positions, statuses = zip(*map(Input.locate, self.inputs, fields), strict=True)
+    def _integer_results(self, located: Iterable[tuple[Ints, NDArray[np.uint8]]]) -> Results:
+        positions, statuses = zip(*located, strict=True)
         return decide(self.integer.head, self.integer.scorer.score(positions), self.inputs, statuses)
 
 

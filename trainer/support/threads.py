@@ -8,7 +8,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LARGE = 50_000  # cells; below this, threads cost more than they save
-_BLOCK = 2**15  # rows at a time, so that temporaries stay in the CPU's cache
+_BLOCK = 2**16  # rows at a time, so that temporaries stay in the CPU's cache
 _MOST_THREADS = 4  # each holds a few copies of a column
 
 

@@ -40,6 +40,8 @@ class IntegerCurve(Frozen):
     def __call__(self, position: Ints) -> Ints:
         if len(self.segments) == 1:  # the whole range, so nothing to clip
             term = self.segments[0].rise(position)
+        elif self.knots[-1] < len(position) * len(self.segments):
+            return self._at_every_position().take(position)
         else:
             term = np.zeros(len(position), dtype=np.int64)
             for knot, segment in zip(self.knots, self.segments, strict=False):
@@ -47,6 +49,14 @@ class IntegerCurve(Frozen):
         term += self.start
         term[position == NO_POSITION] = self.missing
         return term
+
+    def _at_every_position(self) -> Ints:
+        """The last entry is that of NO_POSITION."""
+        runs = [
+            height + segment.rise(np.arange(segment.length))
+            for height, segment in zip(self.heights, self.segments, strict=False)
+        ]
+        return np.concatenate([*runs, [self.heights[-1], self.missing]])
 
     def peak(self, input: Input) -> int:
         require(self.knots[-1] == input.span, f'the curve of "{input.name}" does not cover its range')
