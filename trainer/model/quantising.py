@@ -88,7 +88,9 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
     def harmless(index: int, coarser: Input) -> bool:
         if 10 * coarser.span > scorer.most_steps:
             return True  # the finer grid could not be certified
-        position, status = coarser.locate(coarser.encode(values[index]))
+        if scorer.harm_of_step(index, coarser, seen=0) > tolerance:
+            return False  # whatever the rows would show, and a forest takes long to score them
+        position, status = coarser.place(values[index])
         after = scorer.rescore(scores, usable, index, coarser.decode(position))
         turned = int(np.count_nonzero(fitted.head.label(after) != wanted))
         moved = scorer.harm_of_step(index, coarser, float(np.abs(after - scores).max()))
@@ -98,8 +100,9 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
     for index, input in enumerate(inputs):
         if input.type == "int32" and input.name not in fitted.fixed_grids:
             inputs[index] = chosen = coarsen(input, partial(harmless, index))
-            rounded = chosen.decode(chosen.locate(chosen.encode(values[index]))[0])
-            scores = scorer.rescore(scores, usable, index, rounded)
+            rounded = chosen.decode(chosen.place(values[index])[0])
+            if not np.array_equal(rounded, usable[index], equal_nan=True):
+                scores = scorer.rescore(scores, usable, index, rounded)
             usable[index] = rounded
     return inputs
 
@@ -108,7 +111,7 @@ def _cheapest_integer_form(
     fitted: FloatModel, inputs: Sequence[Input], values: Values, tolerance: float
 ) -> IntegerModel:
     """The first within the tolerance that also labels the training rows alike, or else the one that comes closest."""
-    positions = [input.locate(input.encode(column))[0] for input, column in zip(inputs, values, strict=True)]
+    positions = [input.place(column)[0] for input, column in zip(inputs, values, strict=True)]
     on_grid = [input.decode(position) for input, position in zip(inputs, positions, strict=True)]
     wanted = fitted.head.label(fitted.scorer.score(on_grid))
     best, fewest = None, math.inf
