@@ -40,16 +40,20 @@ def measure_costs(
 
     Unless `optimize` says otherwise, a large forest is table-driven.
     """
+    # `auto` is the same as one of the methods. The largest take longest, so they start first.
+    kinds = {name: (model.fingerprint, model.name, model.optimize) for name, model in models.items()}
+    distinct = {kinds[name]: model for name, model in models.items()}
+    order = sorted(distinct, key=lambda kind: -distinct[kind].integer.scorer.branches)
     finished = count(1)
 
     def cost_of(model: Model) -> Cost | None:
         mode = optimize or _mode_to_compare_in(model)
         cost = measure_cost(model, board, cc, mode, counting=find_board(board).counts_instructions)
-        progress("Measuring", next(finished), len(models))
+        progress("Measuring", next(finished), len(distinct))
         return cost
 
-    costs = Parallel(n_jobs=-1, prefer="threads")(delayed(cost_of)(model) for model in models.values())
-    return {name: cost for name, cost in zip(models, costs, strict=True) if cost}
+    costs = Parallel(n_jobs=-1, prefer="threads")(delayed(cost_of)(distinct[kind]) for kind in order)
+    return {name: cost for name in models if (cost := costs[order.index(kinds[name])])}
 
 
 @dataclass

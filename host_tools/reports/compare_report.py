@@ -5,6 +5,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from ...trainer.data.dataset import Dataset
+from ...trainer.evaluation.baselines import MOST_SPLITS
 from ...trainer.evaluation.comparing import Comparison, Contender
 from ...trainer.recordings.study import Study
 from ..checks.cost import Cost
@@ -137,8 +138,12 @@ def _held_out_blocks(found: Comparison, things: str) -> list[Block]:
 def _cost_blocks(found: Comparison, costs: Mapping[str, Cost], board: str) -> list[Block]:
     merit = found.data.task.merit_name
     merit_text = found.data.task.metric_names[merit]
-    rows, points = [], {}
+    rows: list[tuple[object, ...]] = []
+    points = {}
     for each in found.contenders:
+        if each.has_too_many_splits:
+            cells = "-", "-", f"over {MOST_SPLITS:,} splits", "-"
+            rows.append((each.name, metric_cell(each.metrics, merit), *cells))
         if each.model is None:
             continue
         cost = costs.get(each.name)

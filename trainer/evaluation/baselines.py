@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -22,6 +23,8 @@ EXPORTABLE = (
     "random forest",
     "gradient boosting",
 )
+# A forest on over 2,000 rows or so has more. It would fill 256 KB of flash, and take a minute to export and measure.
+MOST_SPLITS = 30_000
 
 
 def frame_of(sample: Sample, values: Values | None = None) -> pd.DataFrame:
@@ -40,14 +43,21 @@ def fit_baseline(name: str, sample: Sample, seed: int) -> Any:
     estimator = peers.estimators[name](seed)
     if hasattr(estimator, "n_neighbors"):
         estimator.set_params(n_neighbors=min(estimator.n_neighbors, len(sample.truth)))
-    pipeline = make_pipeline(
-        make_column_transformer((encoder, categorical), remainder=StandardScaler()), estimator
-    )
+    preparation = StandardScaler()
+    if categorical:  # on a small table, this step takes longer than most estimators
+        preparation = make_column_transformer((encoder, categorical), remainder=preparation)
+    pipeline = make_pipeline(preparation, estimator)
     weights = {}
     if peers.weights and has_fit_parameter(estimator, "sample_weight"):
         weights[f"{pipeline.steps[-1][0]}__sample_weight"] = peers.weights(sample.truth)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return pipeline.fit(frame_of(sample), sample.truth, **weights)
+
+
+def has_too_many_splits(pipeline: Any) -> bool:
+    estimator = pipeline[-1]
+    is_forest = isinstance(estimator, RandomForestClassifier | RandomForestRegressor)
+    return is_forest and sum(tree.get_n_leaves() - 1 for tree in estimator.estimators_) > MOST_SPLITS
 
 
 def baseline_margins(pipeline: Any, sample: Sample, values: Values) -> Floats:

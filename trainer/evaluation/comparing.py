@@ -1,21 +1,21 @@
 """Our methods beside scikit-learn's, on the same folds."""
 
+import operator
 import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from ..data.dataset import Dataset
-from ..data.folds import draws
+from ..data.folds import draws, limit_rows
 from ..errors import FirmfitError, InputError
 from ..fitting.search import Search
-from ..fitting.settings import AUTO, Setting
+from ..fitting.settings import AUTO
+from ..fitting.workers import map_processes
 from ..importing.estimator import from_estimator
 from ..model.float_model import FloatModel
 from ..model.model import Model
@@ -23,10 +23,11 @@ from ..recordings.study import Study
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress, silent
 from ..tasks.protocol import Truth
-from .baselines import EXPORTABLE, baseline_margins, fit_baseline, frame_of
+from .baselines import EXPORTABLE, baseline_margins, fit_baseline, frame_of, has_too_many_splits
 from .contests import Contest, table_contest
 
 _LEAST_HOLDOUT, _MOST_HOLDOUT = 0.05, 0.5
+_RECALLED_ROWS = 2_000  # as many as the largest fold tests
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,13 @@ class Contender:
     name: str
     metrics: dict[str, float]  # over all test folds
     deviation: dict[str, float]  # standard deviation between folds
-    training: dict[str, float]  # on the rows that each fold was fitted to
+    training: dict[str, float]  # on the rows that each fold was fitted to, or on a sample of many
     confusion: Any  # as the task counts it
     held_out: dict[str, float]
     by_features: dict[int, dict[str, float]]
     margins: Floats  # out of fold, as the task's metrics take them
     model: Model | None  # fitted on all rows but the held-out ones, if it can be exported
+    has_too_many_splits: bool  # to be exported here
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,31 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class _Run:
-    """One contender, fitted once. Everything that it learns, cleaning included, comes from the fitted rows alone."""
+class _Fold:
+    fitted: Ints
+    recalled: Ints  # those of the fitted rows that give the training figures
+    tested: Ints
 
-    fitted_margins: Floats
+
+@dataclass(frozen=True)
+class _Run:
+    """One contender in one fold. Everything that it learns, cleaning included, comes from the fitted rows alone."""
+
+    recalled_margins: Floats
     margins: Floats  # of the tested rows
     by_features: dict[int, Floats] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Final:
+    """One contender, fitted to all rows but the held-out ones."""
+
+    held_margins: Floats | None = None
     model: Model | None = None
+    has_too_many_splits: bool = False
+
+
+_Runs = tuple[list[_Run], _Final]
 
 
 def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = silent) -> Comparison:
@@ -73,13 +93,16 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
 
         contest = window_contest(whole, holdout, progress)
     trials, data, held = contest.trials, contest.trials.data, contest.held
-    splits = [(trials.fitted_rows(frozenset([fold])), rows) for fold, rows in enumerate(trials.tested)]
-    if not splits:
+    folds = []
+    for fold, rows in enumerate(trials.tested):
+        fitted = trials.fitted_rows(frozenset([fold]))
+        folds.append(_Fold(fitted, fitted[limit_rows(data.strata[fitted], data.seed, _RECALLED_ROWS)], rows))
+    if not folds:
         raise InputError(f"There are too few {data.noun}s or groups to cross-validate.")
-    runs = _run_methods(contest, progress) | _run_baselines(contest, splits, progress)
-    contenders = [_contender(name, own, data, splits, held) for name, own in runs.items()]
+    runs = _run_methods(contest, folds, progress) | _run_baselines(contest, folds, progress)
+    contenders = [_contender(name, *own, data, folds, held) for name, own in runs.items()]
 
-    tested = np.concatenate([rows for _, rows in splits])
+    tested = np.concatenate(trials.tested)
     truth, subjects = data.truth[tested], draws(data)
     subjects = None if subjects is None else subjects[tested]
     tests = {
@@ -91,95 +114,111 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
     return Comparison(data, truth, contenders, tests, len(held) if held else 0, found)
 
 
-def _run_baselines(
-    contest: Contest, splits: list[tuple[Ints, Ints]], progress: Progress
-) -> dict[str, list[_Run]]:
-    """Per contender, a run for each fold, and last one on all rows, which gives its model."""
-    data = contest.peers_data
-    parts = [(data.take(fitted), data.take(tested), False) for fitted, tested in splits]
-    parts.append((data, contest.peers_held or data, contest.exports_peers))
-    runs: dict[str, list[_Run]] = {name: [] for name in contest.peers}
-    names = [name for name in runs for _ in parts]
-    jobs = [(peer, *part) for peer in contest.peers.values() for part in parts]
+def _run_baselines(contest: Contest, folds: list[_Fold], progress: Progress) -> dict[str, _Runs]:
+    data, held, peers = contest.peers_data, contest.peers_held, contest.peers
+    parts = [(data.take(fold.fitted), data.take(fold.recalled), data.take(fold.tested)) for fold in folds]
+    # The final runs take longest, so they start first.
+    finals = [(_finish_baseline, peer, data, held, contest.exports_peers) for peer in peers.values()]
+    jobs = [*finals, *((_run_baseline, peer, *part) for peer in peers.values() for part in parts)]
+    finished = []
     progress("Fitting scikit-learn's models", 0, len(jobs))
-    finished = Parallel(n_jobs=-1, return_as="generator")(delayed(_run_baseline)(*job) for job in jobs)
-    for done, run in enumerate(finished):
-        runs[names[done]].append(run)
-        progress("Fitting scikit-learn's models", done + 1, len(jobs))
-    return runs
+    for run in map_processes(operator.call, jobs):
+        finished.append(run)
+        progress("Fitting scikit-learn's models", len(finished), len(jobs))
+    in_folds = iter(finished[len(peers) :])
+    return {
+        name: ([next(in_folds) for _ in folds], final) for name, final in zip(peers, finished, strict=False)
+    }
 
 
-def _run_baseline(name: str, fitted: Dataset, tested: Dataset, is_exported: bool) -> _Run:
+def _run_baseline(name: str, fitted: Dataset, recalled: Dataset, tested: Dataset) -> _Run:
+    sample = fitted.clean()
+    pipeline = fit_baseline(name, sample, fitted.seed)
+    return _Run(
+        baseline_margins(pipeline, sample, recalled.values), baseline_margins(pipeline, sample, tested.values)
+    )
+
+
+def _finish_baseline(name: str, fitted: Dataset, held: Dataset | None, may_export: bool) -> _Final:
+    is_exported = may_export and name in EXPORTABLE
+    if not (held or is_exported):
+        return _Final()
     sample, model = fitted.clean(), None
-    with threadpool_limits(1):
-        pipeline = fit_baseline(name, sample, fitted.seed)
-        own, others = (baseline_margins(pipeline, sample, rows.values) for rows in (fitted, tested))
-    if is_exported and name in EXPORTABLE:
+    pipeline = fit_baseline(name, sample, fitted.seed)
+    margins = baseline_margins(pipeline, sample, held.values) if held else None
+    if is_exported and has_too_many_splits(pipeline):
+        return _Final(margins, has_too_many_splits=True)
+    if is_exported:
         # It may be too large, constant, or of a task that cannot be exported, and then has no cost to show.
         with suppress(FirmfitError), warnings.catch_warnings(action="ignore", category=UserWarning):
             model = from_estimator(pipeline, frame_of(sample), None, "model", None)
-    return _Run(own, others, model=model)
+    return _Final(margins, model)
 
 
-def _run_methods(contest: Contest, progress: Progress) -> dict[str, list[_Run]]:
-    """The same of ours. They share their trials, so `auto` fits nothing that its methods have not."""
+def _run_methods(contest: Contest, folds: list[_Fold], progress: Progress) -> dict[str, _Runs]:
+    """Ours share their trials, so `auto` fits nothing that its methods have not."""
     trials, data = contest.trials, contest.trials.data
     whole = {name: Search(data, settings, trials) for name, settings in contest.settings.items()}
-    inner = {name: [own.inside(fold) for fold in range(len(trials.tested))] for name, own in whole.items()}
+    inner = {name: [own.inside(fold) for fold in range(len(folds))] for name, own in whole.items()}
     searches = [*whole.values(), *chain(*inner.values())]
-    runs: dict[str, list[_Run]] = {}
+    runs: dict[str, _Runs] = {}
     with threadpool_limits(1):
         trials.run([request for own in searches for request in own.finals(own.settings)], "Cross-validating")
         for done, name in enumerate(whole):
             progress("Fitting the models", done, len(whole))
-            in_folds = zip(inner[name], trials.tested, strict=True)
-            runs[name] = [_run_method(name, own, data.take(rows)) for own, rows in in_folds]
-            runs[name].append(_run_method(name, whole[name], contest.held or data, contest.build))
+            in_folds = [
+                _run_method(name, own, data.take(fold.recalled), data.take(fold.tested))
+                for own, fold in zip(inner[name], folds, strict=True)
+            ]
+            runs[name] = in_folds, _finish_method(whole[name], contest)
     return runs
 
 
-def _run_method(
-    name: str, search: Search, tested: Dataset, build: Callable[[Setting, FloatModel], Model] | None = None
-) -> _Run:
-    """Only the run on all rows is given a way to `build` its model."""
-    fitted = search.data
-    best, model, by_features = search.best(), None, {}
+def _margins(fitted: FloatModel, rows: Dataset) -> Floats:
+    return fitted.margins(rows.values_of(fitted.inputs))
 
-    def margins(setting: Setting, rows: Dataset) -> Floats:
-        chosen = search.fit(setting)
-        return chosen.margins(rows.values_of(chosen.inputs))
 
-    if build:
-        with suppress(InputError):  # it may have no faithful integer form, and train would say why
-            model = build(best, search.fit(best))
-    elif name != AUTO:
+def _run_method(name: str, search: Search, recalled: Dataset, tested: Dataset) -> _Run:
+    by_features = {}
+    if name != AUTO:
         for size in sorted({setting.features for setting in search.settings}):
             of_size = [setting for setting in search.settings if setting.features == size]
-            by_features[size] = margins(search.best(of_size), tested)
-    return _Run(margins(best, fitted), margins(best, tested), by_features, model)
+            by_features[size] = _margins(search.fit(search.best(of_size)), tested)
+    best = search.fit(search.best())
+    return _Run(_margins(best, recalled), _margins(best, tested), by_features)
+
+
+def _finish_method(search: Search, contest: Contest) -> _Final:
+    best, model = search.best(), None
+    fitted = search.fit(best)
+    with suppress(InputError):  # it may have no faithful integer form, and train would say why
+        model = contest.build(best, fitted)
+    return _Final(_margins(fitted, contest.held) if contest.held else None, model)
 
 
 def _contender(
-    name: str, runs: list[_Run], data: Dataset, splits: list[tuple[Ints, Ints]], held: Dataset | None
+    name: str, in_folds: list[_Run], final: _Final, data: Dataset, folds: list[_Fold], held: Dataset | None
 ) -> Contender:
-    *in_folds, final = runs
     task = data.task
-    truths, margins = [data.truth[tested] for _, tested in splits], [run.margins for run in in_folds]
+    truths, margins = [data.truth[fold.tested] for fold in folds], [run.margins for run in in_folds]
     metrics, each_fold = task.metrics_of_folds(truths, margins), list(map(task.metrics, truths, margins))
-    fitted_truths = [data.truth[fitted] for fitted, _ in splits]
+    recalled_truths = [data.truth[fold.recalled] for fold in folds]
     return Contender(
         name=name,
         metrics=metrics,
         deviation={
             key: float(np.std([fold[key] for fold in each_fold if key in fold] or [0])) for key in metrics
         },
-        training=task.metrics_of_folds(fitted_truths, [run.fitted_margins for run in in_folds]),
+        training=task.metrics_of_folds(recalled_truths, [run.recalled_margins for run in in_folds]),
         confusion=task.confusion(np.concatenate(truths), np.concatenate(margins)),
-        held_out=task.metrics(held.truth, final.margins) if held else {},
+        held_out=task.metrics(held.truth, final.held_margins)
+        if held and final.held_margins is not None
+        else {},
         by_features={
             size: task.metrics_of_folds(truths, [run.by_features[size] for run in in_folds])
             for size in in_folds[0].by_features
         },
         margins=np.concatenate(margins),
         model=final.model,
+        has_too_many_splits=final.has_too_many_splits,
     )

@@ -26,8 +26,7 @@ class Workers:
     """Threads gain only on large arrays. Processes gain on any job that is slow, and a few timed jobs show that."""
 
     def __init__(self, cells: int, may_spawn: bool) -> None:
-        self._cells, self._processes = cells, usable_cores()
-        self._may_spawn, self._has_spawned = may_spawn and self._processes > 1, False
+        self._cells, self._may_spawn, self._has_spawned = cells, may_spawn and usable_cores() > 1, False
 
     def map(self, work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
         """In the order of `jobs`, each of which holds the arguments of a call."""
@@ -36,14 +35,19 @@ class Workers:
             return
         for done, job in enumerate(jobs):
             if self._has_spawned and len(jobs) - done > 1:
-                parallel = Parallel(self._processes, return_as="generator", max_nbytes=None, batch_size=1)
-                yield from parallel(delayed(_alone)(work, job) for job in jobs[done:])
+                yield from map_processes(work, jobs[done:])
                 return
             started = time.process_time()
             result = work(*job)
             remaining = (time.process_time() - started) * (len(jobs) - done - 1)
             self._has_spawned |= done + 1 >= _TIMED_JOBS and remaining > _WORTH_SPAWNING
             yield result
+
+
+def map_processes(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
+    """joblib keeps its processes for the next call, so long as that has the same settings."""
+    parallel = Parallel(usable_cores(), return_as="generator", max_nbytes=None, batch_size=1)
+    yield from parallel(delayed(_alone)(work, job) for job in jobs)
 
 
 def _alone(work: Callable[..., Result], job: tuple[Any, ...]) -> Result:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,8 +8,10 @@ from sklearn.metrics import accuracy_score, confusion_matrix, recall_score, roc_
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from firmfit.host_tools.reports import compare_report
 from firmfit.trainer import compare, load_dataset, train
 from firmfit.trainer.data.folds import folds, hold_out
+from firmfit.trainer.evaluation import baselines, comparing
 from firmfit.trainer.tasks.binary.mcnemar import mcnemar
 from support import clinic
 
@@ -89,3 +93,16 @@ def test_mcnemar_by_hand():
 def test_a_holdout_of_few_patients_is_their_share():
     data = load_dataset(clinic().assign(patient_id=np.arange(300) % 10), "died")
     assert [len(set(data.subjects[rows])) for rows in hold_out(data, 0.2)] == [8, 2]
+
+
+def test_a_forest_with_too_many_splits_is_scored_but_not_exported(whole, monkeypatch):
+    monkeypatch.setattr(baselines, "MOST_SPLITS", 1000)
+    fitted, held = (whole.take(rows) for rows in hold_out(whole, 0.25))
+    forest = comparing._finish_baseline("random forest", fitted, held, may_export=True)
+    assert (forest.model, forest.has_too_many_splits, len(forest.held_margins)) == (None, True, len(held))
+
+
+def test_the_report_says_why_such_a_forest_has_no_cost(found):
+    forest = replace(_contender(found, "random forest"), model=None, has_too_many_splits=True)
+    _, grid, _ = compare_report._cost_blocks(replace(found, contenders=[forest]), {}, "microbit")
+    assert [(row[0], row[4]) for row in grid.rows] == [("random forest", "over 30,000 splits")]
