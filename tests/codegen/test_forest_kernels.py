@@ -55,6 +55,12 @@ def test_leaves_that_add_give_the_same_bits_on_a_cortex_m0(name):
     _assert_same_bits(forest(name), "microbit", "speed")
 
 
+@pytest.mark.parametrize(("name", "board"), [("classes", "stm32f4"), ("counted", "hifive1")])
+def test_positions_in_registers_give_the_same_bits(name, board):
+    assert "random_forget(at);" in header(forest(name), "speed")
+    _assert_same_bits(forest(name), board, "speed")
+
+
 def test_leaves_that_hold_many_classes_stay_in_rows():
     assert "random_leaves_0[]" in header(forest("dense"), "speed")
 

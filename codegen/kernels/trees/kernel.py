@@ -43,8 +43,7 @@ class TreesKernel(Kernel):
 @dataclass(frozen=True, kw_only=True)
 class UnrolledTrees(TreesKernel):
     checks: list[tuple[Field, QuickCheck]]
-    # Of a Cortex-M4 or RISC-V. With more splits, GCC would spend a third more flash on knowing the positions.
-    positions_fit_registers: bool
+    positions_fit_registers: bool  # of a Cortex-M4 or RISC-V
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +63,8 @@ class ReturningTree:
 class ReturningTrees(UnrolledTrees):
     total_type: str  # of a sum of leaves
     trees: list[ReturningTree]
-    # Each is a function that is called. That takes up to half the flash off, and costs about ten instructions a tree.
+    # Each is a function that is called, unless the positions are in registers.
+    # That takes up to half the flash off, and costs about ten instructions a tree.
     keeps_trees_apart: bool
 
 
@@ -138,11 +138,10 @@ def _for_speed(
     An imported forest is made as quick as it can be.
     """
     prefix, fields = interface.prefix, interface.fields
-    is_small = scorer.branches <= _MOST_INLINED_SPLITS
     unrolled = UnrolledTrees(
         **vars(shared),
         checks=[(field, quick_check(field)) for field in fields],
-        positions_fit_registers=is_small and len(fields) <= _MOST_POSITIONS_IN_REGISTERS,
+        positions_fit_registers=len(fields) <= _MOST_POSITIONS_IN_REGISTERS,
     )
     if scorer.step == 1 and _additions_per_leaf(scorer) <= _MOST_ADDITIONS:
         return AddingTrees(
@@ -158,7 +157,7 @@ def _for_speed(
         **vars(replace(unrolled, template="kernels/trees/returning.h.j2")),
         total_type="unsigned" if max(scorer.highest) <= _LARGEST_UNSIGNED and scorer.step > 1 else "uint32_t",
         trees=trees,
-        keeps_trees_apart=not is_small,
+        keeps_trees_apart=scorer.branches > _MOST_INLINED_SPLITS,
     )
 
 
