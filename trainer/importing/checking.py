@@ -1,5 +1,6 @@
 """Checking an export against the source that it came from."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from .tolerances import PROBABILITY_ERROR
 from .wrappers import Source
 
 _MIXED_ROWS = 2_000
+_PROBABILITY_ROWS = 50_000  # of those given. The scores that they follow from are checked on all.
 _SWAPPED = 0.25  # of the values in rows that are mixed from those given
 _ROWS_PER_DISAGREEMENT = 1_000
 _SINGLE_NOISE, _DOUBLE_NOISE = 1e-4, 1e-8  # of a score, from the source's arithmetic in float32 or float64
@@ -138,6 +140,7 @@ def _check_probabilities(model: Model, prober: Prober, reading: Reading) -> None
 
 def _with_mixed_rows(values: Floats, seed: int) -> Floats:
     """A column's values, and then more rows, some of which have another row's value."""
+    values = values[:: math.ceil(len(values) / _PROBABILITY_ROWS)]
     random, mixed = np.random.default_rng(seed), np.resize(values, _MIXED_ROWS)
     is_swapped = random.random(_MIXED_ROWS) < _SWAPPED
     return np.append(values, np.where(is_swapped, random.choice(values, _MIXED_ROWS), mixed))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit, softmax
 
 from ..errors import InputError, ToolError
 from ..heads.calibration import Calibration
@@ -39,6 +40,13 @@ class Foreign(Member):
         winners = scores.argmax(axis=1) if scores.ndim > 1 else (scores > 0).astype(np.int64)
         labels: NDArray[Any] = np.array(self.classes, dtype=object)[winners]
         return labels
+
+    def linked_scores(self, transformed: Any) -> Floats | None:
+        """Its probabilities, worked out from its scores. None if it estimates a value."""
+        if self.classes is None:
+            return None
+        scores = self.scores(transformed)
+        return as_probabilities(expit(scores) if scores.ndim == 1 else softmax(scores, axis=1))
 
     def link(self) -> Link | None:
         if self.classes is None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...errors import InputError
 from ...support.arrays import Floats
-from ..foreign import library, refusing_damage
+from ..foreign import as_probabilities, library, refusing_damage
 from .lightgbm_format import LightgbmModel, read_model
 from .member import Boosted, mostly_holds
 
@@ -19,10 +19,13 @@ class Lightgbm(Boosted):
         super().__init__("LightGBM", model.ensemble, dict.fromkeys(model.zero_gaps, 0.0))
         self._model, self._booster = model, booster
 
-    def _run(self, matrix: Floats, gives_scores: bool) -> Any:
-        if gives_scores:
-            return self._model.scale * self._booster.predict(matrix, raw_score=True)
-        return self._booster.predict(matrix)
+    def _margins(self, matrix: Floats) -> Any:
+        return self._model.scale * self._booster.predict(matrix, raw_score=True)
+
+    def probabilities(self, transformed: Any) -> Floats | None:
+        if self.classes is None:
+            return None
+        return as_probabilities(self._booster.predict(self.matrix(transformed)))
 
     def _find_categories(self, frame: pd.DataFrame) -> dict[int, list[Any]]:
         """The model lists the categories of some columns in order, but does not say of which."""

@@ -13,7 +13,7 @@ from sklearn.utils import _safe_indexing
 from ...errors import InputError
 from ...support.arrays import Floats
 from ...tables import as_table, match_categories
-from ..foreign import Foreign, as_probabilities, as_scores, find_column
+from ..foreign import Foreign, as_scores, find_column
 from ..lineage import Findings, Lineage
 from ..protocol import as_matrix
 from ..structures import Trees
@@ -39,11 +39,11 @@ class Boosted(Foreign):
         self._split_codes = ensemble.split_codes()
         self._named: dict[int, list[Any]] = {}
         self._rows: Any = None
-        self._answers: dict[tuple[bytes, bool], Any] = {}
+        self._scores: dict[bytes, Floats] = {}
 
     @abstractmethod
-    def _run(self, matrix: Floats, gives_scores: bool) -> Any:
-        """The library's own scores, or else its probabilities."""
+    def _margins(self, matrix: Floats) -> Any:
+        """The library's own logits or values."""
 
     @abstractmethod
     def _find_categories(self, frame: pd.DataFrame) -> dict[int, list[Any]]:
@@ -78,20 +78,12 @@ class Boosted(Foreign):
         return self._named.get(feature, [])
 
     def scores(self, transformed: Any) -> Floats:
-        return as_scores(self._answer(transformed, gives_scores=True))
-
-    def probabilities(self, transformed: Any) -> Floats | None:
-        if self.classes is None:
-            return None
-        return as_probabilities(self._answer(transformed, gives_scores=False))
-
-    def _answer(self, transformed: Any, gives_scores: bool) -> Any:
         """Several checks ask about the rows given, and the library is slow on many of those."""
         matrix = np.ascontiguousarray(self.matrix(transformed))
-        key = hashlib.sha256(matrix.data).digest(), gives_scores
-        if key not in self._answers:
-            self._answers[key] = self._run(matrix, gives_scores)
-        return self._answers[key].copy()
+        key = hashlib.sha256(matrix.data).digest()
+        if key not in self._scores:
+            self._scores[key] = as_scores(self._margins(matrix))
+        return self._scores[key].copy()
 
     def structure(self) -> Trees:
         return Trees(self.ensemble.scored_trees)

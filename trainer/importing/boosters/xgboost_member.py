@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from ...errors import InputError
 from ...support.arrays import Floats
-from ..foreign import library, refusing_damage
+from ..foreign import as_probabilities, library, refusing_damage
 from . import ubjson
 from .member import Boosted, mostly_holds
 from .xgboost_format import PackedTexts, XgboostModel, read_model
@@ -30,14 +29,20 @@ class Xgboost(Boosted):
                 f"{model.all_rounds:,} rounds count."
             ]
 
-    def _run(self, matrix: Floats, gives_scores: bool) -> Any:
-        # multi:softmax answers with a class alone, and XGBClassifier then does this too.
-        if not gives_scores and self.raw_outputs > 1:
-            return softmax(self._run(matrix, gives_scores=True), axis=1)
+    def _margins(self, matrix: Floats) -> Any:
+        return self._run(matrix, "margin")
+
+    def probabilities(self, transformed: Any) -> Floats | None:
+        # multi:softmax answers with a class alone, and XGBClassifier then takes the softmax itself too.
+        if self.classes is None or self.raw_outputs > 1:
+            return self.linked_scores(transformed)
+        return as_probabilities(self._run(self.matrix(transformed), "value"))
+
+    def _run(self, matrix: Floats, kind: str) -> Any:
         return self._booster.inplace_predict(
             matrix,
             iteration_range=(0, self._model.rounds),
-            predict_type="margin" if gives_scores else "value",
+            predict_type=kind,
             missing=self._missing,
             validate_features=False,
         )

@@ -40,7 +40,7 @@ def agreement_of(model: Model, results: Results, member: Foreign, rows: pd.DataF
     answered = ~results.lacking[rows.index]
     compared = rows.index[answered]
     ours, theirs = model.head.spell(results)[compared], member.predict(rows)[answered]
-    probabilities = member.probabilities(rows)
+    probabilities = member.linked_scores(rows)
     if probabilities is None:
         same_labels, differences = None, ours - theirs
     else:

@@ -135,8 +135,8 @@ def _matched_labels(member: Foreign, column: TargetColumn, target: Target, count
     """The labels in the order that fits the model's answers best, if they are sorted or the answers are clear."""
     if len(column.counts) > count:
         raise column.refusal(
-            f"The model has {count} classes. If it pools some labels, import it without --target, and give "
-            "evaluate --target and --positive."
+            f"The model has {count} classes. Correct any misspelt label. If it pools some labels, import it "
+            "without --target, and give evaluate --target and --positive."
         )
     codes = target.codes()
     rows = np.bincount(codes[codes >= 0], minlength=count)
@@ -144,7 +144,7 @@ def _matched_labels(member: Foreign, column: TargetColumn, target: Target, count
         raise column.refusal(f"The model has {count} classes, which its file only numbers. {_GIVE_CLASSES}")
     if column.rare:
         raise column.refusal(f"The model's file only numbers its classes. {_GIVE_CLASSES}")
-    probabilities = member.probabilities(target.rows)
+    probabilities = member.linked_scores(target.rows)
     assert probabilities is not None
     means = [probabilities[codes == code].mean(axis=0) for code in range(count)]
     _, classes = linear_sum_assignment(means, maximize=True)

@@ -4,7 +4,6 @@ import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from ...errors import InputError
 from ...support.arrays import Floats
@@ -40,12 +39,9 @@ class Onnx(Foreign):
 
     def probabilities(self, transformed: Any) -> Floats | None:
         answer = self._graph.answer
-        if self.classes is None:
-            return None
         if answer and answer.probabilities_name:
             return as_probabilities(self._run(answer.probabilities_name, transformed))
-        scores = self.scores(transformed)
-        return as_probabilities(expit(scores) if scores.ndim == 1 else softmax(scores, axis=1))
+        return self.linked_scores(transformed)
 
     def structure(self) -> Layers:
         *hidden, last = self._graph.last.layers
