@@ -23,11 +23,9 @@ class Tolerance:
     steepness: float  # the most that a probability moves for each 1 of the scores
 
     def of_each(self, curves: int) -> float:
-        """Their worst errors add up, whereas their usual ones partly cancel."""
-        curves = max(1, curves)
-        return min(
-            _of_score(_FOR_CURVES, self.steepness) / curves, _OF_SPREAD * self.spread / math.sqrt(curves)
-        )
+        """Their worst errors add up in E. On real rows they partly cancel, as independent errors do."""
+        of_all = min(_of_score(_FOR_CURVES, self.steepness), _OF_SPREAD * self.spread)
+        return of_all / math.sqrt(max(1, curves))
 
 
 def tolerance_of(member: Member, scores: Floats) -> Tolerance:
