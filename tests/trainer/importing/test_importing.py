@@ -200,7 +200,7 @@ def test_a_margin_has_no_probability_unless_labels_calibrate_it():
     ("source", "classes", "cause"),
     [
         (make_pipeline(PCA(), DecisionTreeClassifier()), 2, '"pca" mixes columns'),
-        (make_pipeline(svm.SVC()), 2, r'"svc" \(SVC\) is not supported.*logistic regression'),
+        (make_pipeline(svm.SVC()), 2, r'"svc" \(SVC\) is not supported.*linear SVM'),
         (svm.SVC(kernel="linear"), 3, "each pair of classes.*LinearSVC"),
         (DecisionTreeClassifier(min_samples_split=99), 2, "same score"),
     ],

@@ -46,6 +46,11 @@ def member_of(fitted: Any, name: str) -> Member:
         raise InputError(f"{kind.__name__} is not a fitted scikit-learn estimator.") from error
     if is_linear(fitted):
         return Linear(fitted, name)
+    if kind.__module__.startswith("sklearn.svm") and hasattr(fitted, "kernel") and fitted.kernel != "linear":
+        raise InputError(
+            f'The step "{name}" ({kind.__name__}) is not supported with the kernel {fitted.kernel}. '
+            "Fit a linear SVM, after a SplineTransformer if it needs curves, or an MLP."
+        )
     if kind not in _MEMBERS:
         raise InputError(
             f'The step "{name}" ({kind.__name__}) is not supported. The supported models are {_SUPPORTED}.'

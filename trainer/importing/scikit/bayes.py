@@ -13,7 +13,7 @@ from .member import ScikitMember
 class NaiveBayes(ScikitMember):
     advice = (
         "Its scores may be too large for 32 bits, as when a column hardly varies within a class. "
-        "Fit it with a larger var_smoothing, such as 0.01 after a StandardScaler, or declare narrower ranges."
+        "Put a StandardScaler before it, and fit it with a larger var_smoothing, such as 0.01 or 0.1."
     )
 
     def _of_classes(self, likelihoods: Floats) -> Floats:
