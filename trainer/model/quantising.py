@@ -25,6 +25,8 @@ _USUAL_APPROXIMATION = 0.05  # likewise
 _HELD_BACK = 0.1  # of that, since the range of a sample is not quite that of all rows
 _ROWS = 20_000  # training rows on which grids and scales are tried
 _ROWS_PER_DISAGREEMENT = 5_000
+_WORTH_A_LARGER_E = 4  # times `most_error`: an error on the rows for which a later form is tried
+_NEARLY_ALL = 0.999  # of the scores, since one may lie at a jump
 
 
 def quantise(
@@ -110,20 +112,25 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
 def _cheapest_integer_form(
     fitted: FloatModel, inputs: Sequence[Input], values: Values, tolerance: float
 ) -> IntegerModel:
-    """The first within the tolerance that also labels the training rows alike, or else the one that comes closest."""
+    """The first that labels the training rows alike and scores them closely, or else the one that comes closest."""
     positions = [input.place(column)[0] for input, column in zip(inputs, values, strict=True)]
     on_grid = [input.decode(position) for input, position in zip(inputs, positions, strict=True)]
-    wanted = fitted.head.label(fitted.scorer.score(on_grid))
-    best, fewest = None, math.inf
+    floats = fitted.scorer.score(on_grid)
+    wanted = fitted.head.label(floats)
+    good_enough = len(wanted) // _ROWS_PER_DISAGREEMENT, _WORTH_A_LARGER_E * fitted.most_error
+    best, least = None, (math.inf, math.inf)
     exact, allowed = in_points(fitted.scorer, fitted.head), tolerance * fitted.head.points_per_unit
     for scorer in exact.quantise(inputs, allowed, fitted.score_bits):
         if not fitted.head.takes(scorer.bits):
             continue
         head = fitted.head.quantise(scorer.bits, scorer.peak(inputs))
-        turned = int(np.count_nonzero(head.label(scorer.score(positions)) != wanted))
-        if turned < fewest:
-            best, fewest = IntegerModel(scorer=scorer, head=head), turned
-        if turned <= len(wanted) // _ROWS_PER_DISAGREEMENT:
+        scores = scorer.score(positions)
+        turned = int(np.count_nonzero(head.label(scores) != wanted))
+        errors = np.abs(np.ldexp(scores, -scorer.bits) / fitted.head.points_per_unit - floats)
+        faults = max(turned, good_enough[0]), max(float(np.quantile(errors, _NEARLY_ALL)), good_enough[1])
+        if faults < least:
+            best, least = IntegerModel(scorer=scorer, head=head), faults
+        if faults == good_enough:
             break
     if best is None:
         raise ValueError("its scores are too large, or too small, for the steps of its result")

@@ -14,7 +14,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.impute import KNNImputer, SimpleImputer
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.multiclass import OneVsRestClassifier
-from sklearn.naive_bayes import GaussianNB
+from sklearn.naive_bayes import BernoulliNB, GaussianNB
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
@@ -135,6 +135,17 @@ def test_pca_after_a_logarithm(last):
     _exported(_pipeline(PCA(4, whiten=True), last, curve=LOG), "died")
 
 
+def test_a_deep_network_over_long_tails_gets_activations_that_keep_its_probabilities():
+    random = np.random.default_rng(0)
+    X = random.lognormal(0, 1.3, (600, 8)).round(2)
+    y = np.digitize(X[:, 0] - X[:, 1], [-0.5, 0.5])
+    network = MLPClassifier((48, 24, 12), learning_rate_init=0.02, max_iter=25, random_state=0)
+    source = make_pipeline(StandardScaler(), network).fit(X, y)
+    model = Model.from_estimator(source, X)
+    errors = model.probabilities(model.results(X, integer=True)) - source.predict_proba(X)
+    assert np.abs(errors).max() <= 0.005
+
+
 def test_a_network_with_a_gap_indicator_passes_verify():
     model = _exported(_pipeline(NETWORK, imputer=SimpleImputer(add_indicator=True)), "level")
     assert verify(model, board="native").passed
@@ -250,6 +261,7 @@ def test_the_schema_gives_a_value_its_unit_and_step():
         ([PCA(), preprocessing.Binarizer(), LOGISTIC], r'"binarizer".*cannot follow "pca"'),
         ([PCA(), GaussianNB()], '"pca" mixes columns'),
         ([MLPClassifier((2,), activation="tanh", max_iter=1)], 'tanh.*activation="relu"'),
+        ([BernoulliNB()], r'"bernoullinb".*is not supported.*logistic regression'),
         ([linear_model.PoissonRegressor()], "log link"),
         ([TransformedTargetRegressor(func=np.log1p, inverse_func=np.expm1)], "bends its target"),
     ],

@@ -11,6 +11,11 @@ from .member import ScikitMember
 
 
 class Perceptron(ScikitMember):
+    advice = (
+        "Its activations have 16 bits, and each layer loses some. Fit it with fewer layers or a larger alpha, "
+        "and scale its inputs, with a PowerTransformer if they have long tails."
+    )
+
     def __init__(self, fitted: Any, name: str) -> None:
         super().__init__(fitted, name)
         if fitted.activation not in ("relu", "identity") and len(fitted.coefs_) > 1:

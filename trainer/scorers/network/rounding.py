@@ -26,6 +26,7 @@ Split = tuple[int, ...]
 _FEED_BITS, _USUAL_FEED_BITS = range(8, ACTIVATION_BITS + 1), 15
 _HIDDEN_SHIFTS, _USUAL_HIDDEN_SHIFT = range(9, 21), 12
 _LAST_SHIFT = 8  # it drops only what rounding the weights has spoilt, and leaves room for a later --like
+_MOST_GAINED = 2  # bits of an activation; beyond that, the coarser weights lose more
 _LARGEST_SHIFT = 31
 _FINEST_STEP = 1e-150  # of a unit that has no weights to speak of
 
@@ -138,10 +139,13 @@ class Rounder:
         return Rounded(bits, feeds, [*layers, last], error)
 
     def good_splits(self) -> list[Split]:
-        """That with the least error at worst. Then one with larger activations, which suits ordinary records."""
-        feed_bits, *shifts = best = self._best_split()
-        larger = (feed_bits, *(max(shift - 1, _HIDDEN_SHIFTS.start) for shift in shifts))
-        return [best] if larger == best else [best, larger]
+        """That with the least error at worst. Then some with larger activations, which suit ordinary records."""
+        feed_bits, *shifts = self._best_split()
+        splits = [
+            (feed_bits, *(max(shift - gained, _HIDDEN_SHIFTS.start) for shift in shifts))
+            for gained in range(_MOST_GAINED + 1)
+        ]
+        return list(dict.fromkeys(splits))
 
     def _best_split(self) -> Split:
         """Layer by layer, move bits between activations and weights for as long as the error falls."""
