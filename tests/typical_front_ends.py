@@ -102,6 +102,22 @@ def rhythm_model(features=BEATS):
     return signal_model(front_end, 0, two_classes)
 
 
+def edge_model():
+    """The widest channels whose filters fit an AVR's int, those one step wider, and every part of a shift."""
+    spans = [2**14 - 1, 2**14, 2**15 - 1, 2**15]
+    channels = [
+        Channel(name=f"c{span}", type="int16", low=-(span // 2), high=span - span // 2) for span in spans
+    ]
+    channels.append(Channel(name="whole", type="uint16", low=1, high=2**16 - 3))
+    features = [feature("size", (1, 2, 3), 9), feature("range", (4,))]
+    for index, (shift, lag) in enumerate([(2, 3), (2, 13), (1, 22), (1, 31)]):
+        features += [feature(pool, (index,), shift) for pool in ("range", "peak")]
+        features.append(feature("exceeding", (index,), 0, threshold=spans[index] - 1))
+        features.append(feature("differing", (index,), shift, lag=lag))
+    front_end = FrontEnd(channels=channels, rate=None, window=40, hop=40, features=features)
+    return signal_model(front_end, 0, two_classes)
+
+
 def usual_samples(front_end, hops):
     """Noise well within range, with a spike every 200 samples."""
     shape = hops * front_end.hop, len(front_end.channels)

@@ -17,6 +17,7 @@ from random_front_ends import POOLS, random_signal_model
 from random_imports import IMPORTED_SHAPES, random_import
 from random_models import SHAPES, random_model
 from support import METHODS, ROOT, need
+from typical_front_ends import edge_model
 
 # From the table misraC2012Rules in cppcheck's lib/checkers.cpp. Every other rule is required or mandatory.
 ADVISORY = {
@@ -164,6 +165,11 @@ def test_fitted_models(models, tmp_path, method):
 )
 def test_signal_models(tmp_path, seed, shape, pools, optimize, target):
     _check(random_signal_model(seed, shape, pools), optimize, target, tmp_path)
+
+
+@pytest.mark.parametrize("target", ["avr", "cortex-m4 with clang"])
+def test_each_cpus_own_front_end(tmp_path, target):
+    _check(edge_model(), "speed", target, tmp_path)
 
 
 @pytest.mark.parametrize(

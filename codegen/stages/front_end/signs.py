@@ -6,7 +6,7 @@ from .layout import WORD_BITS, Layout
 
 
 def counting_lines(layout: Layout, prefix: str) -> list[str]:
-    """The newest sign is bit 0 of its word, and is 0 below zero. The top `stale` bits were counted before."""
+    """The newest sign is bit 0 of its word. The top `stale` bits were counted before."""
     hop, text = layout.front_end.hop, []
     odd = hop % WORD_BITS  # so many samples at the start of a hop are counted by themselves
     has_stale = odd != 0
@@ -19,7 +19,7 @@ def counting_lines(layout: Layout, prefix: str) -> list[str]:
             f"if (state->left == {hop - odd}u) {{ stale = {WORD_BITS - odd}u; }}",
         ]
     for tally in layout.of_signs:
-        word = _word(layout, tally, has_stale)
+        word = _word(layout, tally, has_stale, prefix)
         counted = f"({word}) << stale" if has_stale else word
         text.append(comment(layout.tally_words(tally)))
         text.append(f"state->tallies[{layout.tallies[tally]}] += {prefix}_ones({counted});")
@@ -29,18 +29,16 @@ def counting_lines(layout: Layout, prefix: str) -> list[str]:
     return text
 
 
-def _word(layout: Layout, tally: Tally, has_stale: bool) -> str:
+def _word(layout: Layout, tally: Tally, has_stale: bool, prefix: str) -> str:
     """C with a 1 for each sample that counts."""
     own = f"state->signs_{layout.number(tally.stream)}"
     if tally.other is None:
-        return f"~{own}"
+        return f"{own} ^ {prefix.upper()}_NONE_BELOW"
     number = layout.number(tally.other)
     if tally.lag == 0:
         return "0u" if tally.other == tally.stream else f"{own} ^ state->signs_{number}"
-    lagged = f"(state->signs_{number} >> {tally.lag})"
+    lagged = f"{prefix}_down(state->signs_{number}, {tally.lag}u)"
     if layout.reaches_back(tally):
-        earlier = (
-            f"(state->earlier_signs_{number} >> stale)" if has_stale else f"state->earlier_signs_{number}"
-        )
-        lagged = f"({lagged} | ({earlier} << {WORD_BITS - tally.lag}))"
+        earlier = f"state->earlier_signs_{number}{' >> stale' if has_stale else ''}"
+        lagged = f"({lagged} | {prefix}_up({earlier}, {WORD_BITS - tally.lag}u))"
     return f"{own} ^ {lagged}"

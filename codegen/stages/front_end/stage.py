@@ -17,6 +17,7 @@ from .layout import WORD_BITS, Layout
 from .probe import Probe, probe_of
 from .signs import counting_lines
 from .sources import Source, source_of
+from .words import WORDS
 
 # Up to so many that every sample updates, one loop on the state is much slower, and hardly smaller.
 _FEW_VARIABLES = 10
@@ -37,6 +38,7 @@ class Watch:
 class FrontEndStage:
     definition = definition
     uneven_shift = UNEVEN_SHIFT
+    words = WORDS
 
     def __init__(self, model: Model, interface: Interface, optimize: Optimize) -> None:
         front_end, samples = model.front_end, interface.samples
@@ -52,14 +54,13 @@ class FrontEndStage:
         ]
         self.clipped_bits = sorted({samples.fields[own[0]].bits for own in layout.sources if len(own) == 1})
         self.has_magnitude = any(len(own) > 1 for own in layout.sources)
-        self.has_sizes = any(
-            tally.stream.is_signed and tally not in layout.of_signs for tally in layout.tallies
-        )
-        self.has_extremes = bool(self.finders) or any(t.combination != "sum" for t in layout.tallies)
+        self.steps = {step for source in self.sources for step in source.steps}
+        has_extremes = any(tally.combination != "sum" for tally in layout.tallies)
+        self.has_extremes = bool(self.finders) or (has_extremes and not self.has_locals)
         self.has_logarithm = any(feature.is_logarithm for feature in front_end.features)
         self.cuts_hops = bool(layout.signed) and front_end.hop > WORD_BITS
         self.counting = counting_lines(layout, interface.prefix)
-        self.seeding = _seeding_lines(layout, self.finders)
+        self.seeding = _seeding_lines(layout, self.finders, interface.prefix)
         self.watches = _watches(
             [field for field in self.used if not front_end.channels[field.index].may_stick]
         )
@@ -91,7 +92,7 @@ def _watches(fields: list[Field]) -> list[Watch]:
     return watches
 
 
-def _seeding_lines(layout: Layout, finders: list[BeatFinder]) -> list[str]:
+def _seeding_lines(layout: Layout, finders: list[BeatFinder], prefix: str) -> list[str]:
     """A level settles at its input times 2^shift, so each is its source's first value times a power of two."""
     text, firsts = [], {}
     for stage, number in layout.stages.items():
@@ -103,7 +104,7 @@ def _seeding_lines(layout: Layout, finders: list[BeatFinder]) -> list[str]:
         text.append(f"state->level_{number} = {firsts[stage.channels]} << {kept + stage.shift};")
     for word, streams in ("signs", layout.lagged), ("earlier_signs", layout.delayed):
         for stream in streams:
-            text.append(noted(f"state->{word}_{layout.number(stream)} = 0xFFFFFFFFu;", "none was below zero"))
+            text.append(f"state->{word}_{layout.number(stream)} = {prefix.upper()}_NONE_BELOW;")
     for finder in finders:
         text += [f"state->{name}_{finder.number} = 0u;" for name in ("envelope", "since")]
         if finder.counts_first_beats:

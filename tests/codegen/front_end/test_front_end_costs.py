@@ -13,9 +13,10 @@ MODELS = {"few": lambda: activity_model(FEW), "more": lambda: activity_model(MOR
 @pytest.mark.parametrize(
     ("name", "board", "optimize", "instructions_per_sample", "flash", "ram"),
     [
-        ("few", "microbit", "speed", 43.4, 1326, 96),
-        ("more", "microbit", "size", 257.6, 2786, 288),
-        ("beats", "nrf52840dk", "speed", 18.3, 791, 52),
+        ("few", "microbit", "speed", 43.7, 1322, 96),
+        ("more", "microbit", "size", 254.7, 2363, 288),
+        ("more", "nrf52840dk", "speed", 136.0, 3069, 288),
+        ("beats", "nrf52840dk", "speed", 17.9, 788, 52),
     ],
 )
 def test_no_front_end_has_grown(name, board, optimize, instructions_per_sample, flash, ram):

@@ -19,7 +19,7 @@ from pushing import application, output_of, script
 from random_front_ends import WINDOWS, hard_samples, random_front_end, random_signal_model, signal_model
 from random_models import SHAPES, assert_same_answers
 from support import need, need_board
-from typical_front_ends import FEW, MORE, X, activity_model, feature, two_classes
+from typical_front_ends import FEW, MORE, X, activity_model, edge_model, feature, two_classes
 
 WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 SANITISED = ["-fsanitize=undefined", "-fno-sanitize-recover=all"]
@@ -65,12 +65,10 @@ def test_push_equals_the_reference_however_samples_are_split(tmp_path, seed):
     _check(model, _hard_runs(model), tmp_path, ["speed", "size"][seed % 2])
 
 
-@pytest.mark.parametrize(("board", "seed"), [("uno", 4), ("microbit", 3), ("stm32f4", 4)])
-def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed):
+def _check_on_board(model, board, optimize, seed):
     need_board(board)
-    model = signal_model(random_front_end(seed), seed, two_classes)
     runs = [hard_samples(model.front_end, seed)]
-    with connect(model, board=board, optimize="size" if seed % 2 else "speed") as device:
+    with connect(model, board=board, optimize=optimize) as device:
         results, features = device.windows(runs)
         assert device.self_test()
     wanted = model.front_end.windows(runs)
@@ -78,9 +76,20 @@ def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed):
     assert_same_answers(results, model.window_results(wanted, integer=True))
 
 
+@pytest.mark.parametrize(("board", "seed"), [("uno", 4), ("microbit", 3), ("stm32f4", 4)])
+def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed):
+    model = signal_model(random_front_end(seed), seed, two_classes)
+    _check_on_board(model, board, "size" if seed % 2 else "speed", seed)
+
+
 def _model(channels, window, hop, features):
     front_end = FrontEnd(channels=channels, rate=None, window=window, hop=hop, features=features)
     return signal_model(front_end, 0, two_classes)
+
+
+@pytest.mark.parametrize("board", ["mega", "microbit", "stm32f4"])
+def test_each_cpus_own_code_gives_the_same_bits_at_the_edge_of_16_bits(board):
+    _check_on_board(edge_model(), board, "speed", seed=1)
 
 
 def _at_the_limits(window, hop):
@@ -154,6 +163,16 @@ def test_cortex_m0_needs_no_helper_and_no_ram(variety, level):
     _run(*COMPILERS["cortex-m0"], level, *WARNINGS, "-c", "all.c", cwd=variety)
     symbols = _run("arm-none-eabi-nm", "all.o", cwd=variety)
     assert set(re.findall(r" (\w) ", symbols)) <= set("tTr"), symbols
+
+
+@pytest.mark.parametrize("level", ["-O0", "-Os"])
+@pytest.mark.parametrize("cpu", ["cortex-m0", "cortex-m3", "cortex-m4"])
+@pytest.mark.parametrize("compiler", ["arm-none-eabi-gcc", "clang --target=arm-none-eabi -ffreestanding"])
+def test_the_assembly_suits_each_thumb_compiler(tmp_path, compiler, cpu, level):
+    need(compiler.split()[0])
+    generate(edge_model(), tmp_path, optimize="speed")
+    (tmp_path / "use.c").write_text('#include "random.h"\nvoid *use = (void *)random_push;')
+    _run(*compiler.split(), f"-mcpu={cpu}", "-mthumb", level, "-Wall", "-Werror", "-c", "use.c", cwd=tmp_path)
 
 
 def test_plain_c_gives_the_same_bits(tmp_path):

@@ -21,15 +21,15 @@ FEATURES = [
     *(feature(pool, X, 1, **BEATS) for pool in ("beats", "shortest", "uneven")),
 ]
 MISTAKES = [
-    ("steps > span", "steps >= span"),
+    ("steps > (unsigned)span", "steps >= (unsigned)span"),
     ("axis < low", "axis < low - 1"),
     ("same >= RANDOM_WINDOW", "same > RANDOM_WINDOW"),
     ("if (at < 0) {", "if (at <= 0) {"),
     ("while ((at >= 0) &&", "while ((at > 0) &&"),
     ("&& (*(const uint16_t *)(const void *)&fields", "&& (*(const int16_t *)(const void *)&fields"),
-    ("> 50u", ">= 50u"),
+    (", 50u)", ", 49u)"),
     (">= 9u", "> 9u"),
-    ("<< 9) > ", "<< 9) >= "),
+    (" > random_down(random_decay", " >= random_down(random_decay"),
     ("(interval >> 4)", "(interval >> 3)"),
     ("state->clipped = RANDOM_HOPS;", "state->clipped = 1u;"),
 ]
