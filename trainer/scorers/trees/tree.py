@@ -114,8 +114,9 @@ class Tree(Terse, Generic[Number]):
         while pending:
             node, records = pending.pop()
             split = self.splits[node]
-            left = split.goes_left(values[split.input][records])
-            for child, subset in zip(children[node], (records[left], records[~left]), strict=True):
+            left = split.goes_left(values[split.input].take(records))
+            sides = records.compress(left), records.compress(~left)  # quicker than indexing by a mask
+            for child, subset in zip(children[node], sides, strict=True):
                 if child < 0:
                     reached[subset] = ~child
                 elif len(subset):
