@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from ...codegen.header import bound_text
 from ...trainer.evaluation.evaluating import Evaluation, Figures
 from ...trainer.model.model import Model
 from ...trainer.tasks.protocol import Task
@@ -40,23 +41,25 @@ def _figures_object(figures: Figures) -> dict[str, Any]:
     return asdict(figures) | estimates_object(figures.metrics)
 
 
+def _metrics_grid(task: Task, found: Evaluation, in_training: dict[str, float]) -> Grid:
+    head = ["", "here (95% confidence interval)"]
+    rows = [[text, _interval_cell(task, found.overall, name)] for name, text in task.metric_names.items()]
+    if in_training:
+        head.append("cross-validated in training")
+        for row, name in zip(rows, task.metric_names, strict=True):
+            row.append(metric_cell(in_training, name, task.decimals(name)))
+    return Grid(head, rows)
+
+
 def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[Block]:
     task = task_of_head(model.head)
     report = task_report(task)
-    metrics = [
-        (
-            text,
-            _interval_cell(task, found.overall, name),
-            metric_cell(model.origin.metrics, name, task.decimals(name)),
-        )
-        for name, text in task.metric_names.items()
-    ]
     blocks: list[Block] = [
         Paragraph(signal_opening(found, found.signals) if found.signals else _opening(found)),
         *warnings(found.warnings),
         *evaluation_alarm_blocks(model, found.alarms),
         Heading(f"Metrics of single {found.noun}s" if found.alarms else "Metrics"),
-        Grid(["", "here (95% confidence interval)", "cross-validated in training"], metrics),
+        _metrics_grid(task, found, model.origin.metrics),
     ]
     if found.overall.no_result:
         blocks.append(Paragraph(report.NO_RESULT_RULE))
@@ -74,6 +77,7 @@ def evaluation_page(model: Model, found: Evaluation, by: str | None, source: str
         "data": source,
         "SHA-256": found.data_sha256,
         "training seed": model.origin.settings.get("seed", "not known"),
+        "proven bound E": bound_text(model.certificate.error),
     }
     task = task_of_head(model.head)
     blocks = [
