@@ -10,9 +10,11 @@ from .accuracy import accuracy
 from .alarms import alarms
 from .device import device
 from .host import host
+from .imports import imports
 from .ranges import ranges
 from .reading import reading
 from .signals import signals
+from .task_costs import task_costs
 from .tasks import tasks
 
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
@@ -21,6 +23,8 @@ PARTS = {
     "ranges": ranges,
     "device": partial(device, PAGE.with_name("accuracy_and_cost.svg")),
     "tasks": tasks,
+    "task_costs": task_costs,
+    "imports": imports,
     "signals": signals,
     "alarms": alarms,
     "host": host,

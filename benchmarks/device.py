@@ -19,13 +19,19 @@ from firmfit.trainer.methods.ranking import best_ranked
 from firmfit.trainer.model.model import Optimize
 from firmfit.trainer.scorers import Owod
 
-from . import peers
+from . import peers, table_peers
 from .accuracy import forest_auc, setting_auc
 from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours
 from .plot import save_plot
 from .tables import accuracy_set, against, dataset, filled, markdown
 
-_FOREST_TARGETS = {(3, 4): (3, 3), (10, 4): (3, 3), (30, 6): (10, 20)}  # instructions and flash
+_FOREST_TARGETS = {
+    (3, 4): (3, 3),
+    (10, 4): (3, 3),
+    (30, 6): (10, 20),
+}  # instructions and flash, on a Cortex-M0
+_ELSEWHERE = (3, 1)
+_LOGISTIC_TARGETS = {"microbit": (45, 20, 20), "stm32f4": (3, 1.5, 1)}  # against each peer in turn
 _NARROWEST = "coimbra"  # its settings suit every table
 
 
@@ -57,16 +63,14 @@ def _our_cost(setting: Setting, board: str, optimize: Optimize = "speed") -> Cos
 
 
 @cache
-def _forest(size: tuple[int, int], name: str) -> tuple[Predictor, Model, list[np.typing.NDArray[np.float64]]]:
+def _forest(size: tuple[int, int], name: str) -> Predictor:
     X = peers.as_int16(filled(dataset(name)))
-    fitted = peers.forest(*size).fit(X, dataset(name).truth)
-    model = Model.from_estimator(fitted, X)
-    return peers.emlearn_forest(fitted, X), model, model.read(X)
+    return peers.emlearn_forest(peers.forest(*size).fit(X, dataset(name).truth), X)
 
 
 @cache
 def _emlearn_cost(size: tuple[int, int], board: str) -> Cost | None:
-    return _over_tables(lambda name: _forest(size, name)[0], board)
+    return _over_tables(partial(_forest, size), board)
 
 
 def _cheapest(auc: float) -> Setting:
@@ -86,7 +90,7 @@ def _equal_accuracy(plot: Path) -> dict[str, str]:
     for board, cpu in CPUS.items():
         for size, setting in matches.items():
             theirs, own = _emlearn_cost(size, board), _our_cost(setting, board)
-            ratios = _ratios(theirs, own, _FOREST_TARGETS[size] if board == "microbit" else (1, 1))
+            ratios = _ratios(theirs, own, _FOREST_TARGETS[size] if board == "microbit" else _ELSEWHERE)
             rows.append((cpu, "{} x depth {}".format(*size), theirs or "does not fit", own, *ratios))
     pairs = [
         ("{} x depth {}".format(*size), f"{forest_auc(*size):.3f}", _name(s), f"{setting_auc(s):.3f}")
@@ -110,23 +114,21 @@ def _logistic() -> str:
     X = filled(data)
     pipeline = make_pipeline(StandardScaler(), LogisticRegression()).fit(X, data.truth)
     model, scaled = Model.from_estimator(pipeline, X), pipeline[0].transform(X)
-    rows = []
+    checked, rows = table_peers.checked_logistic(pipeline, X, model.inputs), []
     for board, cpu in CPUS.items():
         own = measure(ours(model, model.read(X)), board)
-        others = (
-            peers.m2cgen_logistic(pipeline[1], scaled, board),
-            peers.float32_logistic(pipeline[1], scaled),
-        )
-        theirs, targets = (
-            [measure(other, board) for other in others],
-            (45, 20) if board == "microbit" else (1, 1),
+        theirs = (
+            measure(peers.m2cgen_logistic(pipeline[1], scaled, board), board),
+            min(filter(None, (measure(each, board) for each in checked)), key=lambda cost: cost.mean),
+            measure(peers.float32_logistic(pipeline[1], scaled), board),
         )
         cells = [
             f"{cost}: {_ratios(cost, own, (target, 0))[0]}"
-            for cost, target in zip(theirs, targets, strict=True)
+            for cost, target in zip(theirs, _LOGISTIC_TARGETS.get(board, (3, 3, 3)), strict=True)
         ]
         rows.append((cpu, own, *cells, measure(peers.bare_dot_product(pipeline[1], scaled), board)))
-    return markdown(["CPU", "firmfit", "m2cgen", "float32 by hand", "bare integer dot product"], rows)
+    head = ["m2cgen", "float32 with our checks", "float32 with none", "bare integer dot product"]
+    return markdown(["CPU", "firmfit", *head], rows)
 
 
 def _straight_lines() -> str:
@@ -163,19 +165,6 @@ def _owod() -> str:
     return markdown(["CPU", "table", "Algorithm 1 in float32", "firmfit", "faster"], rows)
 
 
-def _imported_forests() -> str:
-    def imported(size: tuple[int, int], optimize: Optimize, name: str) -> Predictor:
-        return ours(*_forest(size, name)[1:], optimize)
-
-    rows, modes = [], list[Optimize](["speed", "size"])
-    for size in peers.FORESTS:
-        theirs = _emlearn_cost(size, "microbit")
-        speed, small = (_over_tables(partial(imported, size, mode), "microbit") for mode in modes)
-        ratios = _ratios(theirs, speed, (1, 0))[0], _ratios(theirs, small, (0, 2))[1]
-        rows.append(("{} x depth {}".format(*size), theirs, speed, ratios[0], small, ratios[1]))
-    return markdown(["forest", "emlearn", "firmfit `speed`", "faster", "firmfit `size`", "smaller"], rows)
-
-
 def _modes() -> str:
     data, setting, rows = dataset("wdbc"), Setting("additive", (("segments", 3), ("prior", 1.0)), 30), []
     for board, cpu in CPUS.items():
@@ -189,7 +178,6 @@ def device(plot: Path) -> dict[str, str]:
         "logistic": _logistic,
         "lines": _straight_lines,
         "owod": _owod,
-        "imported": _imported_forests,
         "modes": _modes,
     }
     return _equal_accuracy(plot) | {name: part() for name, part in parts.items()}

@@ -20,9 +20,10 @@ np.seterr(all="warn", under="ignore")  # importing emlearn makes numpy raise on 
 
 FORESTS = [(3, 4), (10, 4), (30, 6)]  # trees and depth
 _STEPS_PER_UNIT = 100  # in which a value is checked
+_FUSED = ("-ffp-contract=fast",)  # GCC's default, which the harness's -std=c99 would turn off
 
 
-def _predictor(definitions: str, body: str, type: str, records: Any, answers: Any) -> Predictor:
+def plain_predictor(definitions: str, body: str, type: str, records: Any, answers: Any) -> Predictor:
     """Its `answers` are labels, or else values, which `body` returns as floats."""
     returned, answer, tolerance = "int", "result", 0
     if answers.dtype.kind == "f":
@@ -35,7 +36,8 @@ def _predictor(definitions: str, body: str, type: str, records: Any, answers: An
         #define ANSWER(result) ({answer})
         """
     rows = sample(len(records))
-    return Predictor(source, records[rows].tobytes(), answers[rows].astype(np.int64), tolerance)
+    whole = answers[rows].astype(np.int64)
+    return Predictor(source, records[rows].tobytes(), whole, tolerance, options=_FUSED)
 
 
 def float_table(name: str, values: Iterable[float]) -> str:
@@ -67,18 +69,18 @@ def emlearn_forest(fitted: Any, X: Any) -> Predictor:
     code = inline_forest(fitted, "int16_t")
     nudged = X + 0.5  # at a threshold, emlearn goes right and scikit-learn left
     answers = fitted.predict(nudged) if is_regressor(fitted) else hard_votes(fitted, nudged)
-    return _predictor(code, f"return forest_predict(in->x, {X.shape[1]});", "int16_t", X, answers)
+    return plain_predictor(code, f"return forest_predict(in->x, {X.shape[1]});", "int16_t", X, answers)
 
 
 def m2cgen_logistic(fitted: Any, X: Floats, board: str) -> Predictor:
     records = X.astype("<f4" if board == "uno" else "<f8")  # a double has 32 bits on AVR
     code = "static inline " + m2cgen.export_to_c(fitted)
-    return _predictor(code, "return score((double *)in->x) > 0;", "double", records, fitted.predict(X))
+    return plain_predictor(code, "return score((double *)in->x) > 0;", "double", records, fitted.predict(X))
 
 
 def float32_logistic(fitted: Any, X: Floats) -> Predictor:
     terms = "".join(f" + in->x[{index}] * {weight:.9e}f" for index, weight in enumerate(fitted.coef_[0]))
-    return _predictor(
+    return plain_predictor(
         "", f"return {fitted.intercept_[0]:.9e}f{terms} > 0;", "float", X.astype("<f4"), fitted.predict(X)
     )
 
@@ -90,7 +92,7 @@ def bare_dot_product(fitted: Any, X: Floats) -> Predictor:
     weights = np.rint(fitted.coef_[0] * scale * gain).astype(int)
     bias = round(gain * fitted.decision_function([X.min(axis=0)])[0])
     terms = "".join(f" + (int32_t)in->x[{index}] * {weight}" for index, weight in enumerate(weights))
-    return _predictor("", f"return {bias}{terms} > 0;", "int16_t", records, fitted.predict(X))
+    return plain_predictor("", f"return {bias}{terms} > 0;", "int16_t", records, fitted.predict(X))
 
 
 def float32_owod(terms: Sequence[Distance], cutoff: float, X: Floats) -> Predictor:
@@ -115,6 +117,6 @@ def float32_owod(terms: Sequence[Distance], cutoff: float, X: Floats) -> Predict
         for (int i = 0; i < {count}; i++) sum += (v[i] - least) / (most - least);
         return sum / {count} <= {cutoff:.9e}f;"""
     definitions = f"#include <math.h>\n{tables}"
-    return _predictor(
+    return plain_predictor(
         definitions, body, "float", X.astype("<f4"), Owod(terms=terms, cutoff=cutoff).score(list(X.T)) > 0
     )
