@@ -13,6 +13,7 @@ from .host import host
 from .imports import imports
 from .ranges import ranges
 from .reading import reading
+from .signal_peers.tables import signal_peers
 from .signals import signals
 from .task_costs import task_costs
 from .tasks import tasks
@@ -26,6 +27,7 @@ PARTS = {
     "task_costs": task_costs,
     "imports": imports,
     "signals": signals,
+    "signal-peers": partial(signal_peers, PAGE.with_name("signals_and_cost.svg")),
     "alarms": alarms,
     "host": host,
     "reading": reading,

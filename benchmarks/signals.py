@@ -20,6 +20,7 @@ from firmfit.trainer.recordings.loading import recordings_for
 
 from .tables import markdown
 
+SETS = ("hapt", "iegm", "af_intervals", "sisfall")
 _M0, _M4 = "microbit", "stm32f4"
 _SMALL = {"flash": 4096, "ram": 512}
 _LEAST_MEAN = 0.962
@@ -41,7 +42,7 @@ class Aim:
     instructions: int | None = None
 
 
-_WITHIN_SMALL = [Aim(name, _SMALL) for name in ("hapt", "iegm", "af_intervals", "sisfall")]
+_WITHIN_SMALL = [Aim(name, _SMALL) for name in SETS]
 _TIGHT = [
     Aim("hapt", {"instructions": 16_000, "flash": 2560}, least=0.955, instructions=16_000),
     Aim("hapt", {"instructions": 2900, "flash": 1024}, least=0.87, instructions=2900),

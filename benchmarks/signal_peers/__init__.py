@@ -1,0 +1,1 @@
+"""Signal models beside peers, from raw samples to the answer."""
