@@ -28,7 +28,8 @@ from .unrolled import unroll
 # Positions are also compared with a sign, which costs them a bit.
 _WIDEST_NARROW_SPAN = 2**15 - 4
 _MOST_INLINED_SPLITS = 64
-_MOST_POSITIONS_IN_REGISTERS = 12
+# By the test for a CPU. With more, positions would be stored and loaded again between any two trees.
+_MOST_POSITIONS_IN_REGISTERS = {"defined(__thumb2__)": 9, "defined(__riscv)": 20}
 _MOST_ADDITIONS = 5  # in the average leaf. Each takes some eight bytes, where a cell of a table takes two.
 _LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
 
@@ -43,7 +44,7 @@ class TreesKernel(Kernel):
 @dataclass(frozen=True, kw_only=True)
 class UnrolledTrees(TreesKernel):
     checks: list[tuple[Field, QuickCheck]]
-    positions_fit_registers: bool  # of a Cortex-M4 or RISC-V
+    roomy_cpus: list[str]  # the tests for those CPUs whose registers can hold the positions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +142,7 @@ def _for_speed(
     unrolled = UnrolledTrees(
         **vars(shared),
         checks=[(field, quick_check(field)) for field in fields],
-        positions_fit_registers=len(fields) <= _MOST_POSITIONS_IN_REGISTERS,
+        roomy_cpus=[cpu for cpu, most in _MOST_POSITIONS_IN_REGISTERS.items() if len(fields) <= most],
     )
     if scorer.step == 1 and _additions_per_leaf(scorer) <= _MOST_ADDITIONS:
         return AddingTrees(
