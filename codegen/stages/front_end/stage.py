@@ -59,6 +59,8 @@ class FrontEndStage:
         self.has_extremes = bool(self.finders) or (has_extremes and not self.has_locals)
         self.has_logarithm = any(feature.is_logarithm for feature in front_end.features)
         self.cuts_hops = bool(layout.signed) and front_end.hop > WORD_BITS
+        # One more loop, so that a hop has one search for a stuck channel, and not one per word of signs.
+        self.cuts_runs = self.cuts_hops and optimize == "speed"
         self.counting = counting_lines(layout, interface.prefix)
         self.seeding = _seeding_lines(layout, self.finders, interface.prefix)
         self.watches = _watches(

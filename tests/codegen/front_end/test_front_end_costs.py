@@ -14,7 +14,7 @@ MODELS = {"few": lambda: activity_model(FEW), "more": lambda: activity_model(MOR
     ("name", "board", "optimize", "instructions_per_sample", "flash", "ram"),
     [
         ("few", "microbit", "speed", 43.7, 1322, 96),
-        ("more", "microbit", "size", 254.7, 2363, 288),
+        ("more", "microbit", "size", 255.9, 2350, 288),
         ("more", "nrf52840dk", "speed", 136.0, 3069, 288),
         ("beats", "nrf52840dk", "speed", 17.9, 788, 52),
     ],
