@@ -84,7 +84,8 @@ def _likeliest(file: str, readings: Sequence[Fields], plain: set[tuple[str, str]
             " and ".join(f"{name} {quoted(text)}" for name, text in own.items()) for own in readings
         )
         raise InputError(
-            f"{file} could have {first}, or {second}. Rename the files, or list them in a manifest: a table with "
-            "the column file, and one for each of those."
+            f"{file} could have {first}, or {second}. Write out more of the path in the pattern, as "
+            "{activity}-20*.csv does for a date. Or rename the files, or list them in a manifest: a table with the "
+            "column file, and one for each of those."
         )
     return readings[known.index(max(known))]

@@ -9,6 +9,7 @@ from ..data.counters import why_no_measurement
 from ..data.schema import ColumnSchema
 from ..data.subjects import is_id, words_of
 from ..errors import InputError
+from ..signals.axes import sensors
 from ..support.arrays import Floats
 from ..tables import Table
 from ..tables.cells import quoted
@@ -21,6 +22,7 @@ _HEAD = 20_000  # rows that show how a column behaves
 _FEWEST_RISES = 10  # that show a counter
 _RESETS = 0.02  # of a counter's rises: how often it may wrap around
 _SLIPS = 0.1  # of a time's moves: how many may go the wrong way before it is taken for a measurement
+_ROUNDING = 0.25  # of a magnitude's standard deviation: how far a column that holds it may be off
 
 
 def find_channels(table: Table, names: Sequence[str]) -> list[str]:
@@ -30,9 +32,11 @@ def find_channels(table: Table, names: Sequence[str]) -> list[str]:
         try:
             found.append(table.find(name))
         except InputError as error:
+            shared = ",".join(present_columns(table, names))
+            example = f", as in --channels {quoted(shared)}" if shared else ""
             raise InputError(
                 f"The channel {quoted(name)} is missing. {error} Every recording needs every channel. "
-                "In training, --channels names those that all have."
+                f"In training, --channels names those that all have{example}."
             ) from error
     return list(dict.fromkeys(found))
 
@@ -89,7 +93,38 @@ def candidate_channels(
             and (reason := _why_no_channel(samples, head, name, entry))
         ):
             left_out[name] = reason
+    if samples.rate is None:
+        left_out |= _magnitudes(head, [name for name in names if name not in left_out], rules)
     return [name for name in names if name not in left_out], left_out
+
+
+def _magnitudes(head: Table, names: Sequence[str], rules: Mapping[str, ColumnSchema]) -> dict[str, str]:
+    """Columns that an app worked out from three axes. No sensor gives them, so firmware would need a square root."""
+
+    def values(name: str) -> Floats:
+        return head.numbers(name, [str(code) for code in rules.get(name, ColumnSchema()).missing])
+
+    triples = [[names[index] for index in axes] for axes in sensors(names) if len(axes) == 3]
+    others = [
+        name
+        for name in names
+        if not any(name in axes for axes in triples) and not rules.get(name, ColumnSchema()).is_numeric
+    ]
+    found = {}
+    for axes in triples if others else ():
+        magnitude = np.hypot.reduce([values(axis) for axis in axes])
+        for name in others:
+            if _is_close(values(name), magnitude):
+                found[name] = f"the magnitude of {quoted(axes[0])} and its other axes, which no sensor gives"
+    return found
+
+
+def _is_close(values: Floats, expected: Floats) -> bool:
+    both = np.isfinite(values) & np.isfinite(expected)
+    if not both.any():
+        return False
+    with np.errstate(over="ignore", invalid="ignore"):  # absurd values get their own message later
+        return bool(np.abs(values - expected)[both].mean() < _ROUNDING * expected[both].std())
 
 
 def _why_no_channel(samples: Samples, head: Table, name: str, rules: ColumnSchema) -> str | None:

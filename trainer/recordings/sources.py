@@ -72,7 +72,7 @@ class FilePart:
         elif header := wfdb_records.header_of(self.path):
             samples = samples_of(wfdb_records.WfdbRecord(header, self.source), wanted)
         else:
-            table = replace(read_table(self.path), source=self.source)
+            table = _read_listed(self.path, self.source)
             if self.about is not None and wanted.target is not None and not table.has(wanted.target):
                 self._refuse_target(self.about, wanted.target)
             samples = TablePart(*split(table, self.keys)).read(wanted)
@@ -96,6 +96,19 @@ class FilePart:
             f"Neither {manifest.source} nor {self.source} has a column {quoted(target)}. Name the column of "
             f"labels with --target. The manifest has {', '.join(map(quoted, manifest.names))}."
         )
+
+
+def _read_listed(path: Path, source: str) -> Table:
+    """Apps give each recording a folder, and its files the same names, so a message needs the whole path."""
+    try:
+        return replace(read_table(path), source=source)
+    except InputError as error:
+        cause = str(error)
+        if cause.startswith(path.name):
+            cause = source + cause.removeprefix(path.name)
+        raise InputError(
+            f"{cause} If that file is no recording, give a pattern or a manifest that leaves it out."
+        ) from error
 
 
 def open_data(data: object) -> Path | Table:
@@ -161,7 +174,7 @@ def _open_manifest(manifest: Table, column: str, options: KeyOptions) -> Source:
         _refuse_keys(manifest.source, rest)
         inner = Keys()
     else:
-        first = read_table(paths[0])
+        first = _read_listed(paths[0], files[0])
         if rest.group is not None and not has_columns(first, rest.group):
             manifest.find(rest.group)  # to say that the manifest lacks it
         inner = find_keys(first, rest)

@@ -93,6 +93,7 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
         digest=table.digest if is_file else "",
     )
     label_starts = marks.starts[marks.starts < len(table)] if marks else np.empty(0, np.int64)
+    find_channels(table, questions.wanted.channels)  # together, so that a refusal can name those that it has
     for name in questions.wanted.channels:
         [own] = find_channels(table, [name])
         values = table.numbers(own, questions.missing.get(name, ()))

@@ -159,3 +159,15 @@ def test_data_that_a_model_cannot_take(model):
         recordings_for(model, pd.DataFrame({"age": [61, 70]}))
     with pytest.raises(InputError, match="labels that the model does not know"):
         recordings_for(model, new_data(model, y=LABELS * 2), labelled=True)
+
+
+@pytest.mark.parametrize("motion", [0.02, 5])
+def test_a_magnitude_that_an_app_worked_out_is_no_channel_unless_it_is_named(motion):
+    x, y, z = (gravity + between(-motion, motion, seed) for seed, gravity in enumerate([9.8, 0.5, -1]))
+    columns = {"acc x": x, "acc y": y, "acc z": z, "absolute": np.sqrt(x**2 + y**2 + z**2)}
+    columns["alike"] = columns["absolute"][::-1]
+    columns = {name: values.round(3) for name, values in columns.items()}
+    study = load(columns)
+    assert [channel.name for channel in study.channels] == ["acc x", "acc y", "acc z", "alike"]
+    assert "magnitude" in study.left_out["absolute"]
+    assert len(load(columns, channels=list(columns)).channels) == 5

@@ -272,7 +272,7 @@ def public(name):
 
 def test_mit_bih():
     manifest = write_manifest(file=[public("100"), public("208")])
-    with pytest.raises(InputError, match=r'channel "V5" is missing.*208.*--channels'):
+    with pytest.raises(InputError, match=r'channel "V5" is missing.*208.*--channels "MLII"'):
         load_recordings(manifest, "rhythm", positive="T", window="5s")
     study = load_recordings(manifest, "rhythm", positive="T", window="5s", channels="MLII")
     assert (study.rate, len(study)) == (360, 2 * 361)

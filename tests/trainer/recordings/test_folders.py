@@ -117,3 +117,19 @@ def test_phones_at_their_own_rates_train_one_model(write):
     record("new/run_di.csv", 200, 4)
     assert set(firmfit("predict m.json new").csv.label) == {"run"}
     assert "also an input" in firmfit("predict m.json new -o new/run_di.csv", status=2).stderr
+
+
+@pytest.mark.parametrize("empty", ["d/ann/A.csv", "d/bo/B.csv"])
+def test_a_file_that_cannot_be_read_is_named_by_its_path(write, empty):
+    write("d/ann/Accelerometer.csv")
+    write(empty)
+    Path(empty).write_text("")
+    with pytest.raises(InputError, match=f"^{empty} is empty.*leaves it out"):
+        trainer.load_recordings("d/{label}/*.csv", "label", window=2, channels=["x"])
+
+
+def test_a_file_that_lacks_a_channel_tells_those_that_it_has(write):
+    write("d/a.csv", pd.DataFrame({"p": [1, 3, 2], "q": [4, 2, 5], "r": [7, 1, 3]}))
+    write("d/b.csv", pd.DataFrame({"p": [1, 3, 2], "r": [7, 1, 3]}))
+    with pytest.raises(InputError, match='as in --channels "p,r"'):
+        trainer.load_recordings("d/{label}.csv", "label", window=2)
