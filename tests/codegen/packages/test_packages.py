@@ -92,6 +92,22 @@ def test_the_arduino_example_of_a_signal_model_pushes_and_prints_the_right_label
         assert [port.readline() for _ in range(3)][-1] == f"{label}\r\n".encode()
 
 
+def test_the_arduino_example_turns_readings_into_steps_without_wrapping(folder):
+    generate(activity_model(FEW, window=8, hop=4), "libraries/random", package="library")
+    sketch = folder / "libraries/random/examples/Push/Push.ino"
+    advised = re.sub(r"//   (sample\..*)reading", r"\g<1>1.0", sketch.read_text())
+    assert advised != sketch.read_text()
+    prints = "".join(
+        f"Serial.println((int16_t)to_steps({reading}, 0.001, -6000, 27000));"
+        for reading in ("9.8066", "-0.0016", "40.0", "-40.0")
+    )
+    sketch.write_text(advised.replace("void loop() {", f"void loop() {{ {prints} Serial.println(); return;"))
+    elf = _arduino(sketch, folder / "libraries")
+    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
+        lines = b"".join(port.readline() for _ in range(12))
+    assert b"9807\r\n-2\r\n27001\r\n-6001\r\n" in lines
+
+
 @pytest.mark.parametrize(("example", "needed"), [("Predict", 6), ("Push", 30)])
 def test_the_arduino_examples_print_an_alarm_once(folder, example, needed):
     """Both pass the middle of each range, which these models find positive. The first lines may be missed."""
