@@ -11,7 +11,7 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
-from ..emulators.launches import choose_emulator
+from ..emulators.launches import check_emulator, choose_emulator
 from ..emulators.running import boot
 from ..link.device import Device
 from ..link.finding import open_link
@@ -49,6 +49,8 @@ class DeviceOptions:
                         f"--{given} names firmware that is already built, so --{other} cannot apply."
                     )
         check_mode(self.optimize)
+        if self.emulator is not None:
+            check_emulator(find_board(self.board), self.emulator)
         if not (self.timeout > 0 and self.baud > 0):
             raise InputError("--timeout and --baud must be above zero.")
 

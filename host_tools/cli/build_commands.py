@@ -28,7 +28,8 @@ def generate(
     package: Annotated[
         Literal["library", "platformio", "link"] | None,
         Option(
-            help="A library for five build systems, a project with the verification firmware, or the link's sources."
+            help="library: for Arduino, CMake, PlatformIO, Zephyr and ESP-IDF, with an example sketch. "
+            "platformio: a project with the verification firmware. link: that firmware's sources."
         ),
     ] = None,
     board: Annotated[
@@ -41,6 +42,8 @@ def generate(
     """Write the model as one self-contained C header.
 
     Example: firmfit generate heart.json -o include/
+
+    Example: firmfit generate wrist.json --package library -o Arduino/libraries/wrist
     """
     from ... import codegen
     from ...trainer.model.model import Model

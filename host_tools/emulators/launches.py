@@ -97,11 +97,18 @@ EMULATORS: dict[str, Callable[[Board, bool], Launch]] = {
 }
 
 
+def check_emulator(board: Board, name: str | None) -> None:
+    if name is None or name.lower() in board.emulators:
+        return
+    choices = " or ".join(board.emulators) or "no emulator"
+    others = " or ".join(other.name for other in BOARDS.values() if name.lower() in other.emulators)
+    advice = f" For that, give --board {others}." if others else ""
+    raise InputError(f'The board {board.name} runs in {choices}, not in "{name}".{advice}')
+
+
 def choose_emulator(board: Board, name: str | None) -> str | None:
     """The named emulator, or the first of the board's that is installed. The native board needs none."""
-    if name is not None and name.lower() not in board.emulators:
-        choices = " or ".join(board.emulators) or "no emulator"
-        raise InputError(f'The board {board.name} runs in {choices}, not in "{name}".')
+    check_emulator(board, name)
     problems: list[ToolError] = []
     for candidate in [name.lower()] if name else board.emulators:
         try:

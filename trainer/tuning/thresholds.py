@@ -78,7 +78,7 @@ def patients_own(model: Model, scored: Scored, alarm: Alarm, per_hour: float) ->
         return Choice(point, [], per_hour, hours, 0), []
     # In so short a time, a threshold far too low would show no false alarm either.
     kept = (
-        f"{CAUTION}the threshold was not lowered, since that takes at least {1 / per_hour:.3g} "
-        "hours. The present one has no false alarm here."
+        f"{CAUTION}the threshold was not lowered, since that takes a recording of at least "
+        f"{60 / per_hour:,.0f} minutes. The present one has no false alarm here."
     )
     return Choice(replace(point, threshold=earlier), [], per_hour, hours, 0), [kept]

@@ -303,6 +303,7 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
         ("predict clinic.csv clinic.csv", "not a usable firmfit model"),
         ("verify heart.json --board teensy", "The boards are microbit"),
         ("verify heart.json --emulator renode", "runs in unicorn or qemu"),
+        ("verify heart.json --emulator simavr", "give --board uno or mega"),
         ("verify heart.json --port loop:// --header heart.h", "--header cannot apply"),
         ("verify heart.json --header clinic.csv", "not a header of the model"),
         ("verify heart.json --elf clinic.csv", "not an ELF file"),
