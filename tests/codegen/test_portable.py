@@ -66,8 +66,8 @@ def test_no_extension_is_left_and_nothing_warns(headers, tmp_path, compiler):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_bits_are_the_same(tmp_path, shape, optimize, board):
     need_board(board)
-    # The tables and self-tests of these would not fit the Uno's RAM with a wide input.
-    is_tight = board == "uno" and shape in ("owod", "curves-classes")
+    # The tables and self-tests of these would not fit the Uno with a wide input.
+    is_tight = board == "uno" and shape in ("owod", "curves-classes", "network-classes")
     model = random_model(shape, [0, 10] if is_tight else [1, 5, 6, 10], 2)
     (tmp_path / "random.h").write_text("#define RANDOM_PORTABLE\n" + header(model, optimize))
     records = any_bits(model, 300)

@@ -25,6 +25,8 @@ BEHIND = {
     "rank": [trainer.read_table, trainer.load_dataset, trainer.rank],
     "train": [*LOADING, trainer.train, host_tools.Budget],
     "compare": [*LOADING, trainer.compare, host_tools.measure_costs],
+    "tune": [trainer.read_table, trainer.tune],
+    "import": [trainer.read_table, trainer.import_model],
     "evaluate": [trainer.read_table, trainer.evaluate],
     "predict": [trainer.read_table, trainer.predict],
     "generate": [codegen.generate],
@@ -40,6 +42,8 @@ BEHIND = {
 PRESENTATION = {
     "schema": {"output"},
     "train": {"output"},
+    "tune": {"output"},
+    "import": {"output", "report"},
     "compare": {"report"},
     "evaluate": {"report"},
     "predict": {"output"},

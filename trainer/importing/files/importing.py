@@ -46,7 +46,7 @@ def import_model(
     classes: Sequence[Name] | None = None,
     features: Sequence[str] | None = None,
     drop: Sequence[str] | None = None,
-    name: str = "model",
+    name: str | None = None,
     schema: Schema | PathLike | None = None,
 ) -> Imported:
     """Convert XGBoost's .json or .ubj, LightGBM's text or ONNX. The file is never unpickled or run as code.
@@ -86,7 +86,9 @@ def import_model(
 
     # Of the target, the export needs only the name. Its warnings are in the model's origin too.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        model = from_estimator(member, rows, pd.Series(name=target), name, Schema(columns=used_rules))
+        model = from_estimator(
+            member, rows, pd.Series(name=target), name or "model", Schema(columns=used_rules)
+        )
     origin = model.origin.model_copy(update={"settings": {"file_sha256": member.file_sha256}})
     model = model.model_copy(update={"origin": origin})
     results = model.results(table if table.named else rows, integer=True)
