@@ -8,10 +8,12 @@ from functools import partial
 import numpy as np
 
 from ..errors import InputError
+from ..signals.axes import sensors
 from ..support.progress import Progress
 from ..tables.cells import quoted
 from .channels import same_unit
 from .clock import read_timing
+from .gravity import Gravity, check_one_unit, find_gravity
 from .labels import LabelCounts
 from .parallel import each_result
 from .rates import Clock
@@ -42,6 +44,7 @@ class Survey:
     units: dict[str, tuple[str, str]] = field(
         default_factory=dict
     )  # by channel: its unit, and a file that says so
+    gravity: dict[str, Gravity] = field(default_factory=dict)  # by each sensor's first axis
     labels: LabelCounts = field(default_factory=LabelCounts)
     has_annotations: bool = False
     columns: dict[str, None] = field(default_factory=dict)  # the names that any part has, in order
@@ -60,6 +63,8 @@ class Survey:
                     f"{quoted(name)} is in {quoted(first_unit)} in {first_source}, but in {quoted(unit)} in "
                     f"{source}. Export the recordings in one unit."
                 )
+        for axis, gravity in other.gravity.items():
+            self.gravity.setdefault(axis, Gravity()).add(gravity)
         self.labels.add(other.labels)
         self.has_annotations |= other.has_annotations
         self.columns |= other.columns
@@ -77,6 +82,7 @@ def take_survey(source: Source, questions: Questions, progress: Progress) -> Sur
         work, source.parts, "Reading the recordings", progress, source.prefers_processes
     ):
         whole.add(survey)
+    check_one_unit(whole.gravity)
     return whole
 
 
@@ -94,12 +100,19 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
     )
     label_starts = marks.starts[marks.starts < len(table)] if marks else np.empty(0, np.int64)
     find_channels(table, questions.wanted.channels)  # together, so that a refusal can name those that it has
-    for name in questions.wanted.channels:
+    names = questions.wanted.channels
+    triples = [[names[index] for index in axes] for axes in sensors(names) if len(axes) == 3]
+    axis_values = {}
+    for name in names:
         [own] = find_channels(table, [name])
         values = table.numbers(own, questions.missing.get(name, ()))
         survey.spreads[name] = Spread.of(values, samples.starts, label_starts)
         if unit := samples.units.get(own):
             survey.units[name] = unit, table.source
+        if any(name in axes for axes in triples):
+            axis_values[name] = values
+    for axes in triples:
+        survey.gravity[axes[0]] = find_gravity(samples, [axis_values[name] for name in axes])
     if marks and questions.wanted.target is not None:
         row = int(samples.about.rows[0]) if samples.about else None
         survey.labels = LabelCounts.of(marks, questions.missing.get(questions.wanted.target, ()), row)

@@ -1,5 +1,6 @@
 """A folder of files as a phone writes them: named after their labels, and with uneven time stamps."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -133,3 +134,25 @@ def test_a_file_that_lacks_a_channel_tells_those_that_it_has(write):
     write("d/b.csv", pd.DataFrame({"p": [1, 3, 2], "r": [7, 1, 3]}))
     with pytest.raises(InputError, match='as in --channels "p,r"'):
         trainer.load_recordings("d/{label}.csv", "label", window=2)
+
+
+@pytest.mark.parametrize(
+    ("means", "motions", "is_refused"),
+    [
+        ([9.81, 9.81, 1], [0.1, 4, 0.3], True),
+        ([9.81, 9.81, 9.81], [0.1, 4, 1], False),
+        ([0, 0, 0], [0.65, 6.4, 6.4], False),  # a stroll and runs without gravity, of sizes 1 and 9.8
+        ([1, 4, 9.81], [0.1, 0.1, 0.1], False),  # positions
+    ],
+)
+def test_phones_that_write_different_units_are_refused(write, means, motions, is_refused):
+    random = np.random.default_rng(0)
+    for name, mean, motion in zip(["a_ann", "b_bo", "a_cy"], means, motions, strict=True):
+        write(f"d/{name}.csv", pd.DataFrame(random.normal([0, mean, 0], motion, (200, 3)), columns=[*"zyx"]))
+    load = partial(trainer.load_recordings, "d/{label}_{subject}.csv", "label", window=20, positive="a")
+    if is_refused:
+        with pytest.raises(InputError, match=r'in g in "d/a_cy.csv"') as refusal:
+            load()
+        assert 'in m/s^2 in "d/a_ann.csv"' in str(refusal.value)
+    else:
+        assert len(load().end) == 30
