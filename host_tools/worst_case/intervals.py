@@ -26,6 +26,8 @@ def wrap(a: Interval, bits: int) -> Interval:
     """Modulo 2^bits. An interval that passes a multiple of that could be anything."""
     top = (1 << bits) - 1
     low, high = np.asarray(a.low, np.int64), np.asarray(a.high, np.int64)
+    if not ((low | high) >> bits).any():
+        return Interval(low, high)
     whole = low >> bits == high >> bits
     return Interval(np.where(whole, low & top, 0), np.where(whole, high & top, top))
 
@@ -65,7 +67,14 @@ def _loose_bits(a: Interval) -> NDArray[Any]:
     return np.asarray((1 << length.astype(np.int64)) - 1)
 
 
+def _are_conditions(a: Interval, b: Interval) -> bool:
+    """Whether both are only ever 0 or 1, as the CPU's flags are. That takes a fraction of the work."""
+    return bool((a.high | b.high).max() <= 1)
+
+
 def _and(a: Interval, b: Interval) -> Interval:
+    if _are_conditions(a, b):
+        return Interval(a.low & b.low, a.high & b.high)
     loose_a, loose_b = _loose_bits(a), _loose_bits(b)
     sure_a, sure_b = a.low & ~loose_a, b.low & ~loose_b
     # A mask that keeps all the bits that vary also keeps the order of the values.
@@ -82,6 +91,8 @@ def _invert(a: Interval, bits: int) -> Interval:
 
 
 def _or(a: Interval, b: Interval, bits: int) -> Interval:
+    if _are_conditions(a, b):
+        return Interval(a.low | b.low, a.high | b.high)
     return _invert(_and(_invert(a, bits), _invert(b, bits)), bits)
 
 

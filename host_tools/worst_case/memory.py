@@ -40,6 +40,9 @@ class Memory:
 
     def read_pieces(self, address: int, size: int) -> list[Piece]:
         """Unlike `read`, this keeps apart two inputs that one load fetches together."""
+        whole = self._pieces.get(address)
+        if whole is not None and whole[0] == size:
+            return [whole]
         pieces, end = [], address + size
         while address < end:
             start = self._start_of(address)

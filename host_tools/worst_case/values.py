@@ -63,9 +63,10 @@ def interval_of(value: Known, size: int, input: int | None) -> Interval:
 
 def simplest(input: int | None, interval: Interval, size: int) -> Known:
     low, high = interval
-    if low.min() == high.max():
-        return int(low.min())
-    if low.max() == 0 and high.min() == 256**size - 1:
+    least, most = int(low.min()), int(high.max())
+    if least == most:
+        return least
+    if least == 0 and most == 256**size - 1 and low.max() == 0 and high.min() == most:
         return None
     return Varying(input, interval)
 
@@ -92,5 +93,7 @@ def _apply_to_intervals(a: Known, b: Known, operation: str, sizes: tuple[int, in
     input = inputs.pop() if len(inputs) == 1 else None
     operands = interval_of(a, sizes[0], input), interval_of(b, sizes[1], input)
     result = intervals.OPERATIONS[operation](*operands, 8 * sizes[0])
-    low, high = np.broadcast_arrays(*intervals.wrap(result, 8 * sizes[2]))
+    low, high = intervals.wrap(result, 8 * sizes[2])
+    if low.shape != high.shape:
+        low, high = np.broadcast_arrays(low, high)
     return simplest(input, Interval(low, high), sizes[2])
