@@ -21,7 +21,8 @@ class SoftmaxLoss(Loss):
     def at(self, scores: Floats, truth: Ints) -> tuple[float, Floats, Floats]:
         rows, weights = np.arange(len(truth)), self.weights[truth]
         # In place, since with many classes a new array costs more than the arithmetic on it.
-        logits = scores - scores.max(axis=1, keepdims=True)
+        logits = np.array(scores, order="F")  # numpy is slow to reduce along short rows
+        logits -= logits.max(axis=1, keepdims=True)
         true_logits = logits[rows, truth]
         chances = np.exp(logits, out=logits)
         totals = chances.sum(axis=1)
