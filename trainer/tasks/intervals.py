@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from ..support.arrays import Bools, Floats, Ints
 
@@ -31,12 +31,13 @@ def blocks_of_time(rows: int) -> Ints:
 
 
 def wilson(share: float, trials: int) -> Estimate:
-    from scipy.stats import binomtest  # slow to import, and verifying needs no intervals
-
+    """Wilson's score interval. scipy.stats has it, but takes longer to import than most evaluations do."""
     if not trials:
         return Estimate(share, 0.0, 1.0)
-    interval = binomtest(round(share * trials), trials).proportion_ci(method="wilson")
-    return Estimate(share, share, share).covering(float(interval.low), float(interval.high))
+    hits, z = round(share * trials), float(ndtri(UPPER))
+    middle = (hits + z**2 / 2) / (trials + z**2)
+    half = z * math.sqrt(hits * (trials - hits) / trials + z**2 / 4) / (trials + z**2)
+    return Estimate(share, share, share).covering(middle - half, middle + half)
 
 
 def numbered(subjects: Ints) -> Ints:
