@@ -11,16 +11,19 @@ from .notices import notify
 # A table holds too few words to tell one code page from another, so there is only the commonest.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _LONGEST_WORD = 40  # bytes
+_ASCII_SAMPLE = 2**16  # bytes that tell text from UTF-16 or binary data, if all are below 128
 
 
 def to_utf8(source: str, raw: bytes, encoding: str | None, advice: str) -> bytes:
     """The file as UTF-8 with LF line ends. `advice` is the way on when the encoding is wrong."""
-    name = encoding or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=len(raw) + 1)["encoding"]
+    is_ascii = raw.isascii()
+    examined = _ASCII_SAMPLE if is_ascii else len(raw) + 1  # the only accent may be in the last row
+    name = encoding or chardet.detect(raw, include_encodings=_ENCODINGS, max_bytes=examined)["encoding"]
     if name is None:
         raise InputError(f"{source} is not text, or its encoding is unclear. {advice}")
     try:
         # Decoding a large file takes time, and ASCII is UTF-8 already.
-        data = raw if name == "ascii" and raw.isascii() else raw.decode(name).encode()
+        data = raw if name == "ascii" and is_ascii else raw.decode(name).encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"{source} cannot be read as {name} ({error}). {advice}") from error
     if not encoding and name == "Windows-1252" and (word := _first_non_ascii_word(data)):

@@ -27,6 +27,7 @@ _PLAIN = {mark: str.maketrans(mark, ".", other + " '") for mark, other in (".,",
 _INFINITY = re.compile(r"[+-]?inf(inity)?")
 _LIMIT = re.compile(r"\s*([<>]=?|[≤≥])")  # of detection: <0.01
 _PAIR = re.compile(r"[0-9][0-9.,]* ?/ ?[0-9][0-9.,]*( ?[a-z]+)?")
+_FLOATS = float | np.floating  # made once, since a million cells may ask
 _INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 # NFKC would also turn 10² into 102, so only full-width forms are mapped.
 _TYPOGRAPHY = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
@@ -56,7 +57,7 @@ def cell_text(value: object) -> str:
     """A value from memory or from a workbook, as a person would write it."""
     if isinstance(value, str):
         return value
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS):
         return "" if math.isnan(value) else str(value + 0).removesuffix(".0")  # + 0 clears the sign of -0.0
     if isinstance(value, bool | np.bool_):
         return "true" if value else "false"

@@ -24,14 +24,15 @@ def csv_text(columns: Mapping[str, Sequence[Any] | NDArray[Any]]) -> str:
 
 def _fields(values: Sequence[Any] | NDArray[Any]) -> list[str]:
     if not isinstance(values, np.ndarray) or values.dtype.kind not in "biufU":
-        known: dict[str, str] = {}
-        return [
-            known.get(cell) or known.setdefault(cell, _field(cell)) if isinstance(cell, str) else _field(cell)
-            for cell in values
-        ]
+        # Equal values of other types, such as 1 and True, may be written differently.
+        objects = list(values)
+        keys = [cell if isinstance(cell, str) else id(cell) for cell in objects]
+        known = {key: _field(cell) for key, cell in dict(zip(keys, objects, strict=True)).items()}
+        return [known[key] for key in keys]
     codes, distinct = pd.factorize(values)
     cells = distinct if distinct.dtype == np.float32 else distinct.tolist()
-    fields: list[str] = np.array([*map(_field, cells), ""], object)[codes].tolist()
+    write = _field if values.dtype.kind == "U" else cell_text
+    fields: list[str] = np.array([*map(write, cells), ""], object)[codes].tolist()
     return fields
 
 

@@ -36,3 +36,7 @@ def test_numbers_and_gaps():
 )
 def test_text_stays_text_in_names_and_cells(wrap, text, field):
     assert csv_text({text: wrap([text])}) == f"{field}\n{field}\n"
+
+
+def test_equal_values_of_different_types_keep_their_own_spelling():
+    assert csv_text({"x": np.array([1, True, "1.0", 1, True], object)}) == "x\n1\ntrue\n1.0\n1\ntrue\n"
