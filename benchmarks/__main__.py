@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .accuracy import accuracy
 from .alarms import alarms
+from .commands import commands
 from .device import device
 from .host import host
 from .imports import imports
@@ -31,6 +32,7 @@ PARTS = {
     "alarms": alarms,
     "host": host,
     "reading": reading,
+    "commands": commands,
 }
 
 if __name__ == "__main__":

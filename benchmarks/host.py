@@ -1,5 +1,6 @@
 """Training, prediction and start-up time on this computer, on synthetic tables."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from interpret.glassbox import ExplainableBoostingClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
@@ -23,6 +25,8 @@ from firmfit.trainer.support.arrays import Bools, Floats
 
 from .tables import against, markdown
 
+_FIRMFIT = Path(sysconfig.get_path("scripts"), "firmfit")
+_MOST_SECONDS_TO_COMPARE = {100: 13, 1_000_000: 41}  # by rows
 _OURS = {"rank": RankLinearClassifier, "additive": AdditiveClassifier, "owod-fitted": FittedOWODClassifier}
 
 
@@ -59,6 +63,28 @@ def _command(*words: object) -> float:
     return seconds(partial(subprocess.run, [str(word) for word in words], check=True, capture_output=True), 7)
 
 
+def timed_once(line: str, folder: Path) -> float:
+    """A firmfit command, with a cache of builds that belongs to the `folder`."""
+    words, environment = [str(_FIRMFIT), *line.split()], os.environ | {"FIRMFIT_CACHE": str(folder / "cache")}
+    return seconds(
+        partial(subprocess.run, words, cwd=folder, env=environment, capture_output=True, check=True), 1
+    )
+
+
+def _compare_times() -> str:
+    found = []
+    for rows, most in _MOST_SECONDS_TO_COMPARE.items():
+        values, labels = synthetic(rows)
+        with tempfile.TemporaryDirectory() as folder:
+            pd.DataFrame(values).add_prefix("x").assign(y=labels).to_csv(
+                Path(folder, "table.csv"), index=False
+            )
+            taken = timed_once("compare table.csv --target y", Path(folder))
+        verdict = "" if taken <= most else f" (**above {most} s**)"
+        found.append((f"{rows:,} x 20", f"{taken:.1f} s{verdict}"))
+    return markdown(["`firmfit compare`", "time"], found)
+
+
 def host() -> dict[str, str]:
     large, small = synthetic(1_000_000), synthetic(1000)
     fits, boosting = (
@@ -87,9 +113,9 @@ def host() -> dict[str, str]:
                 seconds(partial(model.results, large[0], integer=integer)),
                 "scaler and logistic regression",
                 peer,
-                1,
+                target,
             )
-            for name, integer in {"float": False, "integer": True}.items()
+            for name, integer, target in (("float", False, 1), ("integer", True, 1.5))
         ),
     ]
     growth = []
@@ -109,15 +135,12 @@ def host() -> dict[str, str]:
                 ),
             )
         )
-    firmfit, numpy = (
-        Path(sysconfig.get_path("scripts"), "firmfit"),
-        _command(sys.executable, "-c", "import numpy"),
-    )
+    numpy = _command(sys.executable, "-c", "import numpy")
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model.json"))
         starts = {
-            "--help": (_command(firmfit, "--help"), 2),
-            "generate": (_command(firmfit, "generate", path, "-o", folder), 8),
+            "--help": (_command(_FIRMFIT, "--help"), 2),
+            "generate": (_command(_FIRMFIT, "generate", path, "-o", folder), 8),
         }
     return {
         "host": markdown(["job", "firmfit", "peer", "its time", "faster"], rows),
@@ -130,6 +153,7 @@ def host() -> dict[str, str]:
             ],
             growth,
         ),
+        "compare": _compare_times(),
         "start": markdown(
             ["command", "time", f"against `import numpy` ({numpy:.2f} s)", "at most"],
             [

@@ -1,15 +1,12 @@
 """How long the `train` command takes with its defaults, on synthetic tables."""
 
-import subprocess
-import sysconfig
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from .host import seconds
+from .host import timed_once
 from .tables import markdown
 
 _ROWS, _COLUMNS = 2000, 30
@@ -31,13 +28,11 @@ def _targets() -> tuple[pd.DataFrame, dict[str, pd.Series]]:
 
 
 def train_times() -> str:
-    firmfit, rows = Path(sysconfig.get_path("scripts"), "firmfit"), []
-    table, targets = _targets()
+    (table, targets), rows = _targets(), []
     with tempfile.TemporaryDirectory() as folder:
         for name, target in targets.items():
             table.assign(y=target).to_csv(Path(folder, "table.csv"), index=False)
-            command = [str(firmfit), "train", "table.csv", "--target", "y", "-o", "model.json"]
-            taken = seconds(partial(subprocess.run, command, cwd=folder, check=True, capture_output=True), 1)
+            taken = timed_once("train table.csv --target y -o model.json", Path(folder))
             verdict = "" if taken <= _MOST_SECONDS else f" (**above {_MOST_SECONDS} s**)"
             rows.append((name, f"{taken:.1f} s{verdict}"))
     return markdown([f"`firmfit train`, {_ROWS:,} x {_COLUMNS}", "time"], rows)
