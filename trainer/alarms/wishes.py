@@ -86,6 +86,11 @@ class AlarmWishes:
                     f"--refractory {results.text}: the device has no clock, and these rows come at no known, fixed "
                     "rate. Give a number of rows, or give their rate with --rate."
                 )
+            if not results.in_seconds and results.amount < hop:
+                raise InputError(
+                    f"--refractory {results.text} counts samples, and would have no effect: a result comes only "
+                    f"every {hop:,}. For seconds, write {results.text}s."
+                )
             results = math.ceil(results.samples(rate) / hop - _ROUNDING)
         if results > INT32_MAX:
             raise InputError(f"--refractory is {results:,} results long, and the limit is {INT32_MAX:,}.")

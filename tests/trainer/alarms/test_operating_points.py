@@ -7,6 +7,7 @@ import pytest
 from firmfit import trainer
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Model
+from firmfit.trainer.errors import InputError
 from support import clinic, firmfit, pressures, triage
 from watched_models import level_model, row_model, rows, samples
 
@@ -181,6 +182,8 @@ def test_a_signal_models_alarm_is_chosen_on_all_its_windows():
     )
     assert figures.found >= 78
     assert figures.false_alarms <= 4
+    with pytest.raises(InputError, match="For seconds, write 7s"):
+        trainer.tune(trained.model, refractory=7)
 
 
 @pytest.mark.parametrize(
