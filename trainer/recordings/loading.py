@@ -71,6 +71,7 @@ def load_recordings(
         raise InputError("Give only one of --channels and --like.")
     if resample is not None and rate is not None:
         raise InputError("--resample sets the rate. Leave out --rate.")
+    asks_to_resample = resample is not None
     resample = _resampled_to(old) if resample is None else resample
     rate = rate if resample is None else resample
     shape = _shape(front_end, *lengths, rate)
@@ -78,7 +79,7 @@ def load_recordings(
     names = [channel.name for channel in front_end.channels] if front_end else listed(channels)
     given = as_columns(data, target, group, recording, names, old)
     layout = find_layout(given, time=time, rate=rate, drop=listed(drop), schema=as_schema(schema), model=old)
-    layout = resampled(layout, resample)
+    layout = resampled(layout, resample, is_asked_for=asks_to_resample)
     source, column = layout.source, str(layout.questions.wanted.target)
     for table in layout.tables:
         if old and table.has(column):

@@ -63,7 +63,9 @@ def settle_rate(clocks: Sequence[Clock], given: float | None, models: float | No
     rate = _of_model(models) if models else None
     if rate is None and given:
         rate = _Rate(
-            float(given), "--rate is", "Correct --rate or leave it out, or give --resample HZ in its place."
+            float(given),
+            "--rate is",
+            "Correct --rate or leave it out. For recordings with time stamps, --resample HZ can take its place.",
         )
     for clock in clocks:
         if clock.stated:

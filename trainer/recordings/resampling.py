@@ -9,7 +9,7 @@ from ..support.arrays import Floats, Ints
 from ..tables.cells import quoted
 from .clock import read_timing
 from .layout import Layout
-from .rates import time_unit
+from .rates import SAME_RATE, time_unit
 from .samples import Jumps, Part, Samples, Wanted
 from .survey import Questions, time_column
 
@@ -24,11 +24,14 @@ class Resampled:
     part: Part
     questions: Questions
     rate: float
+    is_asked_for: bool  # by --resample, and not only remembered by a model
 
     def read(self, wanted: Wanted) -> Samples:
         samples = self.part.read(wanted)
         column = time_column(samples, self.questions)
         if column is None:  # its rate is then checked against this one, if it states any
+            if self.is_asked_for:
+                self._check_untimed(samples)
             return samples
         seconds = self._seconds(samples, column)
         rows, jumps, lost, recordings = [], [], [], []
@@ -55,6 +58,20 @@ class Resampled:
             jumps=Jumps(np.concatenate(jumps), np.concatenate(lost)),
         )
 
+    def _check_untimed(self, samples: Samples) -> None:
+        """Lest its samples pass for the new rate as they are."""
+        source = samples.table.source
+        if samples.rate is None:
+            raise InputError(
+                f"{source} cannot be resampled, since no column looks like a time. Name it with --time. "
+                f"If all recordings are at {self.rate:g} Hz already, give --rate in place of --resample."
+            )
+        if abs(samples.rate - self.rate) > SAME_RATE * self.rate:
+            raise InputError(
+                f"{source} is at {samples.rate:g} Hz, and EDF and WFDB files are not resampled. "
+                f"Leave out --resample, or convert the file to {self.rate:g} Hz first."
+            )
+
     def _seconds(self, samples: Samples, column: str) -> Floats:
         table, timing = samples.table, read_timing(samples, column)
         unit = time_unit(table.source, timing, self.rate) if timing.paces else 1.0
@@ -67,10 +84,10 @@ class Resampled:
         return table.seconds(column) * unit
 
 
-def resampled(layout: Layout, rate: float | None) -> Layout:
+def resampled(layout: Layout, rate: float | None, *, is_asked_for: bool = False) -> Layout:
     if rate is None:
         return layout
-    parts = [Resampled(part, layout.questions, rate) for part in layout.source.parts]
+    parts = [Resampled(part, layout.questions, rate, is_asked_for) for part in layout.source.parts]
     return replace(layout, source=replace(layout.source, parts=parts, table=None))
 
 

@@ -264,6 +264,12 @@ def test_a_list_of_paths_is_a_manifest():
     assert truths(load_recordings(paths, "rhythm", positive="AFIB", window=50)) == [False, False, True, True]
 
 
+def test_a_record_with_a_rate_of_its_own_is_not_resampled():
+    paths = [write_wfdb("a", {0: "(N"}), write_wfdb("b", {0: "(AFIB"})]
+    with pytest.raises(InputError, match="WFDB files are not resampled"):
+        load_recordings(paths, "rhythm", positive="AFIB", window=5, resample=7)
+
+
 def public(name):
     if "FIRMFIT_DATA" not in os.environ:
         pytest.skip("FIRMFIT_DATA does not name a folder of public tables")

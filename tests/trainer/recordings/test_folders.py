@@ -97,6 +97,14 @@ def test_a_recording_that_is_too_slow_is_not_blown_up():
         resampled(np.arange(40) * 100, label=np.arange(40) // 20)
 
 
+def test_samples_without_a_time_do_not_pass_for_resampled():
+    table = pd.DataFrame({"tijd": np.arange(40) / 100, "x": np.arange(40) % 7, "label": np.arange(40) // 20})
+    load = partial(trainer.load_recordings, table, "label", window=2, resample=50, channels=["x"])
+    with pytest.raises(InputError, match="no column looks like a time"):
+        load()
+    assert len(load(time="tijd").end) == 10
+
+
 def test_phones_at_their_own_rates_train_one_model(write):
     random = np.random.default_rng(0)
 
