@@ -22,6 +22,9 @@ _MOST_HIDDEN = 64
 # `decay` times half a weight's square is added to the loss, in proportion to the noise that the fit leaves.
 _STRONG, _MIDDLING, _WEAK = 12.0, 5.0, 2.0
 _LEAST_NOISE = 0.01
+# On few rows the penalty can pull every weight to 0. It is then eased, until the scores' standard deviation,
+# in log-odds or in the target's own, shows that something is left.
+_EASINGS, _FADED = (1, 1 / 3, 1 / 9, 1 / 27), 0.1
 _LEAST_USE = 0.05  # of an activation, beside the average one; keeps its penalty finite
 _MOST_MARKED = 15  # activations of one categorical feature
 _CATEGORY_SPREAD = 0.5  # stands for a category's standard deviation, so that a rare one is shrunk more
@@ -71,19 +74,26 @@ class _Fitting:
     def _fit_wide(self, units: int) -> tuple[Perceptron, float]:
         """The network, and the noise that it leaves."""
         if units not in self._wide:
-            sample = self._sample
-            # The more weights for each row, the more the fitted rows understate the noise.
-            noise = understated = 1 + units * len(self._owners) / len(sample.truth)
-            problem = Problem(self._design, sample.truth, self._loss)
-            start = self._loss.start(sample.truth)
-            network = Perceptron.random(len(self._owners), units, self._loss.outputs, start, sample.seed)
-            relative = np.ones(len(self._owners))
-            for evaluations in map(self._evaluations, _WIDE_ROUNDS):
-                network = problem.improve(network, _STRONG * noise * relative, _STRONG * noise, evaluations)
-                relative = _relative_penalties(network)
-                noise = understated * max(problem.dispersion(network), _LEAST_NOISE)
-            self._wide[units] = network, noise
+            for easing in _EASINGS:
+                self._wide[units] = network, _ = self._fit_eased(units, easing)
+                if network.deviation(self._design) > _FADED:
+                    break
         return self._wide[units]
+
+    def _fit_eased(self, units: int, easing: float) -> tuple[Perceptron, float]:
+        """The noise, and so every penalty, is taken `easing` times."""
+        sample = self._sample
+        # The more weights for each row, the more the fitted rows understate the noise.
+        noise = understated = easing * (1 + units * len(self._owners) / len(sample.truth))
+        problem = Problem(self._design, sample.truth, self._loss)
+        start = self._loss.start(sample.truth)
+        network = Perceptron.random(len(self._owners), units, self._loss.outputs, start, sample.seed)
+        relative = np.ones(len(self._owners))
+        for evaluations in map(self._evaluations, _WIDE_ROUNDS):
+            network = problem.improve(network, _STRONG * noise * relative, _STRONG * noise, evaluations)
+            relative = _relative_penalties(network)
+            noise = understated * max(problem.dispersion(network), _LEAST_NOISE)
+        return network, noise
 
     def _most_used(self, network: Perceptron, count: int) -> Ints:
         """Features, in their own order."""

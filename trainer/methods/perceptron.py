@@ -41,6 +41,10 @@ class Perceptron:
         active: Singles = np.maximum(self.hidden.astype(np.float32) @ design, 0)
         return active
 
+    def deviation(self, design: Singles) -> float:
+        """The standard deviation of the score that varies most."""
+        return float((self.output[:, :-1] @ self.activations(design)).std(axis=1).max())
+
     def taking(self, columns: Ints) -> Self:
         """With only these rows of the design. They are centred, so the others stay at their means."""
         return type(self)(self.hidden[:, [*columns, -1]], self.output)

@@ -49,6 +49,15 @@ def test_two_classes_in_opposite_corners():
     assert np.mean((_scores(fit, _sample(fresh, truth, "binary")) > 0) == truth) > 0.9
 
 
+def test_few_rows_of_many_columns_do_not_shrink_it_to_a_constant():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(1080, 20)).round(2)).add_prefix("x")
+    y = X.x0 + X.x1 > random.logistic(scale=0.5, size=len(X))
+    fit = _fit(_sample(X[:80], y[:80], "binary"), 20, units=16)
+    scores = _scores(fit, _sample(X[80:], y[80:], "binary"))
+    assert np.mean((scores > 0) == y[80:]) > 0.7  # the true rule gets about 0.83
+
+
 def test_a_rare_class_weighs_as_much_as_a_common_one():
     """The rare class has a sixth of the rows where `a` is high, and no others. Unweighted, it would never win."""
     X, random = _table(1200), np.random.default_rng(2)
