@@ -8,9 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..alarms.choosing import Scored
-from ..alarms.rows import RowOrder
-from ..alarms.wishes import truths_of
 from ..data.row_keys import RowKeys
 from ..heads.labels import Name
 from ..inputs.input import Flag
@@ -26,10 +23,10 @@ from ..tasks.protocol import Truth
 from ..tasks.registry import task_of_head
 from ..tasks.reliability import CalibrationBin
 from .cases import Cases, Part, table_cases
-from .following import AlarmEvaluation, evaluate_alarm, follow_rows, follow_windows
 from .options import refuse_for_tables
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # a table model without an alarm needs neither, and they are slow to import
+    from .following import AlarmEvaluation
     from .window_cases import SignalFacts
 
 
@@ -98,24 +95,27 @@ def evaluate(
     options: dict[str, Any] = {"target": target, "group": group}
     options |= {"positive": listed(positive), "negative": listed(negative)}
     refuse_for_tables(model, **reading, interval=interval)
-    truths, scored = truths_of(model.alarm.labels) if model.alarm else [], None
+    alarms = None
     if model.front_end is None:
         table = as_table(data)
         cases = table_cases(model, table, by=by, **options)
         if model.alarm:
-            order = RowOrder.for_model(model, table, RowKeys.of(group, recording, time, interval, rate))
-            scored = follow_rows(model, table, order, cases.labelled, cases.truth, truths)
-        return _score(model, cases, scored)
+            from .following import alarm_on_rows
+
+            keys = RowKeys.of(group, recording, time, interval, rate)
+            alarms = alarm_on_rows(model, table, keys, cases.labelled, cases.truth)
+        return _score(model, cases, alarms)
+    from .following import alarm_on_windows
     from .window_cases import window_cases
     from .windowing import windowed
 
     found = windowed(model, data, progress, labelled=True, keep=listed(by), **options, **reading)
     if model.alarm:
-        scored = follow_windows(model, found, truths, interval, progress)
-    return _score(model, window_cases(model, found, by), scored)
+        alarms = alarm_on_windows(model, found, interval, progress)
+    return _score(model, window_cases(model, found, by), alarms)
 
 
-def _score(model: Model, cases: Cases, scored: Scored | None) -> Evaluation:
+def _score(model: Model, cases: Cases, alarms: AlarmEvaluation | None) -> Evaluation:
     task, truth, results = task_of_head(model.head), cases.truth, cases.results
     margins = model.margins(results)
 
@@ -148,5 +148,5 @@ def _score(model: Model, cases: Cases, scored: Scored | None) -> Evaluation:
         margins=margins,
         values=cases.values,
         signals=cases.signals,
-        alarms=None if scored is None else evaluate_alarm(model, scored),
+        alarms=alarms,
     )

@@ -11,7 +11,10 @@ from ..alarms.counting import count
 from ..alarms.figures import AlarmFigures, alarm_figures
 from ..alarms.rows import RowOrder
 from ..alarms.windows import remembered_interval, window_course
+from ..alarms.wishes import truths_of
+from ..data.row_keys import RowKeys
 from ..model.model import Model
+from ..signals.alarm import Alarm
 from ..support.arrays import Bools
 from ..support.progress import Progress
 from ..tables import Table
@@ -42,9 +45,23 @@ def follow_windows(
     return Scored.of(course, model.window_results(found.windows, integer=True), model.score_step)
 
 
-def evaluate_alarm(model: Model, scored: Scored) -> AlarmEvaluation:
-    alarm = model.alarm
-    assert alarm is not None
+def alarm_on_rows(
+    model: Model, table: Table, keys: RowKeys, labelled: Bools, truth: Truth
+) -> AlarmEvaluation:
+    assert model.alarm is not None
+    order, truths = RowOrder.for_model(model, table, keys), truths_of(model.alarm.labels)
+    return _evaluate(model.alarm, follow_rows(model, table, order, labelled, truth, truths))
+
+
+def alarm_on_windows(
+    model: Model, found: Windowed, interval: str | None, progress: Progress
+) -> AlarmEvaluation:
+    assert model.alarm is not None
+    truths = truths_of(model.alarm.labels)
+    return _evaluate(model.alarm, follow_windows(model, found, truths, interval, progress))
+
+
+def _evaluate(alarm: Alarm, scored: Scored) -> AlarmEvaluation:
     figures = alarm_figures(scored.course, count(scored.course, scored.alarms(alarm)), scored.is_lacking)
     others = sweep(scored, with_rules(alarm) if scored.scores is None else [alarm])
     return AlarmEvaluation(figures, front(others))
