@@ -11,10 +11,11 @@ from ...trainer.recordings.study import Study
 from ..checks.cost import Cost
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
+from .model_words import model_blocks
 from .plots import cost_plot, features_plot
 from .signal_train_report import feature_grid, study_blocks
 from .tasks import task_report
-from .train_report import dataset_blocks, model_blocks
+from .train_report import dataset_blocks
 
 _DRAWN = ("auto", "owod", "owod-fitted")  # the contenders whose models the page shows
 

@@ -11,10 +11,10 @@ from ...trainer.tasks.registry import task_of_head
 from .alarm_report import evaluation_alarm_blocks, evaluation_alarm_object
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
+from .model_words import model_blocks
 from .signal_evaluation import recording_blocks, signal_fields, signal_opening
 from .tasks import task_report
 from .tasks.shared import estimates_object, interval_cell
-from .train_report import model_blocks
 
 _MOST_UNASKED = 40  # subjects or recordings that get a row without --by
 

@@ -17,6 +17,7 @@ from ...trainer.tasks.protocol import Task
 from ..heads import host_head
 from .alarm_report import training_alarm_blocks, training_alarm_object
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
+from .model_words import model_blocks
 from .tasks import task_report
 from .tasks.shared import interval_object
 
@@ -56,16 +57,6 @@ def _input_rows(training: TableTraining, data: Dataset) -> list[dict[str, object
         }
         for field in interface_of(training.model).fields
     ]
-
-
-def model_blocks(model: Model) -> list[Block]:
-    """The fitted model in a form that a clinician can read."""
-    description = model.scorer.describe(model.inputs, model.head.score_names)
-    blocks: list[Block] = [Paragraph(f"{description.summary}\n{model.head.describe(model.scorer)}")]
-    if description.inputs:
-        rows = [(input.name, text) for input, text in zip(model.inputs, description.inputs, strict=True)]
-        blocks.append(Grid(["", ""], rows, text_columns=2))
-    return blocks
 
 
 def metric_blocks(training: Training, task: Task, where: str, unit: str | None) -> list[Block]:

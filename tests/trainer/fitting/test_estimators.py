@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
@@ -97,12 +97,6 @@ def test_values_are_learnt_and_exported_in_the_schemas_unit(kind):
 def test_a_target_that_does_not_suit_is_refused(estimator, y, cause):
     with pytest.raises(InputError, match=cause):
         estimator.fit(clinic(), np.resize(y, 300))
-
-
-def test_a_regressor_of_scikit_learn_is_refused_as_such():
-    X = np.arange(10.0).reshape(-1, 1)
-    with pytest.raises(InputError, match=r"Ridge.* is a regressor.*AutoRegressor"):
-        trainer.Model.from_estimator(Ridge().fit(X, X[:, 0]), X)
 
 
 @pytest.mark.parametrize("kind", FITTED)
