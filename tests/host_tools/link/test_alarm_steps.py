@@ -86,6 +86,7 @@ def test_a_link_from_before_alarms_is_named(model, firmware):
     assert (found.fault, found.status) == ("protocol", 3)
 
 
+@pytest.mark.sweep
 def test_faults_of_every_kind_change_no_state(model, firmware):
     def run(seed):
         gremlin = Gremlin(seed)

@@ -153,6 +153,7 @@ def test_a_link_from_before_signal_models_is_named(model, firmware):
     assert (found.fault, found.status) == ("protocol", 3)
 
 
+@pytest.mark.sweep
 def test_faults_of_every_kind_change_no_window(model, firmware):
     def run(seed):
         gremlin = Gremlin(seed)

@@ -229,6 +229,7 @@ def test_port_auto_takes_the_single_usb_device(folder, firmware, monkeypatch):
         assert "found 2" in firmfit("verify heart.json --port auto", status=3).stdout
 
 
+@pytest.mark.sweep
 def test_ten_thousand_faults_give_no_wrong_verdict_and_lose_no_record(model, firmware, wrong_firmware):
     wide = _wide(23)
     cases = [
