@@ -1,7 +1,9 @@
 """More peers' C: a network, XGBoost, and a logistic model that checks its inputs."""
 
 import re
+import tempfile
 from collections.abc import Sequence
+from contextlib import chdir
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +20,11 @@ from .peers import plain_predictor
 
 def emlearn_network(fitted: Any, X: Floats) -> Predictor:
     """Its `loadable` form. The `inline` one runs the same loops, and copies each layer's activations besides."""
-    code = emlearn.convert(fitted, method="loadable").save(name="network")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        chdir(folder),
+    ):  # emlearn builds a copy in the working folder
+        code = emlearn.convert(fitted, method="loadable").save(name="network")
     body = f"return network_predict(in->x, {X.shape[1]});"
     predictor = plain_predictor(code, body, "float", X.astype("<f4"), fitted.predict(X))
     return replace(predictor, options=(*predictor.options, f"-I{emlearn.includedir}"))
