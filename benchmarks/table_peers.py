@@ -20,10 +20,8 @@ from .peers import plain_predictor
 
 def emlearn_network(fitted: Any, X: Floats) -> Predictor:
     """Its `loadable` form. The `inline` one runs the same loops, and copies each layer's activations besides."""
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        chdir(folder),
-    ):  # emlearn builds a copy in the working folder
+    # emlearn builds a copy in the working folder.
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
         code = emlearn.convert(fitted, method="loadable").save(name="network")
     body = f"return network_predict(in->x, {X.shape[1]});"
     predictor = plain_predictor(code, body, "float", X.astype("<f4"), fitted.predict(X))
