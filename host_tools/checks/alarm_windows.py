@@ -15,10 +15,11 @@ from ...trainer.model.model import Model
 from ...trainer.signals.alarm import AlarmState, States
 from ...trainer.signals.front_end import window_ends
 from ...trainer.support.arrays import Ints
+from ...trainer.support.plurals import counted
 from ..link.alarm_steps import result_steps
 from ..link.feeding import AlarmReading, Block, Pushed
 from ..link.samples import front_end_of
-from .verdict import AlarmCounts, counted, state_text
+from .verdict import AlarmCounts, state_text
 
 
 def telling_windows(model: Model, signals: list[Ints]) -> dict[str, Ints]:

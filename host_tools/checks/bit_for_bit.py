@@ -14,6 +14,7 @@ from ...trainer.errors import ToolError
 from ...trainer.model.drift import input_warnings
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
+from ...trainer.support.plurals import counted
 from ...trainer.support.progress import Progress
 from ..link.device import Device
 from ..link.ports import LinkError
@@ -26,7 +27,7 @@ from .diagnosis import inputs_at_fault
 from .header_checks import header_faults
 from .made_signals import plausible_run
 from .records import span_text, values_with_units
-from .verdict import MOST_EXAMPLES, AlarmCounts, Answer, Fault, Mismatch, SignalCounts, Verification, counted
+from .verdict import MOST_EXAMPLES, AlarmCounts, Answer, Fault, Mismatch, SignalCounts, Verification
 from .windows import Run, compare_run, made_runs, recorded_runs, windows_in
 
 if TYPE_CHECKING:

@@ -13,6 +13,7 @@ import numpy as np
 from ...codegen.interface import interface_of
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import INT32_MAX, Ints
+from ...trainer.support.plurals import counted
 from ..emulators.launches import choose_emulator
 from ..link.frames import ANSWER_BYTES
 from ..link.samples import front_end_of
@@ -55,18 +56,13 @@ class Choice:
         return sum(part.windows for part in self.parts)
 
     def __str__(self) -> str:
+        recordings = counted(self.recordings, "recording")
         if self.chosen_windows == self.windows:
-            return f"all {self.windows:,} windows of {_recordings(self.recordings)}"
+            return f"all {self.windows:,} windows of {recordings}"
         sent = f"{self.chosen_windows:,} of {self.windows:,} windows"
         if len(self.parts) < self.recordings:
-            sent += (
-                f", from {len(self.parts):,} of {_recordings(self.recordings)} that --seed {self.seed} chose"
-            )
+            sent += f", from {len(self.parts):,} of {recordings} that --seed {self.seed} chose"
         return f"{sent} (--exhaustive sends all)"
-
-
-def _recordings(count: int) -> str:
-    return "1 recording" if count == 1 else f"{count:,} recordings"
 
 
 def allowed_bytes(options: DeviceOptions) -> float:

@@ -7,6 +7,7 @@ from ...trainer.errors import CheckError, ToolError
 from ...trainer.heads.results import Results
 from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.arrays import Ints
+from ...trainer.support.plurals import counted
 from ..link.exchange import LinkCounts
 from .choosing import Choice
 from .connecting import Setup
@@ -64,11 +65,6 @@ class SignalCounts:
                 for part in self.choice.parts
             ],
         }
-
-
-def counted(count: int, noun: str) -> str:
-    """Such as "1 alarm", or "1,200 alarms"."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def state_text(state: int) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from ...trainer.data.row_keys import remembered_rate
 from ...trainer.heads.threshold import ThresholdHead
 from ...trainer.model.model import Model
+from ...trainer.support.plurals import counted
 from .blocks import Block, Grid, Heading, Paragraph, Plot, metric_cell
 from .plots import BLUE, ORANGE, add_legend
 from .tasks.shared import estimates_object, interval_cell
@@ -39,8 +40,8 @@ def alarm_words(model: Model) -> str:
     names = " or ".join(
         f'"{name}"' for name, label in model.head.alarm_labels.items() if label in alarm.labels
     )
-    counted = f"a {noun} is" if alarm.last == 1 else f"{alarm.needed} of the last {alarm.last} {noun}s are"
-    text = f"The alarm is raised when {counted} {names}, and not again until that has lapsed"
+    enough = f"a {noun} is" if alarm.last == 1 else f"{alarm.needed} of the last {alarm.last} {noun}s are"
+    text = f"The alarm is raised when {enough} {names}, and not again until that has lapsed"
     if not alarm.refractory:
         return f"{text}."
     seconds = _refractory_seconds(model)
@@ -146,7 +147,7 @@ def choice_blocks(model: Model, choice: Choice | None, where: str) -> list[Block
 
 def counts_text(figures: AlarmFigures) -> str:
     hours = "" if figures.hours is None else f" in {_hours(figures.hours)}"
-    false_alarms = "1 false alarm" if figures.false_alarms == 1 else f"{figures.false_alarms:,} false alarms"
+    false_alarms = counted(figures.false_alarms, "false alarm")
     if not figures.events:
         return f"There are no events, and {false_alarms}{hours}."
     return f"{figures.found:,} of {figures.events:,} events are found, with {false_alarms}{hours}."

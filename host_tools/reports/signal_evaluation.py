@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...trainer.evaluation.evaluating import Evaluation
 from ...trainer.model.model import Model
+from ...trainer.support.plurals import counted
 from ...trainer.tasks.protocol import Task
 from .blocks import Block, Heading
 
@@ -27,7 +28,7 @@ def signal_fields(model: Model, facts: SignalFacts) -> dict[str, Any]:
 
 
 def signal_opening(found: Evaluation, facts: SignalFacts) -> str:
-    source = "1 recording" if facts.recordings == 1 else f"{facts.recordings:,} recordings"
+    source = counted(facts.recordings, "recording")
     text = (
         f"{found.overall.rows:,} labelled windows of {source}, scored as the device would. "
         f"{found.overall.no_result:,} get no result, and {facts.clipped:,} hold a clipped sample."

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from ...trainer.model.model import Model
+from ...trainer.support.plurals import counted
 from .alarm_report import UNITS, training_alarm_blocks
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .train_report import bound_block, common_fields, cost_blocks, left_out_blocks, metric_blocks
@@ -19,7 +20,7 @@ if TYPE_CHECKING:  # these are slow to import
 def study_blocks(study: Study) -> list[Block]:
     assert study.task is not None
     samples = sum(recording.samples for recording in study.recordings)
-    recordings = "1 recording" if len(study.recordings) == 1 else f"{len(study.recordings):,} recordings"
+    recordings = counted(len(study.recordings), "recording")
     rate, duration = "no fixed rate", ""
     if study.rate:
         rate, duration = f"{study.rate:g} Hz", f" ({study.window / study.rate:g} s)"

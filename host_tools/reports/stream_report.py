@@ -12,9 +12,10 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model
 from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.files import PathLike
+from ...trainer.support.plurals import counted
 from ...trainer.tables import csv_text
 from ..checks.streaming import StreamedRecord, StreamedWindow, StreamSummary
-from ..checks.verdict import counted, state_text
+from ..checks.verdict import state_text
 from ..heads import host_head
 from .blocks import Block, Grid, Paragraph, printable
 from .terminal import console, table_of

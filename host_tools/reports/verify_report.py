@@ -3,7 +3,8 @@
 from ...codegen.header import bound_text
 from ...trainer.inputs.input import Flag
 from ...trainer.model.model import Model
-from ..checks.verdict import Answer, Verification, counted
+from ...trainer.support.plurals import counted
+from ..checks.verdict import Answer, Verification
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .html_page import html_page
