@@ -79,20 +79,20 @@ def read_timing(samples: Samples, column: str) -> Timing:
             paces.append(pace)
             rows.append(jumps.rows)
             lost.append(jumps.lost)
-    unit = 1.0 if table.kind(column) == "date" else named_unit(column) or _epoch_unit(times)
-    may_be_days = _lie_within(times, DAYS_FROM_2010_TO_2035)
+    ends = np.array([np.fmin.reduce(times), np.fmax.reduce(times)])
+    unit = 1.0 if table.kind(column) == "date" else named_unit(column) or _epoch_unit(ends)
+    may_be_days = _lie_within(ends, DAYS_FROM_2010_TO_2035)
     return Timing(column, unit, paces, Jumps(np.concatenate(rows), np.concatenate(lost)), may_be_days)
 
 
-def _epoch_unit(times: Floats) -> float | None:
-    ends = np.array([np.fmin.reduce(times), np.fmax.reduce(times)])
-    return next(
-        (unit for unit in USUAL_UNITS if _lie_within(ends * unit, _UNIX_SECONDS_FROM_2010_TO_2040)), None
-    )
+def _epoch_unit(ends: Floats) -> float | None:
+    fitting = (unit for unit in USUAL_UNITS if _lie_within(ends * unit, _UNIX_SECONDS_FROM_2010_TO_2040))
+    return next(fitting, None)
 
 
-def _lie_within(times: Floats, ends: tuple[float, float]) -> bool:
-    return bool(ends[0] <= np.fmin.reduce(times) and np.fmax.reduce(times) <= ends[1])
+def _lie_within(ends: Floats, limits: tuple[float, float]) -> bool:
+    """`ends` are the earliest time and the latest."""
+    return bool(limits[0] <= ends[0] and ends[1] <= limits[1])
 
 
 def _ticks(times: Floats, stamped: Ints) -> Ints:
