@@ -16,6 +16,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from .arrow_memory import arrow_copy
 from .cells import GAPS, decimal_marks, is_gap, is_number
 from .grid import named_columns
 from .layout import HEAD_ROWS, Header, Layout, find_layout, is_blank, ragged, usual_width
@@ -105,7 +106,7 @@ class _Body:
     def _read(self, **conversion: object) -> list[pd.Series]:
         block_size = max(MAX_ROW_BYTES, self.width * _BLOCK_BYTES_PER_COLUMN)
         columns = pyarrow.csv.read_csv(
-            pa.BufferReader(memoryview(self.data)[self.offset :]),
+            pa.BufferReader(arrow_copy(memoryview(self.data)[self.offset :])),
             pyarrow.csv.ReadOptions(column_names=list(map(str, range(self.width))), block_size=block_size),
             pyarrow.csv.ParseOptions(
                 delimiter=self.separator, newlines_in_values=b'"' in self.data, ignore_empty_lines=False

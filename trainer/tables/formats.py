@@ -13,6 +13,7 @@ import pyarrow.parquet
 
 from ..errors import InputError
 from ..support.decoding import to_utf8
+from .arrow_memory import arrow_copy
 from .limits import check_size, check_unpacked_size
 
 ENCODING_ADVICE = (
@@ -62,13 +63,14 @@ def read_frame(source: str, data: bytes, form: str, encoding: str | None) -> pd.
 
 
 def _parquet(source: str, data: bytes, encoding: str | None) -> pd.DataFrame:
-    about = pyarrow.parquet.read_metadata(pa.BufferReader(data))
+    copy = arrow_copy(data)
+    about = pyarrow.parquet.read_metadata(pa.BufferReader(copy))
     check_size(source, about.num_rows, about.num_columns)
     check_unpacked_size(
         source, sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
     )
     # As dictionaries, texts that repeat are held once.
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(data), read_dictionary=range(about.num_columns))
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(copy), read_dictionary=range(about.num_columns))
     long_ids = {pa.int64(): pd.Int64Dtype()}  # one gap would turn them into floats
     frame: pd.DataFrame = file.read().to_pandas(split_blocks=True, types_mapper=long_ids.get)
     return frame.reset_index([name for name in frame.index.names if name not in (None, *frame.columns)])

@@ -94,6 +94,16 @@ def test_a_file_that_is_cut_short_is_refused(load, form):
         load(FILES[form].rstrip(b" ")[:-3])
 
 
+@pytest.mark.parametrize("content", [CSV, FILES["parquet"]], ids=["csv", "parquet"])
+def test_pyarrows_threads_get_none_of_pythons_memory(load, monkeypatch, content):
+    """Otherwise a few in a thousand processes abort as they exit, on a busy machine."""
+    given, reader = [], pa.BufferReader
+    monkeypatch.setattr(pa, "BufferReader", lambda buffer: given.append(buffer) or reader(buffer))
+    load(content).text("dose")
+    assert given
+    assert all(isinstance(buffer, pa.Buffer) and buffer.is_mutable for buffer in given)  # unlike bytes
+
+
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
