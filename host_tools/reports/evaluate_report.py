@@ -14,7 +14,7 @@ from .html_page import html_page
 from .model_words import model_blocks
 from .signal_evaluation import recording_blocks, signal_fields, signal_opening
 from .tasks import task_report
-from .tasks.shared import estimates_object, interval_cell
+from .tasks.shared import estimates_object, interval_cell, shown_metrics
 
 _MOST_UNASKED = 40  # subjects or recordings that get a row without --by
 
@@ -43,10 +43,11 @@ def _figures_object(figures: Figures) -> dict[str, Any]:
 
 def _metrics_grid(task: Task, found: Evaluation, in_training: dict[str, float]) -> Grid:
     head = ["", "here (95% confidence interval)"]
-    rows = [[text, _interval_cell(task, found.overall, name)] for name, text in task.metric_names.items()]
+    names = shown_metrics(task, found.overall.no_result > 0)
+    rows = [[text, _interval_cell(task, found.overall, name)] for name, text in names.items()]
     if in_training:
         head.append("cross-validated in training")
-        for row, name in zip(rows, task.metric_names, strict=True):
+        for row, name in zip(rows, names, strict=True):
             row.append(metric_cell(in_training, name, task.decimals(name)))
     return Grid(head, rows)
 

@@ -19,7 +19,7 @@ from .alarm_report import training_alarm_blocks, training_alarm_object
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings, with_interval
 from .model_words import model_blocks
 from .tasks import task_report
-from .tasks.shared import interval_object
+from .tasks.shared import interval_object, shown_metrics
 
 if TYPE_CHECKING:  # this is slow to import
     from ..checks.cost import Cost
@@ -63,6 +63,7 @@ def metric_blocks(training: Training, task: Task, where: str, unit: str | None) 
     """`where` ends the words "Cross-validated". Intervals are over each `unit`, if there is one."""
     if not training.metrics:
         return []
+    lacks_results = bool(training.metrics.get("no_result"))
     others = {task_report(task).SAME_ANSWER: training.baseline}
     if training.usual_metrics:
         others = {"without --min-recall": training.usual_metrics} | others
@@ -72,7 +73,7 @@ def metric_blocks(training: Training, task: Task, where: str, unit: str | None) 
             with_interval(training.metrics[name], *training.intervals[name], task.decimals(name)),
             *(metric_cell(metrics, name, task.decimals(name)) for metrics in others.values()),
         )
-        for name, text in task.metric_names.items()
+        for name, text in shown_metrics(task, lacks_results).items()
         if name in training.metrics
     ]
     interval = "95% interval" if unit is None else f"95% interval over {unit}"
@@ -80,7 +81,7 @@ def metric_blocks(training: Training, task: Task, where: str, unit: str | None) 
         Heading(f"Cross-validated{where}, with every choice made inside each fold"),
         Grid(["", f"model ({interval})", *others], rows),
     ]
-    if training.metrics.get("no_result"):
+    if lacks_results:
         blocks.append(Paragraph(task_report(task).NO_RESULT_RULE))
     return blocks
 

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from ....trainer.tasks.intervals import Estimate
+from ....trainer.tasks.protocol import Task
 from ....trainer.tasks.reliability import CalibrationBin
 from ..blocks import Block, Grid, Heading, Plot, with_interval
 from ..plots import BLUE, draw_diagonal
@@ -15,6 +16,11 @@ from ..plots import BLUE, draw_diagonal
 if TYPE_CHECKING:  # these are slow to import
     from ....trainer.evaluation.comparing import Comparison
     from ....trainer.evaluation.evaluating import Evaluation
+
+
+def shown_metrics(task: Task, lacks_results: bool) -> dict[str, str]:
+    """Their names. A share of missing results is left out if it is zero, since its interval would only alarm."""
+    return {name: text for name, text in task.metric_names.items() if lacks_results or name != "no_result"}
 
 
 def interval_cell(estimate: Estimate | None, decimals: int = 3) -> str:

@@ -34,6 +34,7 @@ def test_a_manifest_trains_within_a_budget_of_ram_and_predicts():
     shown = firmfit(TRAIN, "--max-ram 48").stdout
     assert "3,200 samples at 50 Hz, in 16 recordings" in shown
     assert "64 of 64 windows have a label" in shown
+    assert "no result" not in shown
     assert firmfit("profile wrist.json --json").json["ram_bytes"] <= 48
     given = firmfit("predict wrist.json study.csv --keep activity").csv
     assert list(given.end[:5]) == [50, 100, 150, 200, 50]
