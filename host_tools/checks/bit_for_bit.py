@@ -11,6 +11,7 @@ import numpy as np
 
 from ...codegen.vectors import sweep_field, vectors
 from ...trainer.errors import ToolError
+from ...trainer.heads.results import Results
 from ...trainer.model.drift import input_warnings
 from ...trainer.model.model import Model
 from ...trainer.support.arrays import Ints
@@ -76,8 +77,7 @@ def compare_with_reference(
     )
     rows = [] if table is None else [_read(model, table, found)]
     found.alarm = AlarmCounts() if model.alarm else None
-    if study is not None:
-        found.warnings, found.data_metrics = study.warnings, _window_metrics(model, study, progress)
+    alarm_results = None if study is None else _survey(model, study, found, progress)
     progress("Making test vectors", 0, 1)
     test_vectors = vectors(model)
     batches = [_Batch(test_vectors), *rows]
@@ -85,7 +85,7 @@ def compare_with_reference(
     found.planned = sum(len(batch.records) for batch in batches) + sum(_sweep_size(model, at) for at in swept)
     sweeps = (_Batch(_sweep(model, index)) for index in swept)
     try:
-        runs = _plan_runs(model, study, options, extent, found) if model.front_end else ()
+        runs = _plan_runs(model, study, alarm_results, options, extent, found) if model.front_end else ()
         with open_device(model, options, found.setup, progress=progress) as device:
             found.link = device.counts
             for block in _blocks(chain(batches, sweeps)):
@@ -134,7 +134,12 @@ def _sweep(model: Model, index: int) -> Ints:
 
 
 def _plan_runs(
-    model: Model, study: "Study | None", options: DeviceOptions, extent: Extent, found: Verification
+    model: Model,
+    study: "Study | None",
+    alarm_results: Results | None,
+    options: DeviceOptions,
+    extent: Extent,
+    found: Verification,
 ) -> Iterable[Run]:
     """The test signals, and then the recordings. Their windows are added to the plan in `found`."""
     allowance = Allowance(model, math.inf if extent.exhaustive else allowed_bytes(options))
@@ -144,7 +149,7 @@ def _plan_runs(
         found.planned += made_windows
         return made
     spent = allowance.cost(found.planned, sum(len(run.samples) for run in made), made_windows)
-    found.signals.choice = choice = allowance.choose(study, spent, extent.seed)
+    found.signals.choice = choice = allowance.choose(study, spent, extent.seed, alarm_results)
     found.planned += made_windows + choice.chosen_windows
     return chain(made, recorded_runs(model, study, choice))
 
@@ -202,12 +207,17 @@ def _read(model: Model, table: "Table", found: Verification) -> _Batch:
     return _Batch(model.encode(values), table.rows)
 
 
-def _window_metrics(model: Model, study: "Study", progress: Progress) -> dict[str, float]:
-    """Of the float model on all labelled windows, whether or not they are sent."""
-    if study.task is None or not study.labelled.any():
-        return {}
-    results = model.window_results(study.windows(front_end_of(model), progress))
-    return study.task.metrics(study.truth, model.margins(results)[study.labelled])
+def _survey(model: Model, study: "Study", found: Verification, progress: Progress) -> Results | None:
+    """Of all windows, sent or not: note the float model's metrics, and return the results that any alarm takes."""
+    found.warnings = study.warnings
+    task = study.task if study.labelled.any() else None
+    if task is None and model.alarm is None:
+        return None
+    windows = study.windows(front_end_of(model), progress)
+    if task is not None:
+        margins = model.margins(model.window_results(windows))
+        found.data_metrics = task.metrics(study.truth, margins[study.labelled])
+    return model.window_results(windows, integer=True) if model.alarm else None
 
 
 def _blocks(batches: Iterable[_Batch]) -> Iterator[_Batch]:

@@ -5,19 +5,21 @@ The choice follows from the seed and the kind of device. No clock takes part, so
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...codegen.interface import interface_of
+from ...trainer.heads.results import Results
 from ...trainer.model.model import Model
+from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.arrays import INT32_MAX, Ints
 from ...trainer.support.plurals import counted
 from ..emulators.launches import choose_emulator
 from ..link.frames import ANSWER_BYTES
 from ..link.samples import front_end_of
 from ..toolchain.boards import find_board
+from .alarm_stretch import raising_stretch
 from .connecting import DeviceOptions
 
 if TYPE_CHECKING:
@@ -35,13 +37,14 @@ _FEWEST_RECORDINGS = 8  # long ones are cut, so that so many get a share
 
 @dataclass(frozen=True)
 class Part:
-    """The first windows of a recording."""
+    """Some windows in a row of one recording."""
 
     index: int
     recording: str
+    windows_before: int
     windows: int
     of_windows: int
-    end: int  # of the last of them, in samples since the recording began
+    samples: range  # that they cover, counted since the recording began
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class Allowance:
     def __init__(self, model: Model, bytes: float) -> None:
         interface = interface_of(model)
         assert interface.samples
-        self._bytes, self._window = bytes, front_end_of(model).window
+        self._model, self._bytes, self._window = model, bytes, front_end_of(model).window
         self._record_bytes, self._sample_bytes = interface.record_bytes, interface.samples.record_bytes
 
     @property
@@ -91,27 +94,53 @@ class Allowance:
         of_vectors = 3 * vectors * (self._record_bytes + ANSWER_BYTES)
         return of_vectors + samples * self._sample_bytes + windows * (self._record_bytes + _WINDOW_BYTES)
 
-    def choose(self, study: "Study", spent: int, seed: int) -> Choice:
-        """Recordings in a seeded order while the allowance lasts, and at least one window."""
-        bounds = np.searchsorted(study.recording, np.arange(len(study.recordings) + 1))
-        ends = {
-            at: study.end[first:last] for at, (first, last) in enumerate(pairwise(bounds)) if last > first
-        }
-        costs = {index: self._running_costs(each) for index, each in ends.items()}
-        order = np.random.default_rng(seed).permutation(list(costs)).tolist()
-        counts = _share_out(costs, order, max(self._bytes - spent, _LEAST_SHARE * self._bytes))
-        parts = [
-            Part(index, study.recordings[index].name, count, len(ends[index]), int(ends[index][count - 1]))
-            for index, count in sorted(counts.items())
-            if count
-        ]
+    def choose(self, study: "Study", spent: int, seed: int, results: Results | None) -> Choice:
+        """With an alarm, `results` are the integer ones of all windows, and a stretch that raises it is sent."""
+        allowed = max(self._bytes - spent, _LEAST_SHARE * self._bytes)
+        sent = self._windows_to_send(study, allowed, seed, None)
+        if results is not None:
+            is_raised = self._model.alarm_states(results, study.restarts) == AlarmState.RAISED
+            if not any(is_raised[windows].any() for windows in sent.values()):
+                stretch = raising_stretch(self._model, study, results, seed)
+                sent = self._windows_to_send(study, allowed, seed, stretch)
+        parts = [_part(study, index, windows) for index, windows in sorted(sent.items()) if windows]
         return Choice(parts, len(study.recordings), len(study.end), seed)
+
+    def _windows_to_send(
+        self, study: "Study", allowed: float, seed: int, stretch: range | None
+    ) -> dict[int, range]:
+        """By recording, from its start, in a seeded order while the allowance lasts. There is at least one.
+
+        The recording with the `stretch` starts there instead, and gets all of that whatever it costs.
+        """
+        offered = {index: own for index in range(len(study.recordings)) if (own := _windows_of(study, index))}
+        costs = {index: self._running_costs(study.end[own]) for index, own in offered.items()}
+        if stretch:
+            index = int(study.recording[stretch.start])
+            offered[index] = range(stretch.start, offered[index].stop)
+            running = self._running_costs(study.end[offered[index]])
+            paid = running[len(stretch)]
+            costs[index], allowed = (running - paid).clip(min=0), max(allowed - paid, 0)
+        order = np.random.default_rng(seed).permutation(list(costs)).tolist()
+        return {index: offered[index][:count] for index, count in _share_out(costs, order, allowed).items()}
 
     def _running_costs(self, ends: Ints) -> Ints:
         """Of sending none of a recording's windows, the first, the first two, and so on."""
         samples = np.diff(ends, prepend=0).clip(max=self._window)
         each = samples * self._sample_bytes + self.cost(vectors=0, samples=0, windows=1)
         return np.concatenate([[0], each.cumsum()])
+
+
+def _windows_of(study: "Study", recording: int) -> range:
+    return range(*np.searchsorted(study.recording, [recording, recording + 1]))
+
+
+def _part(study: "Study", index: int, windows: range) -> Part:
+    own = _windows_of(study, index)
+    samples = range(study.end[windows.start] - study.window, study.end[windows[-1]])
+    return Part(
+        index, study.recordings[index].name, windows.start - own.start, len(windows), len(own), samples
+    )
 
 
 def _share_out(costs: Mapping[int, Ints], order: Sequence[int], allowed: float) -> dict[int, int]:

@@ -15,7 +15,7 @@ from ...trainer.support.arrays import Ints
 from ...trainer.support.progress import Progress
 from ..link.alarm_steps import RESTART
 from ..link.device import Device
-from ..link.samples import front_end_of, runs_of
+from ..link.samples import front_end_of, samples_from
 from ..toolchain.boards import find_board
 from ..toolchain.building import recipe_for
 from ..toolchain.footprint import predict_footprint
@@ -134,14 +134,9 @@ def _usual_runs(model: Model, study: "Study | None") -> list[Ints]:
     if study is None:
         return [plausible_run(front_end, hops)]
     stretches = int(np.clip(hops * front_end.hop // front_end.window, 1, _STRETCHES))
-    length, runs = front_end.window + (max(hops // stretches, 1) - 1) * front_end.hop, []
-    chosen = sample(np.arange(len(study.end)), stretches)
-    for index in np.unique(study.recording[chosen]).tolist():
-        own = runs_of(study, index)
-        for end in study.end[chosen[study.recording[chosen] == index]].tolist():
-            first, run = next((first, run) for first, run in own if end <= first + len(run))
-            runs.append(run[end - first - front_end.window :][:length])
-    return runs
+    length = front_end.window + (max(hops // stretches, 1) - 1) * front_end.hop
+    chosen = np.sort(sample(np.arange(len(study.end)), stretches))  # so that each file is read once
+    return [samples_from(study, window)[:length].copy() for window in chosen.tolist()]
 
 
 def _records_in_range(model: Model, table: "Table | None") -> Ints:

@@ -61,7 +61,12 @@ class SignalCounts:
             "windows_in_data": self.choice.windows,
             "windows_not_sent": self.choice.windows - self.windows,
             "recordings": [
-                {"recording": part.recording, "windows": part.windows, "windows_in_data": part.of_windows}
+                {
+                    "recording": part.recording,
+                    "first_window": part.windows_before + 1,
+                    "windows": part.windows,
+                    "windows_in_data": part.of_windows,
+                }
                 for part in self.choice.parts
             ],
         }

@@ -70,12 +70,13 @@ def recorded_runs(model: Model, study: "Study", choice: Choice) -> Iterator[Run]
     """One recording is in memory at a time."""
     repeats = Counter(recording.name for recording in study.recordings)
     for part in choice.parts:
-        windows, name = 0, f'recording "{part.recording}"'
+        windows, name = part.windows_before, f'recording "{part.recording}"'
         if repeats[part.recording] > 1:  # as it may for another subject
             name += f" (number {part.index + 1:,} in the data)"
         for first, samples in runs_of(study, part.index):
-            sent = samples[: max(part.end - first, 0)]
-            run = Run(name, sent, is_patients=True, first=first, windows_before=windows, dirt=_RECORDING_DIRT)
+            start = max(part.samples.start, first)
+            sent = samples[start - first : max(part.samples.stop - first, 0)]
+            run = Run(name, sent, is_patients=True, first=start, windows_before=windows, dirt=_RECORDING_DIRT)
             if count := windows_in(model, run):
                 windows += count
                 yield run

@@ -40,6 +40,13 @@ def study_of(
     )
 
 
+def samples_from(study: "Study", window: int) -> Ints:
+    """From the start of that window to the end of its unbroken run."""
+    start = int(study.end[window]) - study.window
+    runs = study.runs_of(int(study.recording[window]))
+    return next(run[start - first :] for first, run in runs if start < first + len(run)).astype(np.int64)
+
+
 def runs_of(study: "Study", recording: int) -> list[tuple[int, Ints]]:
     """Each unbroken run of a recording, after the number of samples before it."""
     return [(first, run.astype(np.int64)) for first, run in study.runs_of(recording)]

@@ -140,9 +140,12 @@ def verification_blocks(model: Model, found: Verification) -> list[Block]:
 def verification_page(model: Model, data_facts: dict[str, str], found: Verification) -> str:
     blocks = verification_blocks(model, found)
     if found.signals and found.signals.choice:
-        rows = [(part.recording, part.windows, part.of_windows) for part in found.signals.choice.parts]
+        rows = [
+            (part.recording, part.windows_before + 1, part.windows, part.of_windows)
+            for part in found.signals.choice.parts
+        ]
         blocks += [
             Heading("The recordings that were chosen"),
-            Grid(["recording", "first windows", "of"], rows),
+            Grid(["recording", "from window", "windows", "of"], rows),
         ]
     return html_page(f"Verification of {model.name}", blocks, data_facts)

@@ -4,12 +4,13 @@ from xml.etree import ElementTree
 
 import pytest
 from alarm_models import RULES, signal_model, table_model, with_alarm
-from level_models import two_classes
+from level_models import recording, two_classes
 
 from firmfit.codegen.header import header
 from firmfit.codegen.stages.alarm.sequences import Sequences
 from firmfit.codegen.stages.front_end import test_signals
 from firmfit.host_tools import Budget, profile, verify
+from firmfit.host_tools.checks import choosing
 from firmfit.trainer.fitting.admission import Refusal
 from firmfit.trainer.signals.alarm import AlarmState
 from mutants import planted
@@ -106,6 +107,18 @@ def test_a_mistake_between_push_and_the_alarm_fails(tmp_path, right, wrong):
     found = _verify(model, planted(header(model), right, wrong), tmp_path)
     assert (found.fault, found.mismatches) == ("firmware", 0)
     assert found.alarm.mismatches
+
+
+@pytest.mark.parametrize(("needed", "first_window", "windows", "alarms"), [(3, 150, 3, 1), (4, 1, 1, 0)])
+def test_the_few_windows_that_are_sent_include_an_alarm(monkeypatch, needed, first_window, windows, alarms):
+    """Window n has the samples 2n - 2 to 2n + 1. So 50 and 51 are positive, and so are 150 to 152."""
+    monkeypatch.setattr(choosing, "_SECONDS", 0)
+    low, high = (100, "low"), (3000, "high")
+    table = recording((*low, 100), (*high, 2), (*low, 198), (*high, 4), (*low, 100))
+    found = verify(with_alarm(two_classes(), needed, 4), table, board="native").as_dict()
+    (sent,) = found["recordings"]
+    assert found["passed"]
+    assert (sent["first_window"], sent["windows"], found["alarms_in_data"]) == (first_window, windows, alarms)
 
 
 def test_a_header_from_before_the_alarm_is_another_model(tmp_path):
