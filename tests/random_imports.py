@@ -7,14 +7,14 @@ import numpy as np
 import random_models
 from firmfit.trainer.heads.largest import Classes, LargestHead
 from firmfit.trainer.heads.shares import Shares
-from firmfit.trainer.scorers import Blend, Network, Parabolas
+from firmfit.trainer.scorers import Blend, Network, Parabolas, WideParabolas
 from firmfit.trainer.scorers.blend.steps import Bend, Line, Share, SoftmaxStep
 from firmfit.trainer.scorers.curves.parabolas import Square
 from firmfit.trainer.scorers.network.feeds import Bends
 from random_models import random_model
 from random_networks import random_network
 
-IMPORTED_SHAPES = ["parabolas-none", "bends-logistic", "blend", "shares-linear"]
+IMPORTED_SHAPES = ["parabolas-none", "wide", "wide-none", "bends-logistic", "blend", "shares-linear"]
 _curves, _trees = random_models.SCORERS["curves"], random_models.SCORERS["trees"]
 
 
@@ -32,6 +32,16 @@ def _parabolas(random, inputs, outputs):
         if not input.categories
     ]
     return Parabolas(inner=_curves(random, inputs, outputs), squares=squares)
+
+
+def _wide(random, inputs, outputs):
+    """Of several classes, all lose billions by the first number, and the first class twice as many."""
+    inner = _parabolas(random, inputs, outputs)
+    first = inner.squares[0]
+    steep = first.model_copy(update={"curvature": -1e10 / np.ptp(inputs[first.input].bounds) ** 2})
+    losers = [0, *range(outputs)] if outputs > 1 else []
+    squares = [steep.model_copy(update={"output": output}) for output in losers]
+    return WideParabolas(inner=Parabolas(inner=inner.inner, squares=[*inner.squares, *squares]))
 
 
 def _bends(random, inputs, outputs):
@@ -63,7 +73,7 @@ def _shares(random, inputs, outputs):
     return Blend(inner=_trees(random, inputs, 2 * outputs), folds=2, steps=steps)
 
 
-_SCORERS = {"parabolas": _parabolas, "bends": _bends, "blend": _blend, "shares": _shares}
+_SCORERS = {"parabolas": _parabolas, "wide": _wide, "bends": _bends, "blend": _blend, "shares": _shares}
 _LINKS = {
     "none": None,
     "logistic": Shares(link="logistic", slope=1.5),

@@ -60,6 +60,7 @@ RECIPES = {
     "forest": _imported_forest,
     "logarithm": _imported_logarithm,
     "parabolas": lambda: random_import("parabolas-none", _KINDS, 1),
+    "wide": lambda: random_import("wide-none", _KINDS, 1),
     "bends": lambda: random_import("bends-logistic", _KINDS, 1),
     "blend": lambda: random_import("blend", _KINDS, 1),
     "shares": lambda: random_import("shares-linear", _KINDS, 1),

@@ -12,6 +12,7 @@ from ...trainer.scorers import (
     IntegerScorer,
     IntegerSumOfCurves,
     IntegerSumOfTrees,
+    IntegerWideParabolas,
 )
 from ..interface import Interface
 from .blend.kernel import blend_kernel
@@ -20,6 +21,7 @@ from .curves.per_class import per_class_kernel
 from .network.kernel import network_kernel
 from .owod.kernel import owod_kernel
 from .parabolas.kernel import parabolas_kernel
+from .parabolas.wide import wide_kernel
 from .protocol import Kernel
 from .trees.kernel import trees_kernel
 
@@ -29,6 +31,7 @@ _KERNELS: dict[type[IntegerScorer], Callable[[Model, Interface, Optimize], Kerne
     IntegerOwod: owod_kernel,
     IntegerSumOfTrees: trees_kernel,
     IntegerNetwork: network_kernel,
+    IntegerWideParabolas: wide_kernel,
     IntegerBlend: lambda model, interface, mode: blend_kernel(model, interface, mode, kernel_of),
     IntegerParabolas: lambda model, interface, mode: parabolas_kernel(model, interface, mode, kernel_of),
 }

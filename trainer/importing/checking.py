@@ -113,9 +113,10 @@ def _check_corners(model: Model, prober: Prober, reading: Reading) -> None:
     wanted = prober.source.scores(prober.rows(dict(zip(reading.used, values, strict=True))))
     error = _by_row(integer.score(list(positions)) * step - wanted).max()
     if error > bound + _noise(prober, wanted):
+        advice = " Its float32 arithmetic may be that coarse: fit it on float64." if prober.is_single else ""
         raise CheckError(
             f"The export is {error:.3g} away from {prober.source.name} at a threshold or a range end, "
-            f"beyond its bound of {bound:.3g}."
+            f"beyond its bound of {bound:.3g}.{advice}"
         )
 
 

@@ -1,6 +1,7 @@
 """Exporting a fitted estimator, or any other member."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -36,6 +37,7 @@ from .tolerances import Tolerance, rounding_allowed, tolerance_of
 from .wrappers import Parts, Source, source_of, take_apart
 
 _TRACED_ROWS = 500
+_WORTH_WIDENING = 0.1  # of E, in log-odds
 
 
 def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None) -> Model:
@@ -49,7 +51,7 @@ def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | P
             source = source_of(parts)
             if not source.has_steps:
                 source = source.for_rows(X if issparse(X) else rows)
-            model = _export(source, rows, y, name, as_schema(schema))
+            model = _export_in_enough_bits(source, rows, y, name, as_schema(schema))
     for warning in model.origin.warnings:
         warnings.warn(warning, stacklevel=3)
     return model
@@ -63,6 +65,17 @@ def _as_rows(X: Any) -> Any:
     if not X.ndim or not len(X):
         raise InputError("X has no rows. Give the rows that the estimator was fitted on, or rows like them.")
     return X
+
+
+def _export_in_enough_bits(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
+    wide = source.member.widened()
+    if wide is None:
+        return _export(source, X, y, name, schema)
+    with suppress(FirmfitError):  # one that has another cause comes again
+        model = _export(source, X, y, name, schema)
+        if model.certificate.error - model.approximation <= _WORTH_WIDENING:
+            return model
+    return _export(replace(source, member=wide), X, y, name, schema)
 
 
 def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:

@@ -76,6 +76,10 @@ class Member(ABC):
         """What stands between its scores and its link, if anything. The threshold then comes after that."""
         return None
 
+    def widened(self) -> "Member | None":
+        """The same model in a dearer form, for when 32 bits cannot hold its sums. Most have none."""
+        return None
+
     # What it computes
 
     @abstractmethod

@@ -69,6 +69,8 @@ class FeatureSum:
 
     # Given a feature's number and its values: what it adds, with a row per value and a column per score.
     term: Callable[[int, Floats], Floats]
+    # Only if the member's scores are cut off, as `WideParabolas` has them. Given rows of features: the whole sums.
+    uncut: Callable[[Floats], Floats] | None = None
 
 
 Structure = Trees | Layers | FeatureSum

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
-from ..scorers import CurvesPerClass, Parabolas, SumOfCurves
+from ..scorers import CurvesPerClass, Parabolas, SumOfCurves, WideParabolas
 from ..scorers.curves.parabolas import Square
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
@@ -26,7 +26,10 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
             f'The step "{prober.found.mixer}" mixes columns, so {prober.source.name} is no sum over the inputs. '
             "Leave it out, or follow it with a linear model or a network."
         )
-    biases = np.ravel(prober.source.scores(prober.typical_row))
+    typical_scores = np.ravel(prober.source.scores(prober.typical_row))
+    negligible = _NO_EFFECT * np.abs(typical_scores).max()
+    uncut = structure.uncut if isinstance(structure, FeatureSum) else None
+    biases = np.ravel(uncut(prober.typical_features[np.newaxis])) if uncut else typical_scores
 
     def rises(index: int, features: Floats) -> Floats:
         own = prober.features_of(index)
@@ -44,7 +47,7 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
     for samples in sample_columns(prober, rises, each_curve):
         heights, missing = rises(samples.index, samples.features), rises(samples.index, samples.at_gap)[0]
         index, column = samples.index, prober.columns[samples.index]
-        if max(np.abs(heights).max(), np.abs(missing).max()) <= _NO_EFFECT * np.abs(biases).max():
+        if max(np.abs(heights).max(), np.abs(missing).max()) <= negligible:
             continue
         if isinstance(structure, FeatureSum) and not (column.input.categories or prober.is_curved(index)):
             # The samples are the two ends of the range, and the features are straight between them.
@@ -69,7 +72,11 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
         for output, curvature in enumerate(own)
         if curvature
     ]
-    return Reading(used, Parabolas(inner=curves, squares=squares) if squares else curves, float(errors.max()))
+    scorer, error = Parabolas(inner=curves, squares=squares) if squares else curves, float(errors.max())
+    if uncut:
+        wide = WideParabolas(inner=scorer)
+        return Reading(used, wide, wide.spread(error))
+    return Reading(used, scorer, error)
 
 
 def _terms(

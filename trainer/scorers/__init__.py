@@ -8,6 +8,7 @@ from .blend.scorer import Blend, IntegerBlend
 from .curves.parabolas import IntegerParabolas, Parabolas
 from .curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from .curves.scorer import IntegerSumOfCurves, SumOfCurves
+from .curves.wide import IntegerWideParabolas, WideParabolas
 from .network.scorer import IntegerNetwork, Network
 from .owod.scorer import IntegerOwod, Owod
 from .protocol import IntegerScorer, Scorer
@@ -26,17 +27,19 @@ __all__ = [
     "IntegerScorer",
     "IntegerSumOfCurves",
     "IntegerSumOfTrees",
+    "IntegerWideParabolas",
     "Network",
     "Owod",
     "Parabolas",
     "Scorer",
     "SumOfCurves",
     "SumOfTrees",
+    "WideParabolas",
 ]
 
 # What a model file may hold. Its "shape" says which.
 AnyScorer = Annotated[
-    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network | Parabolas | Blend,
+    SumOfCurves | CurvesPerClass | Owod | SumOfTrees | Network | Parabolas | WideParabolas | Blend,
     Field(discriminator="shape"),
 ]
 AnyIntegerScorer = Annotated[
@@ -46,6 +49,7 @@ AnyIntegerScorer = Annotated[
     | IntegerSumOfTrees
     | IntegerNetwork
     | IntegerParabolas
+    | IntegerWideParabolas
     | IntegerBlend,
     Field(discriminator="shape"),
 ]

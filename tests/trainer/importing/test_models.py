@@ -280,8 +280,38 @@ def test_several_targets_and_unsuitable_rows_are_refused():
         Model.from_estimator(DecisionTreeClassifier().fit(X, X[:, 0] > 0.5), X[:, :1])
 
 
+def _with_constant_flags(rows, seed, classes):
+    """Each class never has one of the flags, and the first never gets a dose."""
+    random = np.random.default_rng(seed)
+    y = random.integers(classes, size=rows)
+    X = pd.DataFrame({f"flag{own}": (random.random(rows) < 0.3) * (y != own) * 1 for own in range(classes)})
+    X["dose"] = (y > 0) * (random.random(rows) < 0.3) * random.uniform(1, 900, rows).round(2)
+    return X.assign(pulse=random.normal(70 + 5 * y, 8).round(1)), y
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_naive_bayes_with_columns_that_are_constant_in_a_class(classes, tmp_path):
+    """Shuffled columns give rows that every class rules out, and then differences between billions decide."""
+    X, y = _with_constant_flags(300, 0, classes)
+    source = make_pipeline(StandardScaler(), GaussianNB()).fit(X, y)
+    Model.from_estimator(source, X, y).save(tmp_path / "model.json")
+    model = Model.load(tmp_path / "model.json")
+    new = X.apply(np.random.default_rng(1).permutation)
+    likelihoods = source[-1].predict_joint_log_proba(source[0].transform(new))
+    assert (likelihoods.max(axis=1) < -1e8).any()
+    results = model.results(new, integer=True)
+    assert (model.predict(new, integer=True) == source.predict(new)).all()
+    assert model.probabilities(results) == pytest.approx(source.predict_proba(new), abs=0.005)
+    if classes == 2:
+        given, wanted = results.score, likelihoods[:, 1] - likelihoods[:, 0]
+    else:
+        given, wanted = results.class_scores, likelihoods - likelihoods.max(axis=1, keepdims=True)
+    assert np.abs(given * model.score_step - wanted.clip(-1024, 1024)).max() <= model.certificate.error < 0.01
+    assert verify(model, new, board="native").passed
+
+
 def test_probabilities_that_32_bits_cannot_hold_are_refused():
-    X, y, _ = _rows("level")
-    X = X[["age", "creatinine"]].assign(flag=np.where(y == "urgent", 0, X.age % 2))
+    X, y = _with_constant_flags(300, 0, 3)
+    source = make_pipeline(StandardScaler(), OneVsRestClassifier(GaussianNB())).fit(X, y)
     with pytest.raises(CheckError, match=r"probabilities would be up to.*var_smoothing"):
-        Model.from_estimator(GaussianNB(var_smoothing=1e-12).fit(X, y), X)
+        Model.from_estimator(source, X)

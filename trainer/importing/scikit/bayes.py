@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ...scorers.curves.wide import cut_off
 from ...support.arrays import Floats
-from ..protocol import Link
+from ..protocol import Link, Member
 from ..structures import FeatureSum
 from .member import ScikitMember
 
@@ -15,6 +16,11 @@ class NaiveBayes(ScikitMember):
         "Its scores may be too large for 32 bits, as when a column hardly varies within a class. "
         "Put a StandardScaler before it, and fit it with a larger var_smoothing, such as 0.01 or 0.1."
     )
+
+    def __init__(self, fitted: Any, name: str) -> None:
+        super().__init__(fitted, name)
+        if not (fitted.class_prior_ > 0).all():
+            raise self.refusal("gives a class a prior of 0. Leave that class out.")
 
     def _of_classes(self, likelihoods: Floats) -> Floats:
         """Only the differences between classes count, and those bend less than the parabolas do."""
@@ -28,14 +34,35 @@ class NaiveBayes(ScikitMember):
         return scores[:, 0] if self.outputs == 1 else scores
 
     def structure(self) -> FeatureSum:
-        if not (self.fitted.class_prior_ > 0).all():
-            raise self.refusal("gives a class a prior of 0. Leave that class out.")
+        return FeatureSum(lambda feature, values: self._of_classes(self._terms(feature, values)))
 
-        def term(feature: int, values: Floats) -> Floats:
-            distances = values[:, np.newaxis] - self.fitted.theta_[:, feature]
-            return self._of_classes(-(distances**2) / (2 * self.fitted.var_[:, feature]))
-
-        return FeatureSum(term)
+    def _terms(self, feature: int, values: Floats) -> Floats:
+        """What it adds to each class's likelihood, but for a constant."""
+        distances = values[:, np.newaxis] - self.fitted.theta_[:, feature]
+        terms: Floats = -(distances**2) / (2 * self.fitted.var_[:, feature])
+        return terms
 
     def link(self) -> Link | None:
         return self.logits()
+
+    def widened(self) -> Member | None:
+        return WideBayes(self.fitted, self.name)
+
+
+class WideBayes(NaiveBayes):
+    """The mean of the classes would hand one's billions to all, and a double would then lose their decimals."""
+
+    def _sums(self, transformed: Any) -> Floats:
+        likelihoods: Floats = self.fitted.predict_joint_log_proba(transformed).astype(np.float64)
+        return likelihoods[:, 1] - likelihoods[:, 0] if self.outputs == 1 else likelihoods
+
+    def scores(self, transformed: Any) -> Floats:
+        return cut_off(self._sums(transformed))
+
+    def structure(self) -> FeatureSum:
+        def beside_the_flattest(feature: int, values: Floats) -> Floats:
+            terms = self._terms(feature, values)
+            differences: Floats = terms - terms[:, [self.fitted.var_[:, feature].argmax()]]
+            return differences
+
+        return FeatureSum(super().structure().term if self.outputs == 1 else beside_the_flattest, self._sums)

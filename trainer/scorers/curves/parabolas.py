@@ -135,10 +135,13 @@ class Parabolas(Scorer):
             by_output[:, square.output] += square(values[square.input])
         return scores
 
-    def _around(self, inputs: Sequence[Input], inner: IntegerScorer) -> IntegerParabolas:
+    def check_squares(self, inputs: Sequence[Input]) -> None:
         for square in self.squares:
             fits = square.output < self.outputs and square.input < len(inputs)
             require(fits and not inputs[square.input].categories, "a square needs a number and a score")
+
+    def _around(self, inputs: Sequence[Input], inner: IntegerScorer) -> IntegerParabolas:
+        self.check_squares(inputs)
         squares = [square.quantise(inputs[square.input], inner.bits) for square in self.squares]
         return IntegerParabolas(bits=inner.bits, inner=inner, squares=squares)
 
