@@ -9,6 +9,7 @@ from firmfit.trainer.model.origin import Origin
 from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.signals.features import Feature
 from firmfit.trainer.signals.front_end import FrontEnd, feature_input
+from firmfit.trainer.signals.pace import Pace
 from firmfit.trainer.signals.streams import MOST_AXIS, Channel, Stream
 from firmfit.trainer.signals.tallies import OF_BEATS, OF_LEVELS, Detector
 from firmfit.trainer.signals.words import feature_names
@@ -45,7 +46,7 @@ def _feature(random, channels, window, pool):
     return Feature(pool=pool, stream=stream, **parts)
 
 
-def random_front_end(seed, pools=POOLS):
+def random_front_end(seed, pools=POOLS, stride=1):
     """It has a feature for each of the pools."""
     random = np.random.default_rng(seed)
     window, hop = WINDOWS[seed % len(WINDOWS)]
@@ -56,8 +57,9 @@ def random_front_end(seed, pools=POOLS):
         channels.append(
             Channel(name=f"c{index}", type=narrowest_type(low, high), low=low, high=high, may_stick=may_stick)
         )
-    features = [_feature(random, channels, window, pool) for pool in pools]
-    return FrontEnd(channels=channels, rate=50, window=window, hop=hop, features=features)
+    read = Pace(None, window, hop, stride).thinned.window
+    features = [_feature(random, channels, read, pool) for pool in pools]
+    return FrontEnd(channels=channels, rate=50, window=window, hop=hop, stride=stride, features=features)
 
 
 def _anywhere(random, inputs):

@@ -18,6 +18,7 @@ from random_front_ends import hard_samples, random_signal_model
 from random_imports import random_import
 from random_models import any_bits, random_model
 from support import ROOT, clinic, pressures, triage
+from typical_front_ends import FEW, activity_model
 
 FOLDER = ROOT / "tests/saved/format_2"
 ANSWERS = FOLDER / "answers"
@@ -57,6 +58,7 @@ RECIPES = {
     "network": lambda: random_model("network", _KINDS, 1).model_copy(update={"optimize": "size"}),
     "alarm": lambda: with_alarm(random_model("curves", _KINDS, 1), 2, 3, refractory=4),
     "front-end": lambda: with_alarm(random_signal_model(1), 1, 2),
+    "stride": lambda: activity_model(FEW, 20, 10, stride=4),
     "forest": _imported_forest,
     "logarithm": _imported_logarithm,
     "parabolas": lambda: random_import("parabolas-none", _KINDS, 1),

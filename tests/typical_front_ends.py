@@ -88,11 +88,11 @@ def two_classes(random, inputs):
     )
 
 
-def activity_model(features, window=128, hop=64):
+def activity_model(features, window=128, hop=64, stride=1):
     """Six classes, each a straight line in every feature."""
     count = 1 + max(index for f in features for s in f.tallies[0].streams for index in s.channels)
     channels = [Channel(name=name, type="int16", low=-3900, high=4100, exponent=-3) for name in AXES[:count]]
-    front_end = FrontEnd(channels=channels, rate=50, window=window, hop=hop, features=features)
+    front_end = FrontEnd(channels=channels, rate=50, window=window, hop=hop, stride=stride, features=features)
     return signal_model(front_end, 0, _six_classes)
 
 

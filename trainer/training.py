@@ -22,6 +22,7 @@ def train(
     name: str | None = None,
     method: str = AUTO,
     top: int | None = None,
+    stride: int | None = None,
     cutoff: str | None = None,
     min_recall: float | None = None,
     alarm: str | Rule | None = None,
@@ -52,9 +53,11 @@ def train(
     name = name or (like.name if like else "model")
     wishes = Wishes(name, min_recall, optimize, admit, progress, alarm_wishes, interval)
     if isinstance(data, Dataset):
+        if stride is not None:
+            raise InputError("--stride is for raw samples, which need --window.")
         return train_on_table(data, method, top, cutoff, wishes)
     if cutoff is not None:
         raise InputError("--cutoff belongs to --method owod on a table.")
     from .learning.training import train_on_signals  # numba is slow to import
 
-    return train_on_signals(data, method, top, wishes)
+    return train_on_signals(data, method, top, stride, wishes)

@@ -7,7 +7,7 @@ from .bands import network_entrant
 from .minirocket import minirocket_accuracy
 from .ours import our_entrant, our_models
 from .sets import Entrant, signal_set
-from .statistics import forest_entrants
+from .statistics import forest_entrants, striding_entrants
 
 M0 = "microbit"
 # A hop of iegm alone exceeds an Uno's RAM, and most peers with their samples exceed its flash.
@@ -19,6 +19,7 @@ class Field:
     name: str
     ours: list[Entrant]
     forests: list[Entrant]
+    striding: list[Entrant]  # the same forests, with a stride
     network: Entrant
     minirocket: float  # its accuracy
     _costs: dict[tuple[str, str], Cost | None] = field(default_factory=dict)
@@ -57,4 +58,11 @@ class Field:
 def field_of(name: str) -> Field:
     signals = signal_set(name)
     ours = [our_entrant(signals, model) for model in our_models(signals.training.study)]
-    return Field(name, ours, forest_entrants(signals), network_entrant(signals), minirocket_accuracy(signals))
+    return Field(
+        name,
+        ours,
+        forest_entrants(signals),
+        striding_entrants(signals),
+        network_entrant(signals),
+        minirocket_accuracy(signals),
+    )

@@ -7,23 +7,19 @@ import numpy as np
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Model
-from firmfit.trainer.fitting.search import Search
-from firmfit.trainer.fitting.trials import Trials
 from firmfit.trainer.heads.largest import FIRST_CLASS
-from firmfit.trainer.learning.assembling import signal_model
-from firmfit.trainer.learning.candidates import Candidates, as_dataset
 from firmfit.trainer.learning.choosing import Chooser
-from firmfit.trainer.learning.costs import INSTRUCTIONS, NO_LIMITS, Costs
-from firmfit.trainer.learning.lines import Lines
-from firmfit.trainer.learning.selection import MOST_FEATURES, Selection
-from firmfit.trainer.learning.sizes import straight_lines
-from firmfit.trainer.recordings.study import Study, task_of
+from firmfit.trainer.learning.costs import INSTRUCTIONS, NO_LIMITS
+from firmfit.trainer.learning.selection import MOST_FEATURES
+from firmfit.trainer.learning.strides import strides_for
+from firmfit.trainer.recordings.study import Study
+from firmfit.trainer.support.plurals import counted
 from firmfit.trainer.support.progress import silent
 
-from .sets import Entrant, SignalSet
+from .sets import Entrant, SignalSet, stride_words
 
 # Estimated instructions per sample, in the worst hop on a Cortex-M0.
-_LIMITS = (20, 25, 30, 36, 43, 52, 64, 80, 100, 128, 180)
+_LIMITS = np.geomspace(1.5, 200, 28)
 _TOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, MOST_FEATURES)
 _GLUE = """
     typedef struct {{ {p}_sample_t samples[{P}_HOP]; }} record_t;
@@ -40,33 +36,23 @@ _GLUE = """
 
 
 def our_models(study: Study) -> Iterator[Model]:
-    """All come from one bank of candidates. They have straight lines, so nothing needs cross-validating."""
-    task = task_of(study)
-    candidates = Chooser(study, task, MOST_FEATURES, None, silent).candidates
-    truth = study.truth[candidates.rows]
-    loss = task.loss(truth)
-    lines = Lines(candidates.values, truth, loss)
-    costs = Costs(candidates.features, study.window, study.hop, loss.outputs)
-    distinct = {frozenset(chosen): chosen for chosen in _choices(lines, costs) if chosen}
-    for chosen in distinct.values():
-        yield _with_straight_lines(study, candidates, chosen)
+    """They have straight lines, so nothing needs cross-validating."""
+    chooser = Chooser(study, MOST_FEATURES, strides_for(study, None), silent)
+    distinct = {
+        (stride, frozenset(chosen)): chosen for stride, chosen in _choices(chooser, study.hop) if chosen
+    }
+    for (stride, _), chosen in distinct.items():
+        yield chooser.lines_model(stride, chosen, "ours")
 
 
-def _choices(lines: Lines, costs: Costs) -> Iterator[list[int]]:
+def _choices(chooser: Chooser, hop: int) -> Iterator[tuple[int, list[int]]]:
     for per_sample in _LIMITS:
         limits = NO_LIMITS.copy()
-        limits[INSTRUCTIONS] = per_sample * costs.hop
-        yield Selection(lines, costs, limits).best().chosen
-    unlimited = Selection(lines, costs, NO_LIMITS).best().chosen
-    yield from (unlimited[:top] for top in _TOPS)
-
-
-def _with_straight_lines(study: Study, candidates: Candidates, chosen: list[int]) -> Model:
-    data = as_dataset(study, candidates, chosen)
-    setting = straight_lines(data, len(chosen))
-    fitted = Search(data, [setting], Trials(data, [])).fit(setting)
-    features = [candidates.features[index] for index in chosen]
-    return signal_model(study, data, features, setting, fitted, "ours")
+        limits[INSTRUCTIONS] = per_sample * hop
+        choice = chooser.within("speed", limits)
+        yield choice.stride, choice.line.chosen
+    unlimited = chooser.within("speed", NO_LIMITS)
+    yield from ((unlimited.stride, unlimited.line.chosen[:top]) for top in _TOPS)
 
 
 def our_entrant(signals: SignalSet, model: Model) -> Entrant:
@@ -82,7 +68,5 @@ def our_entrant(signals: SignalSet, model: Model) -> Entrant:
         interface.samples.pack(stream),
         model.window_results(front_end.windows([stream]), integer=True).label,
     )
-    count = len(model.inputs)
-    return Entrant(
-        f"{count} feature{'' if count == 1 else 's'}", signals.accuracy(labels - FIRST_CLASS), predictor
-    )
+    name = counted(len(model.inputs), "feature") + stride_words(front_end.stride)
+    return Entrant(name, signals.accuracy(labels - FIRST_CLASS), predictor)

@@ -84,6 +84,11 @@ class Entrant:
     predictor: Predictor
 
 
+def stride_words(stride: int) -> str:
+    """The end of an entrant's name."""
+    return "" if stride == 1 else f", stride {stride}"
+
+
 def peer(
     signals: SignalSet,
     name: str,

@@ -1,10 +1,11 @@
 /*
- * Integer statistics of each channel, for a forest. Each sample is read once, into the running sums of its hop.
+ * Integer statistics of each channel, for a forest. A sample is read at most once, into the running sums of its hop.
  * A tree only compares, so there is no division and no root: a sum stands for the mean, the variance for the
  * deviation, and the mean square for the RMS.
  *
- * It needs CHANNELS, HOP, HOPS, WINDOW_BITS (2^WINDOW_BITS samples hold a window), and two masks with a bit for each
- * channel: USED_CHANNELS, which the forest looks at, and WIDE_CHANNELS, whose squares over a hop may exceed 32 bits.
+ * It needs CHANNELS, HOP, HOPS, STRIDE, FIRST_READ and READ (the samples of a hop that it reads), WINDOW_BITS
+ * (2^WINDOW_BITS hold those of a window), and two masks with a bit for each channel: USED_CHANNELS, which the forest
+ * looks at, and WIDE_CHANNELS, whose squares over a hop may exceed 32 bits.
  */
 typedef struct { int16_t samples[HOP][CHANNELS]; } record_t;
 
@@ -18,7 +19,7 @@ enum { SUM, VARIANCE, LEAST, MOST, MEAN_SQUARE, STATISTICS };
 
 static inline __attribute__((always_inline)) void tally_hop(tally_t *tally, const int16_t *sample, int is_wide)
 {
-    const int16_t *const end = sample + HOP * CHANNELS;
+    const int16_t *const end = sample + READ * STRIDE * CHANNELS;
     int least = INT16_MAX, most = INT16_MIN;
     int32_t sum = 0;
     uint32_t squares = 0;
@@ -49,7 +50,7 @@ static inline __attribute__((always_inline)) void tally_hop(tally_t *tally, cons
 #endif
         if (value < least) { least = value; }
         if (value > most) { most = value; }
-        sample += CHANNELS;
+        sample += STRIDE * CHANNELS;
     } while (sample != end);
 #ifdef __AVR__
     tally->squares = (uint64_t)carries << 32 | squares;
@@ -76,7 +77,7 @@ static inline void summarise(const tally_t *hops, int32_t *features)
         if (hops[hop].most > whole.most) { whole.most = hops[hop].most; }
     }
     features[SUM] = whole.sum;
-    features[VARIANCE] = (whole.squares * (HOP * HOPS) - (int64_t)whole.sum * whole.sum) >> 2 * WINDOW_BITS;
+    features[VARIANCE] = (whole.squares * (READ * HOPS) - (int64_t)whole.sum * whole.sum) >> 2 * WINDOW_BITS;
     features[LEAST] = whole.least;
     features[MOST] = whole.most;
     features[MEAN_SQUARE] = whole.squares >> WINDOW_BITS;
@@ -93,9 +94,9 @@ __attribute__((noinline, noclone)) static int PREDICT(const record_t *hop)
 
         if (!(USED_CHANNELS >> channel & 1)) { continue; }
         if (WIDE_CHANNELS >> channel & 1) {
-            tally_wide(tally, &hop->samples[0][channel]);
+            tally_wide(tally, &hop->samples[FIRST_READ][channel]);
         } else {
-            tally_narrow(tally, &hop->samples[0][channel]);
+            tally_narrow(tally, &hop->samples[FIRST_READ][channel]);
         }
         summarise(tallies[channel], &features[channel * STATISTICS]);
     }

@@ -1,25 +1,30 @@
 """A peer: the integer statistics of statistics.h, and emlearn's inline forest."""
 
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from firmfit.trainer.learning.strides import pace_of, strides_for
+from firmfit.trainer.signals.pace import Pace
 from firmfit.trainer.support.arrays import Ints
 
 from ..peers import forest, hard_votes, inline_forest
-from .sets import Entrant, Samples, SignalSet, defines, peer
+from .sets import Entrant, Samples, SignalSet, defines, peer, stride_words
 
 _FORESTS = [(3, 4), (10, 8)]  # trees and depth
 _PER_CHANNEL = 5  # statistics
+_LITTLE_ACCURACY = 0.01
 
 
 def _window_bits(window: int) -> int:
     return (window - 1).bit_length()
 
 
-def _statistics(windows: Samples) -> Ints:
+def _statistics(whole: Samples, pace: Pace) -> Ints:
+    windows = pace.by_hop(whole.reshape(-1, whole.shape[2])).reshape(len(whole), -1, whole.shape[2])
     length = windows.shape[1]
     bits = _window_bits(length)
     sums = windows.sum(axis=1, dtype=np.int64)
@@ -41,11 +46,11 @@ def _mask(channels: Ints) -> int:
     return sum(1 << int(channel) for channel in channels)
 
 
-def _wide_channels(signals: SignalSet) -> int:
+def _wide_channels(signals: SignalSet, read: int) -> int:
     """The engineer knows the sensor's range, which here is that of all the samples."""
     windows = np.concatenate([signals.training.windows, signals.test.windows])
     largest = np.maximum(windows.max(axis=(0, 1)), -windows.min(axis=(0, 1)).astype(np.int64))
-    return _mask(np.flatnonzero(largest**2 * signals.hop >= 2**32))
+    return _mask(np.flatnonzero(largest**2 * read >= 2**32))
 
 
 def _used_channels(fitted: Any) -> int:
@@ -53,20 +58,46 @@ def _used_channels(fitted: Any) -> int:
     return _mask(np.unique(splits[splits >= 0] // _PER_CHANNEL))
 
 
-def _forest_entrant(signals: SignalSet, trees: int, depth: int) -> Entrant:
-    fitted = forest(trees, depth).set_params(class_weight="balanced")
-    fitted.fit(_statistics(signals.training.windows), signals.training.truth)
+def _fitted(signals: SignalSet, trees: int, depth: int, stride: int) -> Any:
+    statistics = _statistics(signals.training.windows, pace_of(signals.training.study, stride))
+    return forest(trees, depth).set_params(class_weight="balanced").fit(statistics, signals.training.truth)
+
+
+def _labels(fitted: Any, pace: Pace, windows: Samples) -> Ints:
+    return hard_votes(fitted, _statistics(windows, pace))
+
+
+def _forest_entrant(signals: SignalSet, trees: int, depth: int, stride: int) -> Entrant:
+    fitted, pace = _fitted(signals, trees, depth, stride), pace_of(signals.training.study, stride)
     source = inline_forest(_with_whole_thresholds(fitted), "int32_t")
     source += defines(
         signals,
-        WINDOW_BITS=_window_bits(signals.window),
-        WIDE_CHANNELS=_wide_channels(signals),
+        STRIDE=stride,
+        FIRST_READ=pace.first_read,
+        READ=pace.thinned.hop,
+        WINDOW_BITS=_window_bits(pace.thinned.window),
+        WIDE_CHANNELS=_wide_channels(signals, pace.thinned.hop),
         USED_CHANNELS=_used_channels(fitted),
     )
     source += Path(__file__).with_suffix(".h").read_text("utf-8")
-    name = f"statistics, {trees} x depth {depth}"
-    return peer(signals, name, source, lambda windows: hard_votes(fitted, _statistics(windows)))
+    name = f"statistics, {trees} x depth {depth}{stride_words(stride)}"
+    return peer(signals, name, source, partial(_labels, fitted, pace))
+
+
+def _longest_stride(signals: SignalSet, trees: int, depth: int) -> int:
+    """That costs the forest little accuracy on the test subjects."""
+    accuracies = {}
+    for stride in strides_for(signals.training.study, None):
+        fitted, pace = _fitted(signals, trees, depth, stride), pace_of(signals.training.study, stride)
+        accuracies[stride] = signals.accuracy(_labels(fitted, pace, signals.test.windows))
+    return max(stride for stride, own in accuracies.items() if own >= accuracies[1] - _LITTLE_ACCURACY)
 
 
 def forest_entrants(signals: SignalSet) -> list[Entrant]:
-    return [_forest_entrant(signals, trees, depth) for trees, depth in _FORESTS]
+    """They read every sample."""
+    return [_forest_entrant(signals, trees, depth, 1) for trees, depth in _FORESTS]
+
+
+def striding_entrants(signals: SignalSet) -> list[Entrant]:
+    """The same forests, if their engineer finds a stride as `train` does."""
+    return [_forest_entrant(signals, *shape, _longest_stride(signals, *shape)) for shape in _FORESTS]

@@ -22,20 +22,21 @@ def _in_steps(front_end: FrontEnd, shares: Floats) -> Ints:
 
 def plausible_run(front_end: FrontEnd, windows: int) -> Ints:
     """In each channel a wave of its own, with noise."""
-    random, channels = np.random.default_rng(0), len(front_end.channels)
-    times = np.arange(front_end.window + (windows - 1) * front_end.hop)[:, np.newaxis]
+    random, channels, read = np.random.default_rng(0), len(front_end.channels), front_end.pace.thinned
+    times = np.arange(read.window + (windows - 1) * read.hop)[:, np.newaxis]
     waves = np.sin(2 * np.pi * times / random.uniform(*_PERIODS, channels))
     shares = _PLAUSIBLE_SWING * waves + _PLAUSIBLE_NOISE * random.standard_normal(waves.shape)
-    return _unstuck(front_end, _in_steps(front_end, shares))
+    return _run_of(front_end, shares)
 
 
 def hard_runs(front_end: FrontEnd) -> list[Ints]:
     """Each is within range, keeps taking some branch of the code, and lasts a window or more."""
-    length = front_end.window * math.ceil(_FEWEST_SAMPLES / front_end.window)
+    read = front_end.pace.thinned
+    length = read.window * math.ceil(_FEWEST_SAMPLES / read.window)
     random, times = np.random.default_rng(0), np.arange(length)
     turns = np.where(times % 2, 1.0, -1.0)
     # Extremes start anew with each hop, so these set a new one with every sample.
-    rising = (times % front_end.hop + 1) / front_end.hop
+    rising = (times % read.hop + 1) / read.hop
     shapes = [
         turns,
         turns * rising,
@@ -47,15 +48,15 @@ def hard_runs(front_end: FrontEnd) -> list[Ints]:
         np.sin(times / 3),
         np.zeros(length),  # all but stuck
     ]
-    return [_unstuck(front_end, _in_steps(front_end, shares[:, np.newaxis])) for shares in shapes]
+    return [_run_of(front_end, shares[:, np.newaxis]) for shares in shapes]
 
 
 def flagged_run(front_end: FrontEnd) -> Ints:
     """A window of samples that are all too low, one of all too high, one of both by turns, and one that is stuck."""
     limits = [np.iinfo(channel.type) for channel in front_end.channels]
     ends = np.array([[each.min for each in limits], [each.max for each in limits]])
-    turns = np.arange(front_end.window) % 2
-    return np.concatenate(
+    turns = np.arange(front_end.pace.thinned.window) % 2
+    read = np.concatenate(
         [
             ends[0] + turns[:, np.newaxis],
             ends[1] - turns[:, np.newaxis],
@@ -63,12 +64,14 @@ def flagged_run(front_end: FrontEnd) -> Ints:
             ends[np.zeros_like(turns)],
         ]
     )
+    return front_end.pace.spread(read)
 
 
-def _unstuck(front_end: FrontEnd, run: Ints) -> Ints:
-    """The first sample of each window is made to differ from the second, so that no channel is stuck."""
-    firsts = np.arange(0, len(run) - 1, front_end.window)
+def _run_of(front_end: FrontEnd, shares: Floats) -> Ints:
+    """Of which these are read. The first of each window is made to differ from the second, so none is stuck."""
+    run = _in_steps(front_end, shares)
+    firsts = np.arange(0, len(run) - 1, front_end.pace.thinned.window)
     for index, channel in enumerate(front_end.channels):
         same = firsts[run[firsts, index] == run[firsts + 1, index]]
         run[same, index] += np.where(run[same, index] < channel.high, 1, -1)
-    return run
+    return front_end.pace.spread(run)

@@ -82,6 +82,13 @@ def train(
     top: Annotated[
         int | None, Option(min=1, metavar="K", help="Keep the best K features. Default: cross-validated.")
     ] = None,
+    stride: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Read every Nth sample: 1, 2, 4, 8 or 16. Default: 1, or what suits --max-instructions.",
+        ),
+    ] = None,
     like: Annotated[
         Path | None, Option(metavar="MODEL", help="Keep this model's name, fields, scales and codes.")
     ] = None,
@@ -126,6 +133,7 @@ def train(
             name=name,
             method=method,
             top=top,
+            stride=stride,
             cutoff=cutoff,
             min_recall=min_recall,
             **vars(alarm_options),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...trainer.model.model import Model
 from ...trainer.support.plurals import counted
+from ..link.samples import front_end_of
 from .alarm_report import UNITS, training_alarm_blocks
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .train_report import bound_block, common_fields, cost_blocks, left_out_blocks, metric_blocks
@@ -68,7 +69,8 @@ def _size_blocks(training: SignalTraining, study: Study) -> list[Block]:
         Grid(["features", merit, "instructions per hop", "flash bytes", "RAM bytes"], rows, text_columns=0),
         Paragraph(
             "Each size is cross-validated with its simplest scorer. Costs are estimates for a Cortex-M0: "
-            "--max-instructions, --max-flash and --max-ram hold a model to measured ones."
+            "--max-instructions, --max-flash and --max-ram hold a model to measured ones. "
+            "Under --max-instructions, it may read fewer samples, which often saves more than fewer features do."
         ),
     ]
 
@@ -79,6 +81,8 @@ def signal_training_blocks(training: SignalTraining, study: Study, cost: Cost | 
     channels = f"Channels that it needs: {', '.join(_needed_channels(training, study))}."
     if training.unneeded_channels:
         channels += f"\nNot needed, so they can stay off: {', '.join(training.unneeded_channels)}."
+    if (stride := front_end_of(model).stride) > 1:
+        channels += f"\nIt reads one sample in {stride} and passes over the others, so keep the rate and push them all."
     description = model.scorer.describe(model.inputs, model.head.score_names)
     # A curve of a feature that has no unit tells a reader little, so the header and evaluate's report have those.
     scorer = "A curve of each feature adds to the total." if description.inputs else description.summary
@@ -105,6 +109,7 @@ def signal_training_object(training: SignalTraining, study: Study, cost: Cost | 
         "rate": study.rate,
         "window": study.window,
         "hop": study.hop,
+        "stride": front_end_of(training.model).stride,
         "recordings": len(study.recordings),
         "windows": len(study),
         "rows": len(study.truth),

@@ -17,7 +17,7 @@ from random_front_ends import POOLS, random_signal_model
 from random_imports import IMPORTED_SHAPES, random_import
 from random_models import SHAPES, random_model
 from support import METHODS, ROOT, need
-from typical_front_ends import edge_model
+from typical_front_ends import FEW, activity_model, edge_model
 
 # From the table misraC2012Rules in cppcheck's lib/checkers.cpp. Every other rule is required or mandatory.
 ADVISORY = {
@@ -170,6 +170,10 @@ def test_signal_models(tmp_path, seed, shape, pools, optimize, target):
 @pytest.mark.parametrize("target", ["avr", "cortex-m4 with clang"])
 def test_each_cpus_own_front_end(tmp_path, target):
     _check(edge_model(), "speed", target, tmp_path)
+
+
+def test_a_front_end_with_a_stride(tmp_path):
+    _check(activity_model(FEW, 100, 50, stride=4), "speed", "cortex-m0", tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -32,11 +32,11 @@ def window_contest(whole: Study, holdout: float, progress: Progress) -> Contest:
     task, study, held_rows = task_of(whole), whole, None
     if holdout:
         study, held_rows = _hold_out(whole, holdout)
-    found = shortlist(study, "model", None, None, progress)
+    found = shortlist(study, progress)
     data, held, peers_held = found.trials.data, None, None
     if held_rows is not None:
         held = as_dataset(
-            whole, compute(whole, found.features, held_rows, progress), range(len(found.features))
+            whole, compute(whole, found.columns, held_rows, progress), range(len(found.columns))
         )
         peers_held = _statistics(whole, held_rows, held, progress)
     warnings = list(found.cautions)
@@ -52,7 +52,7 @@ def window_contest(whole: Study, holdout: float, progress: Progress) -> Contest:
         trials=found.trials,
         held=held,
         settings={AUTO: tried} | {name: own for name, own in by_method.items() if own},
-        build=lambda setting, fitted: signal_model(study, data, found.features, setting, fitted, "model"),
+        build=lambda setting, fitted: signal_model(study, data, found.columns, setting, fitted, "model"),
         peers={f"statistics, {name}": name for name in _PEERS if name in task.peers().estimators},
         peers_data=_statistics(study, found.tested_rows, data, progress),
         peers_held=peers_held,

@@ -11,22 +11,22 @@ from ..model.model import Model
 from ..model.origin import Origin
 from ..model.quantising import quantise
 from ..recordings.study import Study
-from ..signals.features import Feature
 from ..signals.front_end import FrontEnd, feature_input
 from ..signals.words import feature_names
+from .candidates import Candidate
 
 
 def signal_model(
     study: Study,
     data: Dataset,
-    features: Sequence[Feature],
+    columns: Sequence[Candidate],
     setting: Setting,
     fitted: FloatModel,
     name: str,
     interval: str | None = None,
 ) -> Model:
-    """`data` has a column for each of the `features`, and `fitted` takes some of them."""
-    front_end = _front_end(study, [features[int(input.name)] for input in fitted.inputs])
+    """`data` has a column for each of the `columns`, and `fitted` takes some that have one stride."""
+    front_end = _front_end(study, [columns[int(input.name)] for input in fitted.inputs])
     names = feature_names(front_end.features, front_end.channels)
     inputs = [feature_input(own, input.high) for own, input in zip(names, fitted.inputs, strict=True)]
     choices = choices_of(setting, fitted) | {"seed": study.seed} | study.columns
@@ -43,8 +43,10 @@ def signal_model(
     )
 
 
-def _front_end(study: Study, features: Sequence[Feature]) -> FrontEnd:
+def _front_end(study: Study, taken: Sequence[Candidate]) -> FrontEnd:
     """It has only the channels that it uses, unless it keeps an earlier model's interface."""
+    [stride] = {candidate.stride for candidate in taken}
+    features = [candidate.feature for candidate in taken]
     used = {index for feature in features for index in feature.channels}
     kept = [index for index in range(len(study.channels)) if index in used or study.like]
     numbers = {index: place for place, index in enumerate(kept)}
@@ -53,5 +55,6 @@ def _front_end(study: Study, features: Sequence[Feature]) -> FrontEnd:
         rate=study.rate,
         window=study.window,
         hop=study.hop,
+        stride=stride,
         features=[feature.renumbered(numbers) for feature in features],
     )

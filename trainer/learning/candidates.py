@@ -1,9 +1,10 @@
 """A study's labelled windows as a table, with a column for each of some features of the bank."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,57 +15,69 @@ from ..data.schema import ColumnSchema
 from ..recordings.study import Study
 from ..signals.features import Feature
 from ..signals.front_end import feature_input
+from ..signals.pace import Pace
 from ..signals.reference import Reference
-from ..signals.streams import Scaling
+from ..signals.streams import Channel, Scaling
 from ..support.arrays import Bools, Floats, Ints
 from ..support.progress import Progress
+from .strides import pace_of
+
+
+class Candidate(NamedTuple):
+    stride: int
+    feature: Feature
 
 
 @dataclass(frozen=True)
 class Candidates:
     """With a row per window."""
 
-    features: Sequence[Feature]
+    columns: Sequence[Candidate]
     rows: Ints  # the windows, counted among the study's labelled ones
-    values: NDArray[np.int16]  # a column per feature
-    stuck: Bools  # a column per channel: whether it is stuck, although it may not be
+    values: NDArray[np.int16]
+    stuck: Mapping[
+        int, Bools
+    ]  # by stride, with a column per channel: whether it is stuck, although it may not be
 
     def column(self, index: int) -> Floats:
         """A feature of a stuck channel is missing."""
-        is_stuck = self.stuck[:, sorted(self.features[index].channels)].any(axis=1)
+        stride, feature = self.columns[index]
+        is_stuck = self.stuck[stride][:, sorted(feature.channels)].any(axis=1)
         return np.where(is_stuck, np.nan, self.values[:, index])
 
 
-def compute(study: Study, features: Sequence[Feature], rows: Ints, progress: Progress) -> Candidates:
+def compute(study: Study, columns: Sequence[Candidate], rows: Ints, progress: Progress) -> Candidates:
     """Only these `rows` are kept, so memory does not grow with the study."""
-    return replace(
-        compute_windows(study, features, np.flatnonzero(study.labelled)[rows], progress), rows=rows
-    )
+    return replace(compute_windows(study, columns, np.flatnonzero(study.labelled)[rows], progress), rows=rows)
 
 
 def compute_windows(
-    study: Study, features: Sequence[Feature], wanted: Ints, progress: Progress
+    study: Study, columns: Sequence[Candidate], wanted: Ints, progress: Progress
 ) -> Candidates:
     """Here the rows are counted among all windows, with a label or without."""
-    work = partial(_of_batch, Scaling(study.channels, study.window), study.hop, features, wanted)
-    values, stuck = zip(*study.map(work, progress), strict=True)
-    return Candidates(features, wanted, np.concatenate(values), np.concatenate(stuck))
+    values, stuck = [], {}
+    for stride, own in groupby(columns, key=lambda candidate: candidate.stride):
+        features = [candidate.feature for candidate in own]
+        work = partial(_of_batch, study.channels, pace_of(study, stride), features, wanted)
+        own_values, stuck[stride] = map(np.concatenate, zip(*study.map(work, progress), strict=True))
+        values.append(own_values)
+    return Candidates(columns, wanted, np.hstack(values), stuck)
 
 
 def _of_batch(
-    scaling: Scaling,
-    hop: int,
+    channels: Sequence[Channel],
+    pace: Pace,
     features: Sequence[Feature],
     wanted: Ints,
     runs: list[NDArray[Any]],
     windows: slice,
 ) -> tuple[NDArray[np.int16], Bools]:
     own = wanted[(wanted >= windows.start) & (wanted < windows.stop)] - windows.start
-    stuck = np.zeros((len(own), len(scaling.channels)), dtype=np.bool_)
+    stuck = np.zeros((len(own), len(channels)), dtype=np.bool_)
     if not len(own):
         return np.empty((0, len(features)), dtype=np.int16), stuck
-    reference = Reference(scaling, hop, runs)
-    for index, channel in enumerate(scaling.channels):
+    reference = Reference(channels, pace, runs)
+    for index, channel in enumerate(channels):
         if not channel.may_stick:
             stuck[:, index] = reference.stuck(index)[own]
     return reference.features(features)[own], stuck
@@ -76,9 +89,10 @@ def as_dataset(study: Study, candidates: Candidates, chosen: Sequence[int]) -> D
     Each is required, so that a window with a stuck channel gets no result, as on the device.
     """
     assert study.task is not None
-    scaling, columns, values = Scaling(study.channels, study.window), [], []
+    columns, values = [], []
     for place, index in enumerate(chosen):
-        feature = candidates.features[index]
+        stride, feature = candidates.columns[index]
+        scaling = Scaling(study.channels, pace_of(study, stride).thinned.window)
         input = feature_input(str(place), feature.top(scaling)).model_copy(update={"required": True})
         columns.append(Column(input.name, ColumnSchema(range=(0, max(1, input.high))), like=input))
         values.append(candidates.column(index))

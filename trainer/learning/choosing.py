@@ -1,5 +1,7 @@
-"""Choosing a study's features: on all its windows, and again without each fold."""
+"""Choosing a study's stride and features: on all its windows, and again without each fold."""
 
+from collections.abc import Sequence
+from functools import cache
 from typing import get_args
 
 import numpy as np
@@ -12,19 +14,19 @@ from ..fitting.search import Search
 from ..fitting.trials import LeftOut, Trials
 from ..fitting.workers import usable_cores
 from ..model.model import Model, Optimize
-from ..recordings.study import Study
+from ..recordings.study import Study, task_of
 from ..signals.streams import Scaling
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress
-from ..tasks.protocol import Task
 from .assembling import signal_model
 from .bank import bank
-from .candidates import as_dataset, compute
-from .costs import NO_LIMITS, Costs
+from .candidates import Candidate, Candidates, as_dataset, compute
+from .costs import INSTRUCTIONS, NO_LIMITS, Costs
 from .limits import Choice, within_budget
 from .lines import Line, Lines
 from .selection import Selection
 from .sizes import straight_lines
+from .strides import best_stride, pace_of
 from .trials import Splits
 
 _CHOOSING_ROWS = 8_000
@@ -32,45 +34,46 @@ _CHOOSING = "Choosing features in each fold"
 
 
 class Chooser:
-    """It holds the whole bank for a sample of the windows, in which the classes are as even as they can be."""
+    """It holds each stride's bank for a sample of the windows, in which the classes are as even as they can be."""
 
-    def __init__(self, study: Study, task: Task, most: int, admit: Admit | None, progress: Progress) -> None:
-        self._study, self._task, self._most = study, task, most
-        self._admit, self._progress = admit, progress
-        rows = some_of_each(task.strata(study.truth), _CHOOSING_ROWS, study.seed)
-        features = bank(Scaling(study.channels, study.window), study.rate)
-        self.candidates = compute(study, features, rows, progress)
-        outputs = task.loss(study.truth).outputs
-        self._costs = {
-            mode: Costs(features, study.window, study.hop, outputs, mode) for mode in get_args(Optimize)
-        }
+    def __init__(self, study: Study, most: int, strides: Sequence[int], progress: Progress) -> None:
+        self._study, self._task, self._most = study, task_of(study), most
+        self._strides, self._progress = strides, progress
+        self._rows = some_of_each(self._task.strata(study.truth), _CHOOSING_ROWS, study.seed)
+        self._start = strides[0]  # of the next search for a stride
+        self.bank, self._costs = cache(self._bank_anew), cache(self._costs_anew)
 
-    def of_all(self, name: str) -> Choice:
+    def within(self, optimize: Optimize, limits: Floats) -> Choice:
+        """On all windows, and within limits on estimated costs."""
+        choice = self._choose(np.arange(len(self._rows)), optimize, limits, self._start)
+        self._start = choice.stride
+        return choice
+
+    def of_all(self, name: str, admit: Admit | None) -> Choice:
         """On all windows, within the limits that the budget comes to."""
-        lines, admit = self._lines(np.arange(len(self.candidates.rows))), self._admit
-        if not lines.varies.any():
+        if not np.ptp(self.bank(self._start).values, axis=0).any():
             raise InputError(
                 f"{self._study.source}: all labelled windows are alike, so there is nothing to learn."
             )
-
-        def choose(costs: Costs, limits: Floats) -> Line:
-            return Selection(lines, costs, limits, self._most).best()
-
         if admit is None:
-            return Choice(choose(self._costs["speed"], NO_LIMITS), self._costs["speed"], NO_LIMITS)
+            return self.within("speed", NO_LIMITS)
         return within_budget(
-            choose, lambda chosen: admit(self._lines_model(chosen, name)), self._costs, self._progress
+            self.within,
+            lambda choice: admit(self.lines_model(choice.stride, choice.line.chosen, name)),
+            self._progress,
         )
 
-    def of_folds(self, splits: Splits, whole: Choice) -> dict[LeftOut, list[int]]:
+    def of_folds(self, splits: Splits, whole: Choice) -> dict[LeftOut, list[Candidate]]:
         """The choice without each fold and each two, wherever one can be made, within the `whole`'s limits."""
 
-        def choose(left_out: LeftOut) -> list[int]:
-            rows = splits.fitted(left_out, self.candidates.rows)
-            if not (len(rows) and self._task.can_fit(self._study.truth[self.candidates.rows[rows]])):
+        def choose(left_out: LeftOut) -> list[Candidate]:
+            rows = splits.fitted(left_out, self._rows)
+            if not (len(rows) and self._task.can_fit(self._study.truth[self._rows[rows]])):
                 return []
-            return Selection(self._lines(rows), whole.costs, whole.limits, self._most).best().chosen
+            return self.taken(self._choose(rows, whole.optimize, whole.limits, whole.stride))
 
+        for stride in self._strides_within(whole.limits):  # here, or two threads might both compute it
+            self.bank(stride)
         _, *left_outs = splits.every_left_out
         threads = Parallel(usable_cores(), require="sharedmem", return_as="generator")
         choices = {}
@@ -81,13 +84,41 @@ class Chooser:
                 choices[left_outs[done]] = chosen
         return choices
 
-    def _lines(self, rows: Ints) -> Lines:
-        truth = self._study.truth[self.candidates.rows[rows]]
-        return Lines(self.candidates.values[rows], truth, self._task.loss(truth))
+    def taken(self, choice: Choice) -> list[Candidate]:
+        return [self.bank(choice.stride).columns[index] for index in choice.line.chosen]
 
-    def _lines_model(self, chosen: list[int], name: str) -> Model:
-        data = as_dataset(self._study, self.candidates, chosen)
+    def lines_model(self, stride: int, chosen: list[int], name: str) -> Model:
+        """Some features of a bank, each with a straight line."""
+        candidates = self.bank(stride)
+        data = as_dataset(self._study, candidates, chosen)
         setting = straight_lines(data, len(chosen))
         fitted = Search(data, [setting], Trials(data, [])).fit(setting)
-        features = [self.candidates.features[index] for index in chosen]
-        return signal_model(self._study, data, features, setting, fitted, name)
+        columns = [candidates.columns[index] for index in chosen]
+        return signal_model(self._study, data, columns, setting, fitted, name)
+
+    def _choose(self, rows: Ints, optimize: Optimize, limits: Floats, start: int) -> Choice:
+        truth = self._study.truth[self._rows[rows]]
+
+        def line_at(stride: int) -> Line:
+            lines = Lines(self.bank(stride).values[rows], truth, self._task.loss(truth))
+            return Selection(lines, self._costs(stride)[optimize], limits, self._most).best()
+
+        strides = self._strides_within(limits)
+        stride, line = best_stride(line_at, strides, start if start in strides else strides[0])
+        return Choice(line, stride, self._costs(stride), optimize, limits)
+
+    def _strides_within(self, limits: Floats) -> Sequence[int]:
+        """A stride saves only instructions."""
+        return self._strides if np.isfinite(limits[INSTRUCTIONS]) else self._strides[:1]
+
+    def _bank_anew(self, stride: int) -> Candidates:
+        read = pace_of(self._study, stride).thinned
+        features = bank(Scaling(self._study.channels, read.window), read.rate)
+        return compute(
+            self._study, [Candidate(stride, each) for each in features], self._rows, self._progress
+        )
+
+    def _costs_anew(self, stride: int) -> dict[Optimize, Costs]:
+        features = [candidate.feature for candidate in self.bank(stride).columns]
+        pace, outputs = pace_of(self._study, stride), self._task.loss(self._study.truth).outputs
+        return {mode: Costs(features, pace, outputs, mode) for mode in get_args(Optimize)}

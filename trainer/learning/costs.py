@@ -6,6 +6,7 @@ import numpy as np
 
 from ..model.model import Optimize
 from ..signals.features import Feature
+from ..signals.pace import Pace
 from ..signals.tallies import OF_BEATS, OF_SIGNS, Tally
 from ..support.arrays import Bools, Floats
 
@@ -13,11 +14,12 @@ from ..support.arrays import Bools, Floats
 INSTRUCTIONS, FLASH, RAM = range(3)
 NO_LIMITS: Floats = np.full(3, np.inf)
 
-# Per kind of part: instructions per sample and per hop, flash, and RAM of its own and for each hop of a window.
-# They were measured on compiled front ends, and the instructions are those of a hard hop.
+# Per kind of part: instructions per sample that is read and per hop, flash, and RAM of its own and for each hop of
+# a window. They were measured on compiled front ends, and the instructions are those of a hard hop.
 _Entries = tuple[float, float, float, float, float]
 _FOR_SPEED: dict[str, _Entries] = {
     "fixed": (0, 200, 555, 12, 0),
+    "striding": (0, 15, 30, 4, 0),
     "channel": (5, 40, 4, 4, 0),  # the search for a change, which on a live channel ends at once
     "source": (8.5, 0, 40, 0, 0),
     "magnitude": (17, 0, 155, 0, 0),
@@ -86,11 +88,13 @@ class Costs:
     """Of the features of a bank, by their index, and with a straight line from each to each score."""
 
     def __init__(
-        self, bank: Sequence[Feature], window: int, hop: int, outputs: int, optimize: Optimize = "speed"
+        self, bank: Sequence[Feature], pace: Pace, outputs: int, optimize: Optimize = "speed"
     ) -> None:
+        read = pace.thinned.hop
+
         def cost(kind: str) -> Floats:
             per_sample, per_hop, flash, ram, ram_per_hop = _PARTS[optimize][kind]
-            return np.array([per_sample * hop + per_hop, flash, ram + ram_per_hop * (window // hop)])
+            return np.array([per_sample * read + per_hop, flash, ram + ram_per_hop * pace.hops])
 
         places: dict[tuple[str, Hashable], int] = {}
         lists = [
@@ -102,7 +106,8 @@ class Costs:
             row[: len(parts)] = parts
         self._prices = np.array([*(cost(kind) for kind, _ in places), np.zeros(3)])
         self._each = cost("feature") + max(1, outputs - 1) * cost("weight")
-        self._fixed, self.hop, self.optimize = cost("fixed"), hop, optimize
+        self._fixed = cost("fixed") if pace.stride == 1 else cost("fixed") + cost("striding")
+        self.read, self.optimize = read, optimize
         self._sources = [place for (kind, _), place in places.items() if kind in ("source", "magnitude")]
 
     def total(self, chosen: Sequence[int]) -> Floats:

@@ -24,31 +24,35 @@ class Choice:
     """The best features that were found within some limits."""
 
     line: Line
-    costs: Costs
+    stride: int
+    costs: Mapping[Optimize, Costs]  # of that stride's bank
+    optimize: Optimize  # the mode whose costs met the limits
     limits: Floats
 
 
+Choose = Callable[[Optimize, Floats], Choice]
+
+
 def within_budget(
-    choose: Callable[[Costs, Floats], Line],
-    verdict_on: Callable[[list[int]], Model | Refusal],
-    costs: Mapping[Optimize, Costs],
-    progress: Progress,
+    choose: Choose, verdict_on: Callable[[Choice], Model | Refusal], progress: Progress
 ) -> Choice:
     """The best choice whose straight lines were compiled and admitted."""
     limits, admitted, refusal = NO_LIMITS, list[Choice](), Refusal("No feature varies.")
-    verdicts: dict[frozenset[int], Model | Refusal] = {}
+    verdicts: dict[tuple[int, frozenset[int]], Model | Refusal] = {}
     for tries in range(_MOST_TRIES_FOR_ANY):
         progress("Fitting the budget", min(tries, _MOST_TRIES - 1), _MOST_TRIES)
-        choice = _best(choose, costs, limits)
+        choice = _best(choose, limits)
         chosen, limits = choice.line.chosen, choice.limits
-        is_new = frozenset(chosen) not in verdicts
+        key = choice.stride, frozenset(chosen)
+        is_new = key not in verdicts
         if is_new:
-            verdicts[frozenset(chosen)] = verdict_on(chosen)
-        if isinstance(verdict := verdicts[frozenset(chosen)], Refusal):
+            verdicts[key] = verdict_on(choice)
+        if isinstance(verdict := verdicts[key], Refusal):
             refusal = verdict
             if not is_new and (admitted or len(chosen) == 1):
                 break
-            limits = _corrected(limits, {mode: own.total(chosen) for mode, own in costs.items()}, refusal)
+            estimates = {mode: costs.total(chosen) for mode, costs in choice.costs.items()}
+            limits = _corrected(limits, estimates, refusal)
         else:
             admitted.append(choice)
             limits = limits * _LOOSER
@@ -59,13 +63,13 @@ def within_budget(
     return min(admitted, key=lambda choice: choice.line.loss)
 
 
-def _best(choose: Callable[[Costs, Floats], Line], costs: Mapping[Optimize, Costs], limits: Floats) -> Choice:
+def _best(choose: Choose, limits: Floats) -> Choice:
     """Of the modes that may make the most of these limits."""
     modes: list[Optimize] = ["speed"]
     if np.isfinite(limits[FLASH]):
         modes = ["speed", "size"] if np.isfinite(limits[INSTRUCTIONS]) else ["size"]
     while True:
-        choices = [Choice(choose(costs[mode], limits), costs[mode], limits) for mode in modes]
+        choices = [choose(mode, limits) for mode in modes]
         if found := [choice for choice in choices if choice.line.chosen]:
             return min(found, key=lambda choice: choice.line.loss)
         # If nothing seems to fit, the compiler has the last word on the cheapest feature.

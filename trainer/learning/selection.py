@@ -62,7 +62,7 @@ class Selection:
         return line
 
     def _prices(self, added: Floats) -> Floats:
-        per_sample = added[:, INSTRUCTIONS] / self._costs.hop
+        per_sample = added[:, INSTRUCTIONS] / self._costs.read
         prices: Floats = (
             1 + per_sample / _INSTRUCTIONS_PER_PRICE + _PRICE_OF_A_LIMIT * (added / self._limits).sum(axis=1)
         )

@@ -11,15 +11,15 @@ from ..data.folds import limit_rows
 from ..fitting.admission import Admit
 from ..fitting.settings import Setting, check_settings
 from ..recordings.folds import folds
-from ..recordings.study import Study
-from ..signals.features import Feature
+from ..recordings.study import Study, task_of
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress
-from .candidates import Candidates, as_dataset, compute
+from .candidates import Candidate, Candidates, as_dataset, compute
 from .choosing import Chooser
 from .costs import Costs
 from .selection import MOST_FEATURES
 from .sizes import settings_for
+from .strides import pace_of, strides_for
 from .trials import Splits, WindowTrials
 
 # Of a large study, so many windows are cross-validated, and so many fit the last scorer.
@@ -38,8 +38,8 @@ _ONE_LABEL_EACH = (
 @dataclass(frozen=True)
 class Shortlisted:
     data: Dataset  # with the whole study's shortlist
-    features: Sequence[Feature]  # of its columns
-    costs: Costs  # of those
+    columns: Sequence[Candidate]  # of that data
+    costs: Costs  # of those, at the stride of its shortlist
     trials: WindowTrials
     tested_rows: Ints  # those of the trials, among the study's labelled windows
     is_fixed: bool  # the user has given that size
@@ -53,10 +53,14 @@ class Shortlisted:
 
 
 def shortlist(
-    study: Study, name: str, top: int | None, admit: Admit | None, progress: Progress
+    study: Study,
+    progress: Progress,
+    name: str = "model",
+    top: int | None = None,
+    stride: int | None = None,
+    admit: Admit | None = None,
 ) -> Shortlisted:
-    task = study.task
-    assert task is not None
+    task, strides = task_of(study), strides_for(study, stride)
     strata = task.strata(study.truth)
     rows = limit_rows(strata, study.seed, _FITTED_ROWS)
     tested = limit_rows(strata[rows], study.seed, _TESTED_ROWS)
@@ -67,20 +71,23 @@ def shortlist(
         cautions = [_NOT_NEW_PEOPLE[study.unit_kind]]
 
     with threadpool_limits(1):
-        chooser = Chooser(study, task, top or MOST_FEATURES, admit, progress)
-        whole = chooser.of_all(name)
-        choices = {frozenset[int](): whole.line.chosen} | chooser.of_folds(splits, whole)
+        chooser = Chooser(study, top or MOST_FEATURES, strides, progress)
+        whole = chooser.of_all(name, admit)
+        choices = {frozenset[int](): chooser.taken(whole)} | chooser.of_folds(splits, whole)
     # Where nothing varies outside a fold, any feature will do no better than chance.
-    choices |= {out: [0] for out in splits.every_left_out if len(out) == 1 and out not in choices}
+    anything = list(chooser.bank(whole.stride).columns[:1])
+    choices |= {out: anything for out in splits.every_left_out if len(out) == 1 and out not in choices}
 
-    needed = sorted({index for chosen in choices.values() for index in chosen})
-    candidates = _of_rows(study, chooser.candidates, needed, rows, progress)
-    shortlists = {out: [needed.index(index) for index in chosen] for out, chosen in choices.items()}
-    data = replace(as_dataset(study, candidates, range(len(needed))), shortlist=shortlists[frozenset()])
+    candidates = _of_rows(
+        study, chooser, {each for chosen in choices.values() for each in chosen}, rows, progress
+    )
+    shortlists = {out: list(map(candidates.columns.index, chosen)) for out, chosen in choices.items()}
+    features = [candidate.feature for candidate in candidates.columns]
+    data = replace(as_dataset(study, candidates, range(len(features))), shortlist=shortlists[frozenset()])
     return Shortlisted(
         data=data,
-        features=candidates.features,
-        costs=Costs(candidates.features, study.window, study.hop, data.outputs, whole.costs.optimize),
+        columns=candidates.columns,
+        costs=Costs(features, pace_of(study, whole.stride), data.outputs, whole.optimize),
         trials=WindowTrials(data.take(tested), rows[tested], splits, shortlists, progress),
         tested_rows=rows[tested],
         is_fixed=top is not None,
@@ -99,10 +106,12 @@ def _label_is_the_subject(study: Study, strata: Ints) -> bool:
 
 
 def _of_rows(
-    study: Study, sample: Candidates, needed: Sequence[int], rows: Ints, progress: Progress
+    study: Study, chooser: Chooser, needed: set[Candidate], rows: Ints, progress: Progress
 ) -> Candidates:
-    """The recordings are read again, unless the sample has just those rows."""
-    features = [sample.features[index] for index in needed]
-    if np.array_equal(sample.rows, rows):
-        return replace(sample, features=features, values=sample.values[:, needed])
-    return compute(study, features, rows, progress)
+    """In the order of the banks. The recordings are read again, unless one bank has them all, for just those rows."""
+    banks = [chooser.bank(stride) for stride in sorted({candidate.stride for candidate in needed})]
+    columns = [candidate for bank in banks for candidate in bank.columns if candidate in needed]
+    if len(banks) == 1 and np.array_equal(banks[0].rows, rows):
+        is_needed = [candidate in needed for candidate in banks[0].columns]
+        return replace(banks[0], columns=columns, values=banks[0].values[:, is_needed])
+    return compute(study, columns, rows, progress)

@@ -31,7 +31,9 @@ class SignalTraining(Training):
     unneeded_channels: list[str]
 
 
-def train_on_signals(study: Study, method: str, top: int | None, wishes: Wishes) -> SignalTraining:
+def train_on_signals(
+    study: Study, method: str, top: int | None, stride: int | None, wishes: Wishes
+) -> SignalTraining:
     check_method(method, task_of(study))
     wishes.check(task_of(study))
     check_whole("--top", top, 1)
@@ -40,15 +42,15 @@ def train_on_signals(study: Study, method: str, top: int | None, wishes: Wishes)
     if wishes.alarm and wishes.interval is None and study.like:
         wishes = replace(wishes, interval=remembered_interval(study.like, study))
     alarm, course = _alarm_and_course(study, wishes)  # first, so that a mistake is refused before the work
-    found = shortlist(study, wishes.name, top, wishes.admit, wishes.progress)
+    found = shortlist(study, wishes.progress, wishes.name, top, stride, wishes.admit)
     search = Search(found.data, found.settings(method), found.trials)
 
     def make(setting: Setting, fitted: FloatModel) -> Model:
-        return signal_model(study, found.data, found.features, setting, fitted, wishes.name, wishes.interval)
+        return signal_model(study, found.data, found.columns, setting, fitted, wishes.name, wishes.interval)
 
     watched = None
     if wishes.alarm and alarm and course:
-        every = compute_windows(study, found.features, np.arange(len(study)), wishes.progress)
+        every = compute_windows(study, found.columns, np.arange(len(study)), wishes.progress)
         sampled = np.flatnonzero(study.labelled)[found.tested_rows]
         watched = Watched(
             wishes.alarm, alarm, course, lambda input: every.column(int(input.name)), sampled, study.units

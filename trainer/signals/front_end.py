@@ -12,6 +12,7 @@ from ..inputs.input import TYPES, Input
 from ..support.arrays import Bools, Ints
 from ..support.frozen import Frozen, require
 from .features import Feature
+from .pace import Pace
 from .streams import MOST_AXIS, Channel, Scaling
 
 MAX_CHANNELS = 128
@@ -42,12 +43,15 @@ class FrontEnd(Frozen):
     rate: float | None = Field(gt=0)  # samples per second; None if they come at no fixed rate, as beats do
     window: int = Field(ge=2, le=MAX_WINDOW)
     hop: int = Field(ge=1)
+    stride: int = 1
     features: tuple[Feature, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         require(self.window % self.hop == 0, "a window must be a whole number of hops")
         require(self.window // self.hop <= MAX_HOPS, f"a window has at most {MAX_HOPS} hops")
+        require(self.pace.is_possible, "the stride is no small power of two, or is too long for the windows")
+        read = self.pace.thinned.window
         require(
             len({channel.name for channel in self.channels}) == len(self.channels), "channels must differ"
         )
@@ -58,14 +62,21 @@ class FrontEnd(Frozen):
                 )
                 largest = max(self.channels[at].largest for at in stream.channels)
                 require(len(stream.channels) == 1 or largest <= MOST_AXIS, "three axes must fit 16 bits")
-            require(
-                not feature.detector or feature.detector.rest <= self.window, "a rest outlasts the window"
-            )
+            require(not feature.detector or feature.detector.rest <= read, "a rest outlasts the window")
         return self
 
     @property
+    def pace(self) -> Pace:
+        return Pace(self.rate, self.window, self.hop, self.stride)
+
+    @property
+    def thinned(self) -> Self:
+        """One that makes the same features if it is given only the samples that this one reads."""
+        return self.model_copy(update=vars(self.pace.thinned))
+
+    @property
     def scaling(self) -> Scaling:
-        return Scaling(self.channels, self.window)
+        return Scaling(self.channels, self.pace.thinned.window)
 
     @property
     def used(self) -> list[int]:
@@ -85,7 +96,7 @@ class FrontEnd(Frozen):
             return Windows(np.empty((0, len(self.features)), dtype=np.int16), np.empty(0, dtype=np.bool_))
         from .reference import Reference  # numba is slow to import
 
-        reference = Reference(self.scaling, self.hop, runs)
+        reference = Reference(self.channels, self.pace, runs)
         features = reference.features(self.features)
         for index in self.used:
             if not self.channels[index].may_stick:

@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ..support.arrays import Bools, Ints
 from . import recursions
 from .features import Feature
+from .pace import Pace
 from .recursions import Samples
-from .streams import Scaling, Stage, Stream
+from .streams import Channel, Scaling, Stage, Stream
 from .tallies import OF_BEATS, Detector, Tally
 
 _COMBINATIONS: dict[str, np.ufunc] = {"sum": np.add, "most": np.maximum, "least": np.minimum}
@@ -21,18 +22,14 @@ _KEPT_STAGES = 4  # in memory at once. Features that are in the order of their s
 class Reference:
     """Each run has a row per sample and a column per channel, and starts the front end anew."""
 
-    def __init__(self, scaling: Scaling, hop: int, runs: Sequence[NDArray[Any]]) -> None:
-        self._scaling, self._hops_per_window = scaling, scaling.window // hop
-        lengths = np.array([len(run) // hop for run in runs], dtype=np.int64)
+    def __init__(self, channels: Sequence[Channel], pace: Pace, runs: Sequence[NDArray[Any]]) -> None:
+        self._scaling, self._hops_per_window = Scaling(channels, pace.thinned.window), pace.hops
+        read = [pace.by_hop(run) for run in runs]
         self._samples = [
-            np.concatenate([run[: length * hop, index] for run, length in zip(runs, lengths, strict=True)])
-            .astype(np.int32)
-            .reshape(-1, hop)
-            for index in range(len(scaling.channels))
+            np.concatenate([hops[:, :, index] for hops in read]).astype(np.int32, order="C")
+            for index in range(len(channels))
         ]
-        place = np.arange(lengths.sum()) - np.repeat(
-            lengths.cumsum() - lengths, lengths
-        )  # of a hop in its run
+        place = np.concatenate([np.arange(len(hops)) for hops in read])  # of a hop in its run
         self._fresh = place == 0
         self._last_hops = np.flatnonzero(place >= self._hops_per_window - 1)  # of each window
         self._source = lru_cache(1)(self._source_anew)

@@ -9,8 +9,10 @@ import numpy as np
 
 from ..inputs.input import to_steps
 from ..support.arrays import Floats
+from ..support.plurals import counted
 from .features import Feature
 from .front_end import FrontEnd
+from .pace import Pace
 from .streams import Channel, Stream
 
 _CYCLES = np.geomspace(1e-4, 0.5, 400)  # per sample
@@ -64,19 +66,22 @@ def _two_digits(number: float) -> str:
     return f"{float(f'{number:.2g}'):g}"
 
 
-def _frequency(cycles: float, rate: float | None) -> str:
-    return f"{_two_digits(cycles * rate)} Hz" if rate else f"a cycle in {_two_digits(1 / cycles)} samples"
+def _frequency(cycles: float, pace: Pace) -> str:
+    """Of so many cycles per sample that is read."""
+    period = pace.spacing / cycles  # samples
+    return (
+        f"{_two_digits(pace.rate / period)} Hz" if pace.rate else f"a cycle in {_two_digits(period)} samples"
+    )
 
 
-def _duration(samples: int, rate: float | None) -> str:
-    if rate:
-        return f"{_two_digits(1000 * samples / rate)} ms"
-    return "1 sample" if samples == 1 else f"{samples} samples"
+def _duration(read: int, pace: Pace) -> str:
+    samples = read * pace.spacing
+    return f"{_two_digits(1000 * samples / pace.rate)} ms" if pace.rate else counted(round(samples), "sample")
 
 
 def describe_stream(stream: Stream, front_end: FrontEnd) -> str:
     """gyro_x near 2 Hz. The filters are gentle, so a band is an octave or two wide."""
-    source, rate = source_name(stream.channels, front_end.channels), front_end.rate
+    source, pace = source_name(stream.channels, front_end.channels), front_end.pace
     if not stream.stages:
         return source
     if stream.highpass == 0 and not stream.smoothing:
@@ -84,27 +89,27 @@ def describe_stream(stream: Stream, front_end: FrontEnd) -> str:
     response = _response(stream)
     passed = _CYCLES[response >= _HALF_POWER]
     if not stream.is_signed:
-        return f"{source} below {_frequency(passed[-1], rate)}"
+        return f"{source} below {_frequency(passed[-1], pace)}"
     if not stream.smoothing:
-        return f"{source} above {_frequency(passed[0], rate)}"
-    return f"{source} near {_frequency(_CYCLES[response.argmax()], rate)}"
+        return f"{source} above {_frequency(passed[0], pace)}"
+    return f"{source} near {_frequency(_CYCLES[response.argmax()], pace)}"
 
 
 def describe_feature(feature: Feature, front_end: FrontEnd) -> str:
     """energy of gyro_x near 2 Hz."""
-    stream, rate = describe_stream(feature.stream, front_end), front_end.rate
+    stream, pace = describe_stream(feature.stream, front_end), front_end.pace
     if feature.pool == "exceeding":
         return f"how often {stream} exceeds {_threshold(feature, front_end)}"
     if feature.other is None:
         words = _PHRASES[feature.pool].format(stream=stream)
         if feature.detector:
-            rest, memory = _duration(feature.detector.rest, rate), _duration(2**feature.detector.decay, rate)
+            rest, memory = _duration(feature.detector.rest, pace), _duration(2**feature.detector.decay, pace)
             words += f" (at least {rest} apart, against the last {memory})"
         return words
     if feature.other == feature.stream and feature.lag == 1:
         return f"how often {stream} crosses zero"
     other = "itself" if feature.other == feature.stream else describe_stream(feature.other, front_end)
-    earlier = f" {_duration(feature.lag, rate)} earlier" if feature.lag else ""
+    earlier = f" {_duration(feature.lag, pace)} earlier" if feature.lag else ""
     return f"how often {stream} goes against {other}{earlier}"
 
 

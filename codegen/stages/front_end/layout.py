@@ -40,7 +40,7 @@ class Layout:
 
     def __init__(self, front_end: FrontEnd) -> None:
         self.front_end, self.scaling = front_end, front_end.scaling
-        self.hops = front_end.window // front_end.hop
+        self.read, self.hops = front_end.pace.thinned, front_end.pace.hops
         tallies = list(dict.fromkeys(tally for feature in front_end.features for tally in feature.tallies))
         streams = [stream for tally in tallies for stream in tally.streams]
         self.sources: list[tuple[int, ...]] = sorted({stream.channels for stream in streams})
@@ -75,8 +75,13 @@ class Layout:
     def detectors(self) -> dict[tuple[Stream, Detector], int]:
         return _numbered((t.stream, t.detector) for t in self.tallies if t.kind in OF_BEATS and t.detector)
 
+    @property
+    def counted_bytes(self) -> int:
+        """Of a word of signs. A short hop fills only the lowest, and fewer are quicker to count."""
+        return next((size for size in (1, 2) if self.read.hop <= 8 * size), WORD_BITS // 8)
+
     def reaches_back(self, tally: Tally) -> bool:
-        return min(self.front_end.hop, WORD_BITS) + tally.lag > WORD_BITS
+        return min(self.read.hop, WORD_BITS) + tally.lag > WORD_BITS
 
     def number(self, stream: Stream) -> int:
         """Of its last stage."""

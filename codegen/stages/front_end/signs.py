@@ -6,12 +6,12 @@ from .layout import WORD_BITS, Layout
 
 
 def counting_lines(layout: Layout, prefix: str) -> list[str]:
-    """The newest sign is bit 0 of its word. The top `stale` bits were counted before."""
-    hop, text = layout.front_end.hop, []
-    odd = hop % WORD_BITS  # so many samples at the start of a hop are counted by themselves
+    """The newest sign is bit 0 of its word. Of the bits that `ones` counts, the top `stale` were counted before."""
+    hop, bits, text = layout.read.hop, 8 * layout.counted_bytes, []
+    odd = hop % bits  # so many samples at the start of a hop are counted by themselves
     has_stale = odd != 0
-    if hop < WORD_BITS:
-        text += [f"const unsigned stale = {WORD_BITS - odd}u;", ""]
+    if hop < bits:
+        text += [f"const unsigned stale = {bits - odd}u;", ""]
     elif has_stale:
         text += [
             "unsigned stale = 0u;",
@@ -39,6 +39,10 @@ def _word(layout: Layout, tally: Tally, has_stale: bool, prefix: str) -> str:
         return "0u" if tally.other == tally.stream else f"{own} ^ state->signs_{number}"
     lagged = f"{prefix}_down(state->signs_{number}, {tally.lag}u)"
     if layout.reaches_back(tally):
-        earlier = f"state->earlier_signs_{number}{' >> stale' if has_stale else ''}"
+        earlier = f"state->earlier_signs_{number}"
+        if layout.read.hop < WORD_BITS:
+            earlier += f" >> {WORD_BITS - layout.read.hop}"
+        elif has_stale:
+            earlier += " >> stale"
         lagged = f"({lagged} | {prefix}_up({earlier}, {WORD_BITS - tally.lag}u))"
     return f"{own} ^ {lagged}"

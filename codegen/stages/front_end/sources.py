@@ -208,9 +208,9 @@ class _Writer:
 
     def _find_beats(self, finder: BeatFinder, size: str) -> None:
         p, number, detector = self._p, finder.number, finder.detector
-        front_end = self._layout.front_end
+        read = self._layout.read
         envelope = self._variable(f"envelope_{number}", WIDE)
-        since = self._variable(f"since_{number}", self._counter(front_end.window + front_end.hop))
+        since = self._variable(f"since_{number}", self._counter(read.window + read.hop))
         half = f"{p}_down({p}_decay(&{envelope}, {detector.decay}u), {ENVELOPE_BITS + 1}u)"
         lifted = f"(uint32_t){size} << {ENVELOPE_BITS}"
         if finder.compares_intervals:

@@ -45,10 +45,15 @@ class FrontEndStage:
         assert front_end
         assert samples
         self.layout = layout = Layout(front_end)
+        self.pace, self.skips = front_end.pace, front_end.stride > 1
+        # The macros for how many samples are read.
+        stem = f"{interface.prefix.upper()}_READ" if self.skips else interface.prefix.upper()
+        self.hop, self.window = f"{stem}_HOP", f"{stem}_WINDOW"
         self.used = [samples.fields[index] for index in front_end.used]
         self.finders: list[BeatFinder] = beat_finders(layout)
         variables = len(layout.stages) + len(layout.signed) + len(layout.tallies) - len(layout.of_signs)
-        self.has_locals = optimize == "speed" or variables <= _FEW_VARIABLES
+        self.is_for_speed = optimize == "speed"
+        self.has_locals = self.is_for_speed or variables <= _FEW_VARIABLES
         self.sources: list[Source] = [
             source_of(layout, samples, own, self.finders, self.has_locals) for own in layout.sources
         ]
@@ -58,9 +63,9 @@ class FrontEndStage:
         has_extremes = any(tally.combination != "sum" for tally in layout.tallies)
         self.has_extremes = bool(self.finders) or (has_extremes and not self.has_locals)
         self.has_logarithm = any(feature.is_logarithm for feature in front_end.features)
-        self.cuts_hops = bool(layout.signed) and front_end.hop > WORD_BITS
+        self.cuts_hops = bool(layout.signed) and layout.read.hop > WORD_BITS
         # One more loop, so that a hop has one search for a stuck channel, and not one per word of signs.
-        self.cuts_runs = self.cuts_hops and optimize == "speed"
+        self.cuts_runs = self.cuts_hops and self.is_for_speed
         self.counting = counting_lines(layout, interface.prefix)
         self.seeding = _seeding_lines(layout, self.finders, interface.prefix)
         self.watches = _watches(

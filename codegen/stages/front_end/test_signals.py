@@ -22,16 +22,20 @@ _MOST_STRETCHES = 60
 
 def test_signals(model: Model) -> list[Ints]:
     """Runs, each of which follows an init. A run has a row per sample, and a column of field values per channel."""
-    assert model.front_end
-    return list(_Signals(model.front_end).runs())
+    front_end = model.front_end
+    assert front_end
+    # The samples that are passed over would be flagged, and would end a channel's stillness.
+    unread = np.array([np.iinfo(channel.type).min for channel in front_end.channels])
+    noise_samples = _NOISE_SAMPLES // front_end.stride
+    return [front_end.pace.spread(run, unread) for run in _Signals(front_end.thinned, noise_samples).runs()]
 
 
 test_signals.__test__ = False  # type: ignore[attr-defined]  # pytest would take it for a test
 
 
 class _Signals:
-    def __init__(self, front_end: FrontEnd) -> None:
-        self._front_end, self._channels = front_end, front_end.channels
+    def __init__(self, front_end: FrontEnd, noise_samples: int) -> None:
+        self._front_end, self._channels, self._noise_samples = front_end, front_end.channels, noise_samples
         self._window, self._hop = front_end.window, front_end.hop
         self._random = np.random.default_rng(0)
         self._lows = np.array([channel.low for channel in self._channels])
@@ -60,8 +64,8 @@ class _Signals:
 
     def _noises(self) -> Ints:
         """From one step to the whole range, rough and smooth."""
-        count = int(np.clip(_NOISE_SAMPLES // self._window, _LEAST_STRETCHES, _MOST_STRETCHES))
-        length = max(self._window, _NOISE_SAMPLES // _MOST_STRETCHES)
+        count = int(np.clip(self._noise_samples // self._window, _LEAST_STRETCHES, _MOST_STRETCHES))
+        length = max(self._window, self._noise_samples // _MOST_STRETCHES)
 
         def stretch(channel: Channel, loudness: float) -> Ints:
             amplitude = max(channel.span, 1) ** loudness

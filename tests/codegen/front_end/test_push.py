@@ -65,6 +65,15 @@ def test_push_equals_the_reference_however_samples_are_split(tmp_path, seed):
     _check(model, _hard_runs(model), tmp_path, ["speed", "size"][seed % 2])
 
 
+@pytest.mark.parametrize(
+    ("seed", "stride", "optimize"),
+    [(0, 4, "speed"), (1, 2, "size"), (4, 16, "size"), (6, 2, "speed"), (6, 2, "size"), (6, 8, "speed")],
+)
+def test_a_stride_reads_the_same_samples_and_none_beyond_a_block(tmp_path, seed, stride, optimize):
+    model = signal_model(random_front_end(seed, stride=stride), seed, two_classes)
+    _check(model, _hard_runs(model), tmp_path, optimize, ("gcc", "-fsanitize=address", *SANITISED))
+
+
 def _check_on_board(model, board, optimize, seed):
     need_board(board)
     runs = [hard_samples(model.front_end, seed)]
@@ -76,9 +85,9 @@ def _check_on_board(model, board, optimize, seed):
     assert_same_answers(results, model.window_results(wanted, integer=True))
 
 
-@pytest.mark.parametrize(("board", "seed"), [("uno", 4), ("microbit", 3), ("stm32f4", 4)])
-def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed):
-    model = signal_model(random_front_end(seed), seed, two_classes)
+@pytest.mark.parametrize(("board", "seed", "stride"), [("uno", 4, 4), ("microbit", 3, 1), ("stm32f4", 4, 1)])
+def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed, stride):
+    model = signal_model(random_front_end(seed, stride=stride), seed, two_classes)
     _check_on_board(model, board, "size" if seed % 2 else "speed", seed)
 
 
@@ -137,6 +146,7 @@ def _variety():
         for optimize in "speed", "size":
             yield model.model_copy(update={"name": f"m{seed}_{optimize}"}), optimize
     yield activity_model(MORE), "size"
+    yield activity_model(FEW, 250, 125, stride=2).model_copy(update={"name": "striding"}), "speed"
 
 
 @pytest.fixture(scope="module")

@@ -59,6 +59,21 @@ def test_a_mistake_shows(right, tmp_path, old, new):
     assert not _is_right(model, planted(text, old, new), given, wanted, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("state->skip = 1u;", "state->skip = 0u;"),
+        ("at -= 2u;", "at -= 1u;"),
+        ("state->skip = at - count;", "state->skip = 0u;"),
+        (" * (int)RANDOM_STRIDE", ""),
+    ],
+)
+def test_a_mistake_in_a_stride_shows(tmp_path, old, new):
+    model = activity_model(FEW, 100, 50, stride=4)
+    given, wanted = script(model, test_signals(model), lambda: 21)
+    assert not _is_right(model, planted(header(model), old, new), given, wanted, tmp_path)
+
+
 def test_a_serial_line_carries_them_in_about_twenty_seconds():
-    for model in activity_model(MORE), rhythm_model():
+    for model in activity_model(MORE), activity_model(MORE, stride=8), rhythm_model():
         assert sum(map(len, test_signals(model))) < 22_000

@@ -6,9 +6,10 @@ import pytest
 from firmfit.trainer.errors import CheckError
 from firmfit.trainer.fitting.admission import Refusal
 from firmfit.trainer.learning.costs import FLASH, INSTRUCTIONS, RAM, Costs
-from firmfit.trainer.learning.limits import within_budget
+from firmfit.trainer.learning.limits import Choice, within_budget
 from firmfit.trainer.learning.lines import Line
 from firmfit.trainer.signals.features import Feature
+from firmfit.trainer.signals.pace import Pace
 from firmfit.trainer.signals.streams import Stream
 from firmfit.trainer.support.progress import silent
 
@@ -17,14 +18,14 @@ BANK = [
     for channel in range(4)
     for shift in range(8)
 ]
-COSTS = {mode: Costs(BANK, 128, 64, 6, mode) for mode in ("speed", "size")}
+COSTS = {mode: Costs(BANK, Pace(50, 128, 64), 6, mode) for mode in ("speed", "size")}
 ANY = np.inf
 
 
-def _first_that_fit(costs, limits):
+def _first_that_fit(mode, limits):
     """Each feature more lowers the loss."""
-    count = sum((costs.total(range(count + 1)) <= limits).all() for count in range(len(BANK)))
-    return Line(list(range(count)), np.zeros((count + 1, 6)), loss=-count)
+    count = sum((COSTS[mode].total(range(count + 1)) <= limits).all() for count in range(len(BANK)))
+    return Choice(Line(list(range(count)), np.zeros((count + 1, 6)), loss=-count), 1, COSTS, mode, limits)
 
 
 def _verdict(chosen, budget, factors):
@@ -52,17 +53,17 @@ def test_it_comes_within_a_feature_of_the_most_that_fit(budget, factors):
         return _verdict(chosen, np.array(budget), np.array(factors))
 
     most = max(count for count in range(1, len(BANK) + 1) if verdict_on(range(count)) == "admitted")
-    chosen = within_budget(_first_that_fit, verdict_on, COSTS, silent).line.chosen
+    chosen = within_budget(_first_that_fit, lambda choice: verdict_on(choice.line.chosen), silent).line.chosen
     assert most - 1 <= len(chosen) <= most
 
 
 def test_a_budget_that_nothing_fits_is_refused_after_a_few_compilations():
     sizes = []
 
-    def verdict_on(chosen):
-        sizes.append(len(chosen))
-        return _verdict(chosen, np.array([ANY, 100, ANY]), np.ones(3))
+    def verdict_on(choice):
+        sizes.append(len(choice.line.chosen))
+        return _verdict(choice.line.chosen, np.array([ANY, 100, ANY]), np.ones(3))
 
     with pytest.raises(CheckError, match="too large"):
-        within_budget(_first_that_fit, verdict_on, COSTS, silent)
+        within_budget(_first_that_fit, verdict_on, silent)
     assert sizes == [len(BANK), 1]

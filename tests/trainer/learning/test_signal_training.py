@@ -5,12 +5,16 @@ import pandas as pd
 import pytest
 
 from firmfit.codegen.interface import interface_of
+from firmfit.host_tools import Budget, verify
 from firmfit.trainer import Model, load_recordings, train
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.learning.bank import MOST_CANDIDATES, bank, three_axes
 from firmfit.trainer.learning.costs import Costs
+from firmfit.trainer.learning.lines import Line
+from firmfit.trainer.learning.strides import best_stride
 from firmfit.trainer.signals.features import Feature
 from firmfit.trainer.signals.front_end import FrontEnd
+from firmfit.trainer.signals.pace import Pace
 from firmfit.trainer.signals.streams import Channel, Scaling, Stream
 from firmfit.trainer.signals.words import describe_feature
 from support import firmfit, need_board
@@ -64,6 +68,37 @@ def test_it_finds_the_frequency_and_leaves_the_idle_channel_off(trained, tmp_pat
     assert [size.features for size in trained.sizes][:3] == [1, 2, 3]
     trained.model.save(tmp_path / "m.json")
     assert Model.load(tmp_path / "m.json").fingerprint == trained.model.fingerprint
+
+
+def test_too_few_instructions_for_every_sample_give_a_stride_that_still_shows_the_frequency():
+    """To load a sample, check it and loop takes five instructions, so 50 samples and a result exceed 500."""
+    need_board("microbit")
+    budget = Budget(max_instructions=500)
+    training = train(_study(_recordings(subjects=4)), method="additive", admit=budget.admit)
+    assert training.model.front_end.stride > 1
+    assert budget.cost_of(training.model).instructions_max <= 500
+    assert _on_new_subjects(training.model)["accuracy"] > 0.9
+    assert verify(training.model, _recordings(seed=1, subjects=1)).passed
+
+
+def test_a_stride_may_be_given_and_is_reported(tmp_path):
+    data, model = tmp_path / "waves.csv", tmp_path / "waves.json"
+    _recordings(subjects=3).to_csv(data, index=False)
+    options = "--target y --positive fast --rate 50 --window 1s --group subject --method additive --top 2"
+    assert "It reads one sample in 2" in firmfit("train", data, options, "--stride 2 -o", model).stdout
+    assert Model.load(model).front_end.stride == 2
+    with pytest.raises(InputError, match=r"--stride is 8\. .* a hop of 5, it may be 1, 2, 4\."):
+        train(_study(_recordings(subjects=3), hop=5), stride=8)
+
+
+@pytest.mark.parametrize("start", [1, 4, 16])
+def test_the_stride_of_the_least_loss_is_found_from_any_start(start):
+    losses = {1: 9, 2: 9, 4: 5, 8: 3, 16: 4}  # within the first two, no feature fits
+
+    def line_at(stride):
+        return Line([0] if stride > 2 else [], np.zeros((1, 1)), losses[stride])
+
+    assert best_stride(line_at, list(losses), start)[0] == 8
 
 
 def test_a_value_can_follow():
@@ -179,17 +214,23 @@ def test_the_bank_stays_bounded(channels):
 def test_a_stage_that_is_paid_for_is_free():
     band, other = Stream(channels=[0], highpass=2), Stream(channels=[1], highpass=2)
     features = [Feature(pool="size", stream=band), *(Feature(pool="peak", stream=s) for s in (band, other))]
-    costs = Costs(features, window=128, hop=64, outputs=1)
+    costs = Costs(features, Pace(RATE, 128, 64), outputs=1)
     _, on_same_stream, on_another = costs.added([0])
     assert (on_same_stream < on_another).all()
     np.testing.assert_allclose(costs.total([0, 1]), costs.total([0]) + on_same_stream)
 
 
-def test_a_band_is_named_by_the_frequency_that_it_passes_best():
+@pytest.mark.parametrize(("rate", "stride"), [(50, 1), (200, 4)])
+def test_a_band_is_named_by_the_frequency_that_it_passes_best(rate, stride):
     feature = Feature(pool="size", stream=Stream(channels=[0], smoothing=[2], highpass=2))
-    front_end = FrontEnd(channels=_channels("gyro_x"), rate=50, window=1000, hop=1000, features=[feature])
+    window = 20 * rate
+    front_end = FrontEnd(
+        channels=_channels("gyro_x"), rate=rate, window=window, hop=window, stride=stride, features=[feature]
+    )
     hertz = np.arange(0.5, 8, 0.1)
-    runs = [np.rint(900 * np.sin(2 * np.pi * each * np.arange(1000) / 50))[:, np.newaxis] for each in hertz]
+    runs = [
+        np.rint(900 * np.sin(2 * np.pi * each * np.arange(window) / rate))[:, np.newaxis] for each in hertz
+    ]
     energies = front_end.windows(runs).features[:, 0]
     assert hertz[energies == energies.max()].mean() == pytest.approx(2.3, abs=0.2)
     assert describe_feature(feature, front_end) == "energy of gyro_x near 2.3 Hz"

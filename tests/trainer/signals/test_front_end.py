@@ -14,9 +14,11 @@ from random_front_ends import hard_samples, random_front_end
 RAW, DIFFERENCE = Stream(channels=[0]), Stream(channels=[0], highpass=0)
 
 
-def _windows(features, *runs, window=4, hop=2, may_stick=False):
+def _windows(features, *runs, window=4, hop=2, stride=1, may_stick=False):
     channel = Channel(name="x", type="int16", low=-10, high=90, may_stick=may_stick)
-    front_end = FrontEnd(channels=[channel], rate=None, window=window, hop=hop, features=features)
+    front_end = FrontEnd(
+        channels=[channel], rate=None, window=window, hop=hop, stride=stride, features=features
+    )
     return front_end.windows([np.array(run)[:, np.newaxis] for run in runs])
 
 
@@ -43,6 +45,21 @@ def test_counts_and_sums_worked_by_hand():
     found = _windows(features, [5, 2, 3, 10, 0, 500, 1])
     assert found.features.tolist() == [[60, 12, 11, 2, 1, 2], [143, 10, 108, 3, 1, 3]]
     assert found.clipped.tolist() == [False, True]
+
+
+def test_a_stride_counts_back_from_each_hops_last_sample_and_the_others_decide_nothing():
+    features = [Feature(pool="total", stream=RAW), Feature(pool="size", stream=DIFFERENCE)]
+    # Of each hop of five, the first and the last are read: positions 11 13, 16 12, 12 12 and 12 12.
+    hops = [[1, 999, 0, 0, 3], [6, 0, -999, 0, 2], [2, 5, 6, 7, 2], [2, 7, 6, 5, 2]]
+    found = _windows(features, np.concatenate(hops), window=10, hop=5, stride=4)
+    assert found.features.tolist() == [[52, 9], [52, 7], [NO_FEATURE, NO_FEATURE]]
+    assert not found.clipped.any()
+
+
+@pytest.mark.parametrize(("window", "hop", "stride"), [(12, 6, 3), (12, 3, 4), (4, 4, 4), (4, 2, 0)])
+def test_a_stride_must_suit_the_windows(window, hop, stride):
+    with pytest.raises(ValueError, match="stride"):
+        _windows([Feature(pool="total", stream=RAW)], window=window, hop=hop, stride=stride)
 
 
 def test_a_stage_worked_by_hand():
