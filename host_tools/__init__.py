@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from .api.profile import profile as profile
     from .api.stream import stream as stream
     from .api.verify import verify as verify
-    from .checks.budgets import Budget as Budget, measure_costs as measure_costs
+    from .checks.budgets import Budget as Budget
+    from .checks.compared_costs import measure_costs as measure_costs
     from .checks.doctor import doctor as doctor
 
 _MODULES = {
@@ -33,7 +34,7 @@ _MODULES = {
     "doctor": "checks.doctor",
     "emulate": "api.firmware",
     "flash": "api.firmware",
-    "measure_costs": "checks.budgets",
+    "measure_costs": "checks.compared_costs",
     "profile": "api.profile",
     "stream": "api.stream",
     "verify": "api.verify",

@@ -1,59 +1,17 @@
 """Holding candidates to a budget, by compiling them and examining the code."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import count
 
-from joblib import Parallel, delayed
-
-from ...codegen.header import check_mode, choose_mode
+from ...codegen.header import check_mode
 from ...trainer.errors import InputError
 from ...trainer.fitting.admission import Refusal
 from ...trainer.model.model import Model, Optimize
-from ...trainer.support.progress import Progress, silent
 from ..toolchain.boards import find_board
 from .cost import Cost, check_limits, exceeds, measure_cost
-
-# Unrolled, a forest of 100 trees takes the compiler longer than all the rest of a comparison.
-_MOST_UNROLLED_TO_COMPARE = 1000  # branches
 
 
 def _share(used: int | None, limit: int | None) -> float:
     return used / limit if used and limit else 0
-
-
-def _mode_to_compare_in(model: Model) -> Optimize:
-    if model.integer.scorer.branches > _MOST_UNROLLED_TO_COMPARE:
-        return "size"
-    return choose_mode(model, None)
-
-
-def measure_costs(
-    models: Mapping[str, Model],
-    board: str | None = None,
-    *,
-    cc: str | None = None,
-    optimize: Optimize | None = None,
-    progress: Progress = silent,
-) -> dict[str, Cost]:
-    """By name, the cost of each model that fits the board, as `firmfit compare` shows it.
-
-    Unless `optimize` says otherwise, a large forest is table-driven.
-    """
-    # `auto` is the same as one of the methods. The largest take longest, so they start first.
-    kinds = {name: (model.fingerprint, model.name, model.optimize) for name, model in models.items()}
-    distinct = {kinds[name]: model for name, model in models.items()}
-    order = sorted(distinct, key=lambda kind: -distinct[kind].integer.scorer.branches)
-    finished = count(1)
-
-    def cost_of(model: Model) -> Cost | None:
-        mode = optimize or _mode_to_compare_in(model)
-        cost = measure_cost(model, board, cc, mode, counting=find_board(board).counts_instructions)
-        progress("Measuring", next(finished), len(distinct))
-        return cost
-
-    costs = Parallel(n_jobs=-1, prefer="threads")(delayed(cost_of)(distinct[kind]) for kind in order)
-    return {name: cost for name in models if (cost := costs[order.index(kinds[name])])}
 
 
 @dataclass

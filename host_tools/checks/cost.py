@@ -1,6 +1,6 @@
 """What any model costs on a board, by compiling it. `profile` gives the same figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 
 from ...trainer.errors import InputError
@@ -43,21 +43,37 @@ def measure_cost(
     max_flash: int | None = None,
     max_ram: int | None = None,
 ) -> Cost | None:
-    """None if the model cannot be linked for the board at all. Above either limit, nothing is counted.
+    """None if the model cannot be linked for the board at all. Above either limit, nothing is counted."""
+    cost, firmware = measure_size(model, board, cc, optimize, counting, max_flash, max_ram)
+    return with_instructions(cost, model, firmware) if cost and firmware else cost
 
-    Counting a signal model's instructions takes the board's emulator.
-    """
+
+def measure_size(
+    model: Model,
+    board: str | None,
+    cc: str | None,
+    optimize: Optimize,
+    counting: bool,
+    max_flash: int | None = None,
+    max_ram: int | None = None,
+) -> tuple[Cost | None, Firmware | None]:
+    """The compiler's part of `measure_cost`: the sizes, and the firmware if its instructions are to be counted."""
     recipe, header_file = recipe_for(model, board, cc, optimize), model_header(model, optimize)
     try:
         size = predict_footprint(model, recipe, header_file)
+        cost = Cost(optimize, size.flash, size.ram, None)
         if not counting or exceeds(size.flash, max_flash) or exceeds(size.ram, max_ram):
-            return Cost(optimize, size.flash, size.ram, None)
+            return cost, None
         # The firmware that `profile` runs, so that both give one figure. Linked alone, the code can differ.
-        firmware = link_firmware(model, recipe, header_file)
+        return cost, link_firmware(model, recipe, header_file)
     except TooLargeError:
-        return None
+        return None, None
+
+
+def with_instructions(cost: Cost, model: Model, firmware: Firmware) -> Cost:
+    """Counting a signal model's instructions takes the board's emulator."""
     most = _worst_hop(model, firmware) if model.front_end else _worst_record(model, firmware)
-    return Cost(optimize, size.flash, size.ram, most)
+    return replace(cost, instructions_max=most)
 
 
 def _worst_record(model: Model, firmware: Firmware) -> int:

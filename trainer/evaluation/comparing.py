@@ -21,13 +21,14 @@ from ..model.float_model import FloatModel
 from ..model.model import Model
 from ..recordings.study import Study
 from ..support.arrays import Floats, Ints
-from ..support.progress import Progress, silent
+from ..support.progress import Progress, collect, silent
 from ..tasks.protocol import Truth
 from .baselines import EXPORTABLE, baseline_margins, fit_baseline, frame_of, has_too_many_splits
 from .contests import Contest, table_contest
 
 _LEAST_HOLDOUT, _MOST_HOLDOUT = 0.05, 0.5
 _RECALLED_ROWS = 2_000  # as many as the largest fold tests
+_FINAL = -1  # in place of a fold's number
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,14 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
         folds.append(_Fold(fitted, fitted[limit_rows(data.strata[fitted], data.seed, _RECALLED_ROWS)], rows))
     if not folds:
         raise InputError(f"There are too few {data.noun}s or groups to cross-validate.")
-    runs = _run_methods(contest, folds, progress) | _run_baselines(contest, folds, progress)
+    jobs = _baseline_jobs(contest, folds)
+    under_way = map_processes(operator.call, list(jobs.values()))  # while this process fits our methods
+    runs = _run_methods(contest, folds, progress)
+    done = dict(
+        zip(jobs, collect(under_way, len(jobs), "Fitting scikit-learn's models", progress), strict=True)
+    )
+    for name in contest.peers:
+        runs[name] = [done[name, fold] for fold in range(len(folds))], done[name, _FINAL]
     contenders = [_contender(name, *own, data, folds, held) for name, own in runs.items()]
 
     tested = np.concatenate(trials.tested)
@@ -114,21 +122,16 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
     return Comparison(data, truth, contenders, tests, len(held) if held else 0, found)
 
 
-def _run_baselines(contest: Contest, folds: list[_Fold], progress: Progress) -> dict[str, _Runs]:
-    data, held, peers = contest.peers_data, contest.peers_held, contest.peers
+def _baseline_jobs(contest: Contest, folds: list[_Fold]) -> dict[tuple[str, int], tuple[Any, ...]]:
+    """By peer and fold, a function and its arguments. The slowest are first, so that the cores finish together."""
+    data, held = contest.peers_data, contest.peers_held
     parts = [(data.take(fold.fitted), data.take(fold.recalled), data.take(fold.tested)) for fold in folds]
-    # The final runs take longest, so they start first.
-    finals = [(_finish_baseline, peer, data, held, contest.exports_peers) for peer in peers.values()]
-    jobs = [*finals, *((_run_baseline, peer, *part) for peer in peers.values() for part in parts)]
-    finished = []
-    progress("Fitting scikit-learn's models", 0, len(jobs))
-    for run in map_processes(operator.call, jobs):
-        finished.append(run)
-        progress("Fitting scikit-learn's models", len(finished), len(jobs))
-    in_folds = iter(finished[len(peers) :])
-    return {
-        name: ([next(in_folds) for _ in folds], final) for name, final in zip(peers, finished, strict=False)
-    }
+    jobs: dict[tuple[str, int], tuple[Any, ...]] = {}
+    for name, peer in reversed(list(contest.peers.items())):  # they are listed from the simplest
+        jobs[name, _FINAL] = _finish_baseline, peer, data, held, contest.exports_peers
+        for fold, part in enumerate(parts):
+            jobs[name, fold] = _run_baseline, peer, *part
+    return jobs
 
 
 def _run_baseline(name: str, fitted: Dataset, recalled: Dataset, tested: Dataset) -> _Run:

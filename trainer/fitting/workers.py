@@ -45,9 +45,13 @@ class Workers:
 
 
 def map_processes(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
-    """joblib keeps its processes for the next call, so long as that has the same settings."""
+    """The jobs start at once, and go on while the caller does something else.
+
+    joblib keeps its processes for the next call, so long as that has the same settings.
+    """
     parallel = Parallel(usable_cores(), return_as="generator", max_nbytes=None, batch_size=1)
-    yield from parallel(delayed(_alone)(work, job) for job in jobs)
+    results: Iterator[Result] = parallel(delayed(_alone)(work, job) for job in jobs)
+    return results
 
 
 def _alone(work: Callable[..., Result], job: tuple[Any, ...]) -> Result:

@@ -11,7 +11,7 @@ import pytest
 import typer
 
 from firmfit import codegen, host_tools, trainer
-from firmfit.host_tools.checks import budgets
+from firmfit.host_tools.checks import compared_costs
 from firmfit.host_tools.checks.connecting import DeviceOptions
 from firmfit.host_tools.cli import app
 from firmfit.host_tools.toolchain import building
@@ -226,7 +226,7 @@ def test_verifying_and_profiling_without_data_import_neither_pandas_nor_scikit_l
 
 
 def test_a_comparison_prices_a_large_forest_table_driven_unless_told_otherwise(models, monkeypatch):
-    monkeypatch.setattr(budgets, "_MOST_UNROLLED_TO_COMPARE", 10)
+    monkeypatch.setattr(compared_costs, "_MOST_UNROLLED", 10)
     both = {name: models[name] for name in ("rank", "forest")}
     costs = host_tools.measure_costs(both)
     assert (costs["rank"].optimize, costs["forest"].optimize) == ("speed", "size")
