@@ -14,10 +14,10 @@ class Block:
     last: Instruction
     successors: list[int]  # within the function, so a call leads to the instruction after it
     flags: list[Place]  # those that the last instruction tests before it does anything else
-
-
-def _branches(instruction: Instruction) -> bool:
-    return any(op.name in JUMPS or op.name.startswith("INNER_") for op in instruction.operations)
+    leaves: (
+        bool  # whether it goes on to code that is no successor: a callee, the caller or a computed address
+    )
+    dead: frozenset[int] = frozenset()  # the bytes of registers that nothing reads as they are on entry
 
 
 def _tested_flags(program: Program, instruction: Instruction) -> list[Place]:
@@ -31,35 +31,26 @@ def _tested_flags(program: Program, instruction: Instruction) -> list[Place]:
     return []
 
 
+def _is_direct_jump(program: Program, operation: Operation) -> bool:
+    if operation.name == "CALL":
+        return not program.starts_function(operation.target)
+    return operation.name in ("BRANCH", "CBRANCH")
+
+
+def _leaves(program: Program, instruction: Instruction) -> bool:
+    return any(op.name in JUMPS and not _is_direct_jump(program, op) for op in instruction.operations)
+
+
 def _successors(program: Program, instruction: Instruction) -> list[int]:
     found = []
     for operation in instruction.operations:
-        is_call = operation.name == "CALL" and program.starts_function(operation.target)
-        if operation.name in ("BRANCH", "CBRANCH", "CALL") and not is_call:
+        if _is_direct_jump(program, operation):
             found.append(operation.target)
-        if operation.name in ("BRANCH", "CALL", "BRANCHIND", "RETURN") and not is_call:
+            if operation.name != "CBRANCH":
+                return found
+        elif operation.name in ("BRANCHIND", "RETURN"):
             return found
     return [*found, instruction.end]
-
-
-def _without_dead(operations: list[Operation]) -> list[Operation]:
-    """Leave out what is overwritten before it is read, which is most of the work on flags."""
-    kept = []
-    overwritten: set[Place] = set()
-    for operation in reversed(operations):
-        output = operation.output
-        if output in overwritten:
-            continue
-        kept.append(operation)
-        if output is not None:
-            overwritten.add(output)
-        for read in operation.inputs:
-            overwritten -= {place for place in overwritten if _overlap(place, read)}
-    return kept[::-1]
-
-
-def _overlap(a: Place, b: Place) -> bool:
-    return a.kind == b.kind and a.address < b.address + b.size and b.address < a.address + a.size
 
 
 def blocks_of(program: Program, entry: int, computed: Mapping[int, set[int]]) -> dict[int, Block]:
@@ -77,20 +68,19 @@ def blocks_of(program: Program, entry: int, computed: Mapping[int, set[int]]) ->
     arrivals = Counter(target for targets in successors.values() for target in targets)
     starts = {entry} | {address for address, count in arrivals.items() if count > 1}
     for address, instruction in instructions.items():
-        if _branches(instruction):
+        if instruction.branches:
             starts.update(successors[address])
 
     blocks = {}
     for start in sorted(starts & instructions.keys()):
         run = [instructions[start]]
-        while not _branches(run[-1]) and run[-1].end not in starts and run[-1].end in instructions:
+        while not run[-1].branches and run[-1].end not in starts and run[-1].end in instructions:
             run.append(instructions[run[-1].end])
         last = run[-1]
-        straight = run[:-1] if _branches(last) else run
-        operations = _without_dead([operation for each in straight for operation in each.operations])
-        if _branches(last):
-            operations += last.operations
+        operations = [operation for each in run for operation in each.operations]
         following = [address for address in successors[last.address] if address in instructions]
         cost = sum(each.cost for each in run)
-        blocks[start] = Block(operations, cost, last, following, _tested_flags(program, last))
+        blocks[start] = Block(
+            operations, cost, last, following, _tested_flags(program, last), _leaves(program, last)
+        )
     return blocks

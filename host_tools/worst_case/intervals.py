@@ -26,14 +26,14 @@ def wrap(a: Interval, bits: int) -> Interval:
     """Modulo 2^bits. An interval that passes a multiple of that could be anything."""
     top = (1 << bits) - 1
     low, high = np.asarray(a.low, np.int64), np.asarray(a.high, np.int64)
-    if not ((low | high) >> bits).any():
-        return Interval(low, high)
     whole = low >> bits == high >> bits
     return Interval(np.where(whole, low & top, 0), np.where(whole, high & top, top))
 
 
 def _signed(a: Interval, bits: int) -> Interval:
     half = 1 << (bits - 1)
+    if a.high.max() < half:
+        return a
     low, high = wrap(Interval(a.low + half, a.high + half), bits)
     return Interval(low - half, high - half)
 

@@ -66,6 +66,13 @@ class Memory:
             self.write(address, size, value)
             address += size
 
+    def forget(self, addresses: frozenset[int]) -> None:
+        """Let the pieces that begin and end at these bytes hold anything."""
+        for address in self._pieces.keys() & addresses:
+            size, value = self._pieces[address]
+            if value is not None and address + size - 1 in addresses:
+                self._pieces[address] = size, None
+
     def merge(self, other: Self, either: Callable[[Value, Value, int], Value]) -> None:
         """Cover `other` too. `either` makes one value of ours and theirs, given their size."""
         for address, piece in list(self._pieces.items()):

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from .blocks import Block, blocks_of
 from .cpus import RETURN_ADDRESS
 from .execution import Execution, Exit
+from .liveness import without_dead
 from .loops import Function
 from .memory import Memory
 from .program import NoBoundError, Program
@@ -82,7 +83,8 @@ class Paths:
 
     def _function(self, entry: int) -> Function:
         if entry not in self._functions:
-            self._functions[entry] = Function(entry, blocks_of(self._program, entry, self._computed))
+            blocks = without_dead(blocks_of(self._program, entry, self._computed))
+            self._functions[entry] = Function(entry, blocks)
         return self._functions[entry]
 
     def _block(self, frame: _Frame) -> Block:
@@ -144,6 +146,7 @@ class Paths:
         function = self._function(entry)
         if address not in function.blocks:
             raise NoBoundError(f"it can reach 0x{address:x}, where there is no instruction")
+        state.memory.forget(function.blocks[address].dead)
         stack = (*callers, _Frame(entry, address, function.turn(address, source)))
         key = stack, state.memory.constants() if self._is_apart(stack) else None
         if key in self._waiting:

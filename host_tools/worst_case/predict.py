@@ -8,7 +8,7 @@ import numpy as np
 from ...codegen.interface import interface_of
 from ...trainer.model.model import Model
 from .cells import cells_of, divided
-from .intervals import Interval, wrap
+from .intervals import Interval
 from .memory import Memory
 from .paths import Paths
 from .program import NoBoundError, Program
@@ -85,7 +85,7 @@ class WorstCase:
             registers[argument] = record = cpu.free_ram + number * _RECORD_SPACING
             for field, each in zip(self._interface.fields, cells, strict=False):
                 size = field.bits // 8
-                value = simplest(field.index, wrap(each, field.bits), size)
+                value = simplest(field.index, each, size)
                 memory.write(self._program.ram + record + field.offset, size, value)
         for name, value in registers.items():
             register = self._program.register(name)

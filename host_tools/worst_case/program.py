@@ -4,6 +4,7 @@ P-code is the language of Ghidra's SLEIGH, in which each instruction of a CPU is
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,16 @@ from .values import Known, Varying, simplest
 JUMPS = {"BRANCH", "CBRANCH", "BRANCHIND", "CALL", "CALLIND", "RETURN"}
 _LONGEST_INSTRUCTION = 4
 # SLEIGH's address spaces, laid end to end. An AVR has flash ("code", "codebyte") apart from its RAM ("mem").
-_SPACES = {"ram": 0, "codebyte": 0, "code": 1 << 40, "mem": 2 << 40, "register": 3 << 40, "csreg": 4 << 40}
+_SPACES = {
+    "ram": 0,
+    "codebyte": 0,
+    "code": 1 << 40,
+    "mem": 2 << 40,
+    "register": 3 << 40,
+    "csreg": 4 << 40,
+    "unique": 5 << 40,
+}
+_AVR_REGISTERS = 32  # the first bytes of its RAM
 _CANCELLING = {"eor", "sub", "sbc", "sbcs"}
 _SAME_AS = {"BOOL_AND": "INT_AND", "BOOL_OR": "INT_OR", "BOOL_XOR": "INT_XOR"}
 
@@ -36,7 +46,7 @@ class NoBoundError(CheckError):
 
 
 class Place(NamedTuple):
-    kind: str  # "constant", "temporary" or "memory", which includes the registers
+    kind: str  # "constant", "temporary", "register" or "memory"
     address: int  # of a constant, its value
     size: int
 
@@ -55,6 +65,10 @@ class Instruction:
     operations: list[Operation]
     cost: int
     cost_if_taken: int  # what a conditional branch adds
+
+    @cached_property
+    def branches(self) -> bool:
+        return any(op.name in JUMPS or op.name.startswith("INNER_") for op in self.operations)
 
 
 def _with_true_overflow(addition: list[Operation]) -> list[Operation]:
@@ -84,6 +98,7 @@ class Program:
         self._data_in_code = {s["st_value"] for s in symbols if s.name.startswith("$d")}
         self._sleigh = pypcode.Context(self.cpu.language)
         self._instructions: dict[int, Instruction | None] = {}
+        self._places: dict[tuple[str, int, int], Place] = {}
         self.ram = _SPACES[self.cpu.data_space]  # where the addresses that stores take begin
         self.flags = {self.register(name) for name in self.cpu.flags}
         self.size = sum(map(len, self._sections.values()))
@@ -188,12 +203,19 @@ class Program:
         return Operation(_SAME_AS.get(name, name), output, tuple(map(self._place, inputs)), target)
 
     def _place(self, node: pypcode.Varnode) -> Place:
-        space = node.space.name
+        key = node.space.name, node.offset, node.size
+        if key not in self._places:
+            self._places[key] = self._new_place(*key)
+        return self._places[key]
+
+    def _new_place(self, space: str, offset: int, size: int) -> Place:
         if space == "const":
-            return Place("constant", node.offset % 256**node.size, node.size)
+            return Place("constant", offset % 256**size, size)
+        address = _SPACES[space] + offset
         if space == "unique":
-            return Place("temporary", node.offset, node.size)
-        address = _SPACES[space] + node.offset
-        if literal := self.constant_bytes(address, node.size):
-            return Place("constant", int.from_bytes(literal, "little"), node.size)
-        return Place("memory", address, node.size)
+            return Place("temporary", address, size)
+        if space == "register" or (space == "mem" and offset < _AVR_REGISTERS):
+            return Place("register", address, size)
+        if literal := self.constant_bytes(address, size):
+            return Place("constant", int.from_bytes(literal, "little"), size)
+        return Place("memory", address, size)

@@ -46,8 +46,8 @@ class State:
         known = evaluate(value)
         if isinstance(known, Varying):
             low, high = self.possible(known)
-            if low.min() == high.max():
-                return int(low.min())
+            if (least := int(low.min())) == high.max():
+                return least
         return known
 
     def is_undecided(self, condition: Known) -> bool:
@@ -81,8 +81,10 @@ class State:
         self.cost = cost
         for index, (ours, theirs) in differing.items():
             # What the cheaper state is short of the new cost counts as a saving, of one input only.
-            self.savings[index] = np.minimum(ours + our_gap, theirs + their_gap)
-            our_gap = their_gap = 0
+            if our_gap or their_gap:
+                ours, theirs = ours + our_gap, theirs + their_gap
+                our_gap = their_gap = 0
+            self.savings[index] = np.minimum(ours, theirs)
 
     def _set_savings(self, input: int, savings: Savings) -> None:
         least = savings.min()

@@ -62,13 +62,19 @@ def interval_of(value: Known, size: int, input: int | None) -> Interval:
 
 
 def simplest(input: int | None, interval: Interval, size: int) -> Known:
-    low, high = interval
-    least, most = int(low.min()), int(high.max())
+    """What is known of a value of `size` bytes, given its intervals before they wrap around."""
+    low, high = np.asarray(interval.low, np.int64), np.asarray(interval.high, np.int64)
+    least, most, top = int(low.min()), int(high.max()), 256**size - 1
+    if least < 0 or most > top:
+        low, high = intervals.wrap(interval, 8 * size)
+        least, most = int(low.min()), int(high.max())
     if least == most:
         return least
-    if least == 0 and most == 256**size - 1 and low.max() == 0 and high.min() == most:
+    if low.shape != high.shape:
+        low, high = np.broadcast_arrays(low, high)
+    if least == 0 and most == top and low.max() == 0 and high.min() == top:
         return None
-    return Varying(input, interval)
+    return Varying(input, Interval(low, high))
 
 
 def inputs_of(*values: Known) -> set[int]:
@@ -93,7 +99,4 @@ def _apply_to_intervals(a: Known, b: Known, operation: str, sizes: tuple[int, in
     input = inputs.pop() if len(inputs) == 1 else None
     operands = interval_of(a, sizes[0], input), interval_of(b, sizes[1], input)
     result = intervals.OPERATIONS[operation](*operands, 8 * sizes[0])
-    low, high = intervals.wrap(result, 8 * sizes[2])
-    if low.shape != high.shape:
-        low, high = np.broadcast_arrays(low, high)
-    return simplest(input, Interval(low, high), sizes[2])
+    return simplest(input, result, sizes[2])
