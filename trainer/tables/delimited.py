@@ -16,7 +16,7 @@ import pyarrow.csv
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .arrow_memory import arrow_copy
+from .arrow_memory import Text
 from .cells import GAPS, decimal_marks, is_gap, is_number
 from .grid import named_columns
 from .layout import HEAD_ROWS, Header, Layout, find_layout, is_blank, ragged, usual_width
@@ -31,19 +31,18 @@ _NO_MARK = "\x01"  # while the decimal mark is in doubt, columns with decimals s
 
 
 def read_delimited(
-    source: str, data: bytes, header: Header, separator: str | None, decimal: str | None
+    source: str, text: Text, header: Header, separator: str | None, decimal: str | None
 ) -> Table:
-    if data.endswith(b"\n\n"):  # too common to take the slow way
-        data = data.rstrip(b"\n")
-    separator = separator or _find_separator(data)
-    head = list(islice(_records(source, data, separator), header.head_rows))
+    separator = separator or _find_separator(text)
+    head = list(islice(_records(source, text, separator), header.head_rows))
     layout = find_layout(source, head, header)
-    check_size(source, data.count(b"\n") - layout.start, len(layout.names))
+    check_size(source, text.count_lines() - layout.start, len(layout.names))
     sample = [record for record in head[layout.start :] if len(record) == len(layout.names)]
     decimal = decimal or _find_decimal(sample, separator)
 
     lines_above = sum(1 + "".join(row).count("\n") for row in head[: layout.start])
-    body = _Body(data, sum(map(len, islice(io.BytesIO(data), lines_above))), separator, len(layout.names))
+    offset = sum(map(len, islice(io.BufferedReader(text.open()), lines_above)))
+    body = _Body(text, offset, separator, len(layout.names))
     cells = body.values(sample, decimal) if body.is_plain() else None
     if cells is not None and not _has_empty_row(cells):
         rows = np.arange(len(cells[0])) + (layout.start + 1)
@@ -53,14 +52,14 @@ def read_delimited(
             raise InputError(f"{source} has a row of more than {MAX_ROW_BYTES:,} bytes. Shorten its cells.")
     named = named_columns(source, layout, cells, rows)
     positions = {name: str(column.name) for name, column in named.items()}
-    return Table(source, True, rows, named, decimal, _spellings=partial(body.text, positions, rows))
+    return Table(source, True, rows, named, decimal, _spellings=partial(body.spellings, positions, rows))
 
 
 @dataclass(frozen=True)
 class _Body:
     """The text below the header. pyarrow knows its columns by their positions."""
 
-    data: bytes
+    text: Text
     offset: int
     separator: str
     width: int
@@ -69,13 +68,13 @@ class _Body:
         """pyarrow cannot skip runs of spaces, and lets a stray quote swallow the rows up to the next."""
         if self.separator == " ":
             return False
-        if b'"' not in self.data:
+        if not self.text.has_quotes:
             return True
-        text = np.frombuffer(self.data, np.uint8, offset=self.offset)
-        quotes = np.flatnonzero(text == ord('"'))
+        codes = self.text.codes[self.offset :]
+        quotes = np.flatnonzero(codes == ord('"'))
         opening, closing = quotes[::2], quotes[1::2]
         # Outside each pair stands the edge of its cell, or the other half of a doubled quote.
-        outside = np.concatenate([text.take(opening - 1, mode="clip"), text.take(closing + 1, mode="clip")])
+        outside = np.concatenate([codes.take(opening - 1, mode="clip"), codes.take(closing + 1, mode="clip")])
         edges = list(f'{self.separator}\n"'.encode())
         return len(opening) == len(closing) and bool(np.isin(outside, edges).all())
 
@@ -96,7 +95,7 @@ class _Body:
                 )
         return None
 
-    def text(
+    def spellings(
         self, positions: dict[str, str], rows: NDArray[np.int64], name: str, wanted: NDArray[np.int64]
     ) -> pd.Series:
         """Some rows of a column as written. Reading them again saves keeping numbers as strings too."""
@@ -106,10 +105,10 @@ class _Body:
     def _read(self, **conversion: object) -> list[pd.Series]:
         block_size = max(MAX_ROW_BYTES, self.width * _BLOCK_BYTES_PER_COLUMN)
         columns = pyarrow.csv.read_csv(
-            pa.BufferReader(arrow_copy(memoryview(self.data)[self.offset :])),
+            self.text.open(self.offset),
             pyarrow.csv.ReadOptions(column_names=list(map(str, range(self.width))), block_size=block_size),
             pyarrow.csv.ParseOptions(
-                delimiter=self.separator, newlines_in_values=b'"' in self.data, ignore_empty_lines=False
+                delimiter=self.separator, newlines_in_values=self.text.has_quotes, ignore_empty_lines=False
             ),
             pyarrow.csv.ConvertOptions(**conversion),
         ).columns
@@ -121,19 +120,19 @@ class _Body:
 
 def _rewrite(source: str, body: _Body, layout: Layout) -> tuple[_Body, NDArray[np.int64]]:
     """The slow way: check each row, and write those that are not blank as plain CSV. Gives their numbers."""
-    text, rows = io.StringIO(), []
-    writer = csv.writer(text, delimiter=body.separator, lineterminator="\n")
-    for row, record in enumerate(_records(source, body.data, body.separator), 1):
+    plain, rows = io.StringIO(), []
+    writer = csv.writer(plain, delimiter=body.separator, lineterminator="\n")
+    for row, record in enumerate(_records(source, body.text, body.separator), 1):
         if row > layout.start and not is_blank(record):
             if len(record) != body.width:
                 raise ragged(source, row, len(record), body.width)
             writer.writerow(record)
             rows.append(row)
-    return replace(body, data=text.getvalue().encode(), offset=0), np.array(rows, np.int64)
+    return replace(body, text=Text(plain.getvalue().encode()), offset=0), np.array(rows, np.int64)
 
 
-def _records(source: str, data: bytes, separator: str) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", newline="\n")
+def _records(source: str, text: Text, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(text.open(), encoding="utf-8", newline="\n")
     row = 1
     try:
         for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
@@ -146,9 +145,9 @@ def _records(source: str, data: bytes, separator: str) -> Iterator[list[str]]:
         ) from error
 
 
-def _find_separator(data: bytes) -> str:
+def _find_separator(text: Text) -> str:
     """The separator that splits most rows alike. The comma loses a tie, as it is also a decimal mark."""
-    sample = data[:_SEPARATOR_SAMPLE].decode(errors="ignore")
+    sample = text.open().read(_SEPARATOR_SAMPLE).decode(errors="ignore")
     lines = [re.sub(r'"[^"]*"', "x", line) for line in sample.split("\n", HEAD_ROWS)[:HEAD_ROWS]]
 
     def score(separator: str | None) -> int:

@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..support.decoding import to_utf8
 from ..support.files import PathLike, read_file
 from .archives import unpack
+from .arrow_memory import Text
 from .delimited import read_delimited
 from .formats import ENCODING_ADVICE, format_of, read_frame
 from .grid import check_names
@@ -60,8 +61,9 @@ def read_table(
                 raise InputError(f"{source} names its own columns. Leave out --columns and --header-row.")
             table = replace(_from_frame(source, read_frame(source, data, form, encoding)), _decimal=decimal)
         else:
-            data = to_utf8(source, data, encoding, ENCODING_ADVICE)
-            table = read_delimited(source, data, header, separator, decimal)
+            text = Text(to_utf8(source, data, encoding, ENCODING_ADVICE))
+            del data  # or the file would be in memory twice while it is parsed
+            table = read_delimited(source, text, header, separator, decimal)
     return replace(table, path=Path(path).absolute(), _file_digest=digest.result().hexdigest())
 
 

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 import lzma
+import pickle
 import struct
 import zipfile
 
@@ -99,7 +100,7 @@ def test_pyarrows_threads_get_none_of_pythons_memory(load, monkeypatch, content)
     """Otherwise a few in a thousand processes abort as they exit, on a busy machine."""
     given, reader = [], pa.BufferReader
     monkeypatch.setattr(pa, "BufferReader", lambda buffer: given.append(buffer) or reader(buffer))
-    load(content).text("dose")
+    pickle.loads(pickle.dumps(load(content))).text("dose")
     assert given
     assert all(isinstance(buffer, pa.Buffer) and buffer.is_mutable for buffer in given)  # unlike bytes
 
