@@ -25,7 +25,7 @@ TYPES: dict[FieldType, tuple[int, int, int]] = {
     "int32": (-(2**31), -INT32_MAX, INT32_MAX),
 }
 NO_POSITION = -1
-_SAFELY_NEAR = 0.25  # steps; a value that is so near to a step rounds to it
+_NUDGE = 1 + 2.0**-50  # settles decimal halves such as 1.005, which a double holds as slightly less
 
 
 class Flag(IntFlag):
@@ -146,22 +146,17 @@ class Input(Frozen):
             codes = np.array([*self.codes, self.unknown_code, marker], dtype=np.int64)
             return codes[np.where(np.isnan(values), -1, values).astype(np.int64)]
         with np.errstate(over="ignore"):
-            steps = values * self._steps_per_unit
-        if steps.min(initial=0) >= 0 and steps.max(initial=0) < highest:  # the usual case, with no gap
-            steps += 0.5
-            return steps.astype(np.int64)
-        steps += np.copysign(0.5, steps)
-        gaps = np.isnan(steps)
-        if marker in self.missing_codes:
-            gaps |= np.trunc(steps) == marker
-        steps.clip(lowest, highest, out=steps)
-        steps[gaps] = marker
+            steps = values * to_steps(_NUDGE, self.exponent)
+        # Most columns have no negative value, gap or extreme, and are spared that work.
+        least, most = steps.min(initial=0), steps.max(initial=0)  # NaN if there is a gap
+        steps += 0.5 if least >= 0 else np.copysign(0.5, steps)
+        if not (lowest <= least and most <= highest):
+            gaps = np.isnan(steps)
+            if marker in self.missing_codes:
+                gaps |= np.trunc(steps) == marker
+            steps.clip(lowest, highest, out=steps)
+            steps[gaps] = marker
         return steps.astype(np.int64)
-
-    @property
-    def _steps_per_unit(self) -> float:
-        """The nudge settles decimal halves such as 1.005, which a double holds as slightly less."""
-        return to_steps(1 + 2.0**-50, self.exponent)
 
     def locate(self, raw: Ints) -> tuple[Ints, NDArray[np.uint8]]:
         """Each field value's position, and its flag."""
@@ -189,24 +184,8 @@ class Input(Frozen):
         return position, status
 
     def place(self, values: Floats) -> tuple[Ints, NDArray[np.uint8]]:
-        """`locate` after `encode`, by a short cut for the numbers that are in range and no missing code."""
-        if self.categories is not None:
-            return self.locate(self.encode(values))
-        with np.errstate(over="ignore", invalid="ignore"):  # only in rows that then go the long way
-            steps = values * self._steps_per_unit
-            is_plain = (steps > self.low - _SAFELY_NEAR) & (steps < self.high + _SAFELY_NEAR)
-            steps += 0.5
-            if self.low < 0 and (is_negative := steps < 0.5).any():
-                steps -= is_negative  # so that the cast rounds these away from zero too
-            position = steps.astype(np.int64)
-        for code in self.device_codes:
-            is_plain &= position != code
-        position -= self.low
-        status = np.zeros(len(values), dtype=np.uint8)
-        if not is_plain.all():
-            odd = np.flatnonzero(~is_plain)
-            position[odd], status[odd] = self.locate(self.encode(values[odd]))
-        return position, status
+        """Each physical value's position on the device, and its flag."""
+        return self.locate(self.encode(values))
 
     def decode(self, position: Ints) -> Floats:
         """The value that a position stands for."""
@@ -221,7 +200,7 @@ class Input(Frozen):
             return values, status
         # Only these can be flagged. A missing code may lie anywhere.
         rows = slice(None) if self.missing_codes else np.flatnonzero(~((values >= low) & (values <= high)))
-        position, status[rows] = self.locate(self.encode(values[rows]))
+        position, status[rows] = self.place(values[rows])
         usable = values.astype(np.float64) if self.categories else values.clip(low, high, dtype=np.float64)
         usable[rows] = np.where(position == NO_POSITION, np.nan, usable[rows])
         return usable, status

@@ -1,4 +1,4 @@
-"""`Input.place` takes a short cut, which must lead where the device's two steps do."""
+"""Whole columns take short cuts, which must not change any one value's position or term."""
 
 import numpy as np
 import pytest
@@ -44,14 +44,16 @@ def test_by_hand():
         ("int32", -(10**6), ()),
     ],
 )
-def test_it_is_locate_after_encode(type, low, codes, out_of_range):
+def test_a_value_is_placed_alike_beside_gaps_and_extremes(type, low, codes, out_of_range):
     input = Input(
         name="x", type=type, low=low, high=300, exponent=-2, missing_codes=codes, out_of_range=out_of_range
     )
     halves = (np.arange(-60, 310) + 0.5) / 100
     near_halves = [halves * (1 + last_bits * 2.0**-53) for last_bits in range(-12, 3)]
-    values = np.concatenate([np.arange(-1000, 4000) / 1000, *near_halves, ODD])
-    assert_array_equal(input.place(values), input.locate(input.encode(values)))
+    values = np.concatenate([np.arange(-1000, 4000) / 1000, *near_halves])
+    for column in values, values[values >= 0], *np.array(ODD)[:, np.newaxis]:
+        beside_odd = np.array(input.place(np.append(column, ODD)))
+        assert_array_equal(input.place(column), beside_odd[:, : len(column)])
 
 
 def test_a_curve_gives_many_records_what_it_gives_each():
