@@ -49,6 +49,16 @@ def _arduino(sketch, libraries, board="uno"):
     return output / f"{sketch.name}.elf"
 
 
+def _printed(example, lines):
+    """The first lines of a library's example. It is made to wait for a byte, so that a slow host misses none."""
+    start = "Serial.begin(115200);"
+    example.write_text(planted(example.read_text(), start, start + " while (!Serial.available()) {}"))
+    elf = _arduino(example, example.parents[3])
+    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
+        port.write(b"g")
+        return [port.readline().decode().strip() for _ in range(lines)]
+
+
 def test_the_cmake_target(folder):
     need("cmake", "cc")
     firmfit("generate heart.json -o heart --package library")
@@ -62,7 +72,7 @@ def test_the_cmake_target(folder):
     assert _run("build/app") == ""
 
 
-@pytest.mark.parametrize(("intercept", "label"), [(-8, b"ill\r\n"), (-10, b"well\r\n")])
+@pytest.mark.parametrize(("intercept", "label"), [(-8, "ill"), (-10, "well")])
 def test_the_arduino_librarys_example_prints_the_right_label(folder, intercept, label):
     """The sketch passes the middle of each range, where 0.1 * 70 + 2.0 is 9."""
     X = pd.DataFrame({"age": [50, 90], "creatinine": [1.5, 2.5]})
@@ -72,10 +82,7 @@ def test_the_arduino_librarys_example_prints_the_right_label(folder, intercept, 
     generate(model, "libraries/heart", package="library")
     sketch = folder / "libraries/heart/examples/Predict/Predict.ino"
     assert re.findall(r"in\.(\w+) = (\d+);", sketch.read_text()) == [("age", "70"), ("creatinine_x10", "20")]
-    elf = _arduino(sketch, folder / "libraries")
-    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
-        # The first two lines may be the self-test's, or have begun before the port was open.
-        assert [port.readline() for _ in range(3)][-1] == label
+    assert _printed(sketch, 2) == ["self-test passed", label]
 
 
 def test_the_arduino_example_of_a_signal_model_pushes_and_prints_the_right_label(folder):
@@ -87,9 +94,7 @@ def test_the_arduino_example_of_a_signal_model_pushes_and_prints_the_right_label
     (label,) = set(
         model.head.spell(model.window_results(model.front_end.windows([samples]), integer=True))[1:]
     )
-    elf = _arduino(sketch, folder / "libraries")
-    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
-        assert [port.readline() for _ in range(3)][-1] == f"{label}\r\n".encode()
+    assert _printed(sketch, 3)[-1] == label
 
 
 def test_the_arduino_example_turns_readings_into_steps_without_wrapping(folder):
@@ -102,21 +107,20 @@ def test_the_arduino_example_turns_readings_into_steps_without_wrapping(folder):
         for reading in ("9.8066", "-0.0016", "40.0", "-40.0")
     )
     sketch.write_text(advised.replace("void loop() {", f"void loop() {{ {prints} Serial.println(); return;"))
-    elf = _arduino(sketch, folder / "libraries")
-    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
-        lines = b"".join(port.readline() for _ in range(12))
-    assert b"9807\r\n-2\r\n27001\r\n-6001\r\n" in lines
+    assert _printed(sketch, 5)[1:] == ["9807", "-2", "27001", "-6001"]
 
 
 @pytest.mark.parametrize(("example", "needed"), [("Predict", 6), ("Push", 30)])
 def test_the_arduino_examples_print_an_alarm_once(folder, example, needed):
-    """Both pass the middle of each range, which these models find positive. The first lines may be missed."""
+    """Both pass the middle of each range, which these models find positive."""
     by_age = from_coefficients(pd.DataFrame({"age": [50, 90]}), {"age": 1}, 0, name="random")
     model = with_alarm(two_classes() if example == "Push" else by_age, needed, needed)
     generate(model, "libraries/random", package="library")
-    elf = _arduino(folder / f"libraries/random/examples/{example}/{example}.ino", folder / "libraries")
-    with boot(elf, BOARDS["uno"]) as board, serial.serial_for_url(board.url, timeout=60) as port:
-        assert [port.readline() for _ in range(needed + 5)].count(b"ALARM\r\n") == 1
+    lines = _printed(folder / f"libraries/random/examples/{example}/{example}.ino", needed + 5)
+    assert (lines.count("ALARM"), lines.index("ALARM")) == (
+        1,
+        needed + 1,
+    )  # after the self-test and K results
 
 
 def test_the_arduino_port_verifies_with_the_real_core(folder, models):

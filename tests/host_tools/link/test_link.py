@@ -54,8 +54,15 @@ def _wide(features):
 
 
 def _once(request, action):
+    """On a busy computer two requests may come in one chunk, so the count can pass that one."""
+    is_done = False
+
     def down(cable, data):
-        return action(cable, data) if cable.requests == request else data
+        nonlocal is_done
+        if is_done or cable.requests < request:
+            return data
+        is_done = True
+        return action(cable, data)
 
     return down
 
