@@ -19,9 +19,9 @@ _HEADERS |= {"alloca", "endian", "inttypes", "newlib", "stdarg", "stdbool", "str
 # The templates' constants, less the model's prefix. One of a single word cannot be taken for a field's.
 _OWN_CONSTANTS = {
     "CLASS_COUNT", "FIRMFIT_H", "FLAG_MISSING", "FLAG_OUT_OF_RANGE", "FLAG_UNKNOWN", "INPUT_COUNT",
-    "INPUT_MISSING", "INTERFACE_ID", "NEGATIVE_NAME", "NO_PROBABILITY", "NO_RESULT", "NO_VALUE", "ONE_FLAGGED",
-    "POSITIVE_NAME", "READ_HOP", "READ_I16", "READ_I32", "READ_U8", "READ_U16", "READ_U32", "READ_WINDOW",
-    "SCORE_BITS", "STEPS_16", "STEPS_32",
+    "INPUT_MISSING", "INTERFACE_ID", "LEAF_STEP", "NEGATIVE_NAME", "NO_PROBABILITY", "NO_RESULT", "NO_VALUE",
+    "ONE_FLAGGED", "POSITIVE_NAME", "RATE_MILLIHERTZ", "READ_HOP", "READ_I16", "READ_I32", "READ_U8", "READ_U16",
+    "READ_U32", "READ_WINDOW", "SCORE_BITS", "STEPS_16", "STEPS_32", "SUM_LIFT", "WEIGHT_LIFT",
 }  # fmt: skip
 _FIELD_CONSTANTS = ("MIN", "MAX", "MISSING", "INDEX", "UNKNOWN")
 _ALARM_CONSTANTS = ("NEEDED", "LAST", "REFRACTORY", "NO_SIGNAL", "QUIET", "HELD", "ON", "RAISED")

@@ -58,7 +58,7 @@ static uint8_t *answer(uint8_t *out, uint8_t operation, unsigned argument)
 #endif
 #ifdef FIRMFIT_MODEL_HAS_SCORES
     } else if (operation == SCORES) {
-        value = firmfit_scores(&record.fields, argument, &extra);
+        value = firmfit_model_scores(&record.fields, argument, &extra);
 #endif
     } else {
         unsigned input = argument < TOP_BIT ? argument : argument - TOP_BIT + ~(~0u >> 1);

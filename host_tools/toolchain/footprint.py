@@ -41,8 +41,8 @@ def predict_footprint(
         entry, others, state = "predict", ["alarm_init", "alarm_follow"], "alarm_t"
     else:
         return elf_footprint(link_alone(recipe, header_file, f"{prefix}_predict"))
-    rest = "".join(_alias(f"firmfit_{name}", f"{prefix}_{name}") for name in others)
-    rest += f"{prefix}_{state} firmfit_state;\n"
+    rest = "".join(_alias(f"firmfit_model_{name}", f"{prefix}_{name}") for name in others)
+    rest += f"{prefix}_{state} firmfit_model_state;\n"
     headers = {**header_file, "firmfit-state.h": rest.encode()}
-    kept = [f"-Wl,-u,firmfit_{name}" for name in [*others, "state"]]
+    kept = [f"-Wl,-u,firmfit_model_{name}" for name in [*others, "state"]]
     return elf_footprint(link_alone(recipe, headers, f"{prefix}_{entry}", kept))

@@ -11,6 +11,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from firmfit.codegen import generate
+from firmfit.codegen.c.identifiers import name_inputs
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.packages.generating import link_sources
 from firmfit.firmware import FOLDER
@@ -19,6 +20,7 @@ from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import model_header, recipe_for
 from firmfit.host_tools.toolchain.footprint import predict_footprint
 from firmfit.trainer import Model, RankLinearClassifier, Schema, from_coefficients
+from firmfit.trainer.inputs.input import Input
 from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
@@ -196,6 +198,18 @@ def test_hostile_names_become_distinct_identifiers_and_inert_text(tmp_path):
     for command in ["gcc", "-std=c99"], ["g++", "-std=c++11", "-xc++"]:
         _run(*command, *WARNINGS, "main.c", "-o", "main", cwd=tmp_path)
         assert _run(tmp_path / "main", cwd=tmp_path) == '"; exit(1);\\|ü??/'
+
+
+def test_no_category_gets_the_name_of_one_of_the_templates_own_constants():
+    """Such as WEIGHT_LIFT for "lift" in a column "weight". A front end has no categories."""
+    templates = [path for path in (ROOT / "codegen").rglob("*.j2") if "front_end" not in path.parts]
+    own = {name for path in templates for name in re.findall(r"{{ P }}_([A-Z]+_\w+)", path.read_text())}
+    assert "WEIGHT_LIFT" in own
+    for constant in own:
+        column, category = constant.lower().split("_", 1)
+        input = Input(name=column, type="int16", low=0, high=1, categories={category: 0, "z": 1})
+        (names,) = name_inputs([input])
+        assert names.categories[category] != constant
 
 
 def test_two_models_in_c_and_cxx_link_and_keep_the_contract(tmp_path):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from level_models import three_classes
 from signal_models import recordings, walker, with_other_push
 
 from firmfit.codegen import generate
@@ -125,6 +126,11 @@ def test_of_long_recordings_a_stated_and_seeded_part_is_sent(model, monkeypatch)
     for text in " ".join(shown.split()), Path("out.xml").read_text(), Path("out.html").read_text():
         assert f"{found['windows']} of 501 windows" in text
     assert verify(model, table, board="native", exhaustive=True).signals.windows == 501
+
+
+def test_a_model_may_be_called_firmfit():
+    """Its functions then have the prefix of the link's."""
+    assert profile(three_classes().model_copy(update={"name": "firmfit"})).flash_bytes > 0
 
 
 def test_options_for_samples_are_refused_where_they_cannot_apply(models):
