@@ -31,9 +31,8 @@ def synthetic_cohort() -> pd.DataFrame:
     for name, (low, high, decimals) in BIOMARKERS.items():
         centre = 0.4 + dementia * random.normal(0, 0.05)
         firmness = np.where(dementia, random.uniform(8, 20), 8)
-        values = (low + (high - low) * random.beta(centre * firmness, (1 - centre) * firmness)).round(
-            decimals
-        )
+        shares = random.beta(centre * firmness, (1 - centre) * firmness)
+        values = (low + (high - low) * shares).round(decimals)
         # Gaps and typing errors strike both classes alike.
         accident = random.random(len(values))
         columns[name] = np.select([accident < 0.05, accident < 0.052], [np.nan, values * 100], values)
@@ -61,12 +60,8 @@ if __name__ == "__main__":
     print("method       features  accuracy  sensitivity  specificity  AUC  (all on synthetic data)")
     for name, kind in {"owod": OWODClassifier, "owod-fitted": FittedOWODClassifier}.items():
         for features in 8, 12, 16, 20:
-            margins = (
-                kind(features)
-                .fit(frame_of(sample), sample.truth)
-                .decision_function(frame_of(sample, test.values))
-            )
-            metrics = metrics_of(test.truth, margins)
+            fitted = kind(features).fit(frame_of(sample), sample.truth)
+            metrics = metrics_of(test.truth, fitted.decision_function(frame_of(sample, test.values)))
             print(
                 "{:12} {:8} {accuracy:9.3f} {recall:12.3f} {specificity:12.3f} {auc:6.3f}".format(
                     name, features, **metrics

@@ -56,6 +56,7 @@ class HeadStage(ABC):
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self.things = "windows" if model.front_end else "records"  # that each get a result
 
     def template(self, name: str) -> str:
         return f"stages/{self.folder}/{name}.j2"

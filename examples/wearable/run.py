@@ -69,11 +69,8 @@ def fit(table: pd.DataFrame) -> Model:
 
 def with_mishaps(worn: pd.DataFrame) -> Scene:
     def during(start: int, seconds: int) -> range:
-        return (
-            range(start * RATE, (start + seconds) * RATE)
-            if (start + seconds) * RATE < len(worn)
-            else range(0)
-        )
+        mishap = range(start * RATE, (start + seconds) * RATE)
+        return mishap if mishap.stop < len(worn) else range(0)
 
     samples = worn[AXES].to_numpy(np.int16)
     return Scene(samples, busy=during(35, 2), stuck=during(100, 12), unpowered=during(160, 4))

@@ -119,9 +119,8 @@ def measure_push(model: Model, study: "Study | None", options: DeviceOptions, pr
             timing, unit = HopTimer(device, setup.counter, setup.elf).timing(runs), setup.counter.unit
             _note_timing(timing, found)
             setattr(found, f"{unit}_per_sample", round(timing.mean / front_end.hop, 2))
-            found.sources["signal"] = "the mean, on " + (
-                "synthetic waves with noise" if study is None else "the recordings"
-            )
+            samples = "synthetic waves with noise" if study is None else "the recordings"
+            found.sources["signal"] = f"the mean, on {samples}"
     _measure_footprint(model, options, found)
     return found
 
@@ -170,10 +169,8 @@ def _measure_stack(deepest: Callable[[int], int], function: str, found: Profile)
         if used < depth // 2:
             break
     if used >= 0:  # or else the firmware cannot tell
-        found.stack_bytes, found.sources["stack"] = (
-            used,
-            f"the deepest byte that {function} wrote on the device",
-        )
+        found.stack_bytes = used
+        found.sources["stack"] = f"the deepest byte that {function} wrote on the device"
 
 
 def _measure_footprint(model: Model, options: DeviceOptions, found: Profile) -> None:

@@ -178,9 +178,8 @@ class _Comparison:
             if pushed.ended != len(due):
                 at_fault = [_miscount(pushed.ended, len(due), samples, block.step)]
             else:
-                at_fault = self._features_at_fault(pushed.features, features) or self._after_features(
-                    features
-                )
+                at_fault = self._features_at_fault(pushed.features, features)
+                at_fault = at_fault or self._after_features(features)
             self._found.examples.append(Mismatch(self._place_of(due, block), given, wanted, at_fault, None))
         self._has_failed = True
 

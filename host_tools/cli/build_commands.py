@@ -9,14 +9,7 @@ from typer import Option
 
 from ...firmware import boards_with
 from .option_groups import BuildGroup
-from .options import (
-    EmulatorName,
-    Folder,
-    Header,
-    Json,
-    ModelFile,
-    Optimize,
-)
+from .options import EmulatorName, Folder, Header, Json, ModelFile, Optimize
 from .printing import print_report, print_text
 
 _PLATFORMIO_BOARDS = f"{', '.join(boards_with('platformio.ini'))}, or PlatformIO's PLATFORM:BOARD."

@@ -30,22 +30,11 @@ def demo(
     Example: firmfit demo
     """
     if run != "signals":
-        options = ["--target", "diagnosis", "--positive", "malignant", "--top", "4"]
+        options = "--target diagnosis --positive malignant --top 4"
         _run(context, _TABLE_CREDIT, _write_table(output), options, output / "tumour.json")
     if run != "table":
-        options = [
-            "--target",
-            "activity",
-            "--rate",
-            "50",
-            "--window",
-            "2s",
-            "--hop",
-            "1s",
-            "--group",
-            "subject",
-        ]
-        _run(context, _SIGNAL_CREDIT, _write_signals(output), [*options, "--top", "6"], output / "wrist.json")
+        options = "--target activity --rate 50 --window 2s --hop 1s --group subject --top 6"
+        _run(context, _SIGNAL_CREDIT, _write_signals(output), options, output / "wrist.json")
 
 
 def _write_table(folder: Path) -> Path:
@@ -67,13 +56,13 @@ def _write_signals(folder: Path) -> Path:
     return write_file(folder / "synthetic_wrist.csv", csv_text(wrist_recordings()))
 
 
-def _run(context: Context, credit: str, data: Path, options: list[str], model: Path) -> None:
+def _run(context: Context, credit: str, data: Path, options: str, model: Path) -> None:
     from ..reports.blocks import Heading, Paragraph
     from ..reports.terminal import show
 
     show([Paragraph(credit)])
     steps: list[list[object]] = [
-        ["train", data, *options, "-o", model],
+        ["train", data, *options.split(), "-o", model],
         ["generate", model, "-o", model.parent],
         ["verify", model, data],
         ["profile", model, data],

@@ -14,11 +14,8 @@ if TYPE_CHECKING:
     from ...trainer.tables import Table
 
 _GIVE_WINDOW = "give --window, as in --window 2s."
-_FOR_ALARMS = (
-    "rate",
-    "time",
-    "recording",
-)  # of the options for raw samples, those that also time a table's rows
+# Of the options for raw samples, those that also time a table's rows.
+_FOR_ALARMS = "rate", "time", "recording"
 _FOR_TABLES = {
     "ordered": "Windows are always kept together by subject, recording or block of time.",
     "fill": "A missing sample restarts the windows.",

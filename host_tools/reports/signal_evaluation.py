@@ -8,6 +8,7 @@ from ...trainer.evaluation.evaluating import Evaluation
 from ...trainer.model.model import Model
 from ...trainer.support.plurals import counted
 from ...trainer.tasks.protocol import Task
+from .alarm_report import UNITS
 from .blocks import Block, Heading
 
 if TYPE_CHECKING:  # this is slow to import
@@ -37,7 +38,7 @@ def signal_opening(found: Evaluation, facts: SignalFacts) -> str:
         text += f" Others that no one label covers are not scored: {found.unlabelled:,}."
     if facts.unit_kind == "subject":
         return f'{text} Intervals are over the {facts.units:,} subjects of "{found.group}".'
-    units = "recordings" if facts.unit_kind == "recording" else "blocks of time"
+    units = UNITS[facts.unit_kind]
     return f"{text} Intervals are over {facts.units:,} {units}, so they may not hold for a new subject."
 
 

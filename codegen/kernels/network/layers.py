@@ -13,11 +13,10 @@ from ....trainer.scorers.network.scorer import IntegerNetwork
 from ...c.comments import comment
 from ...c.literals import initialiser, wrap
 from ...c.rom import filled
-from .pairs import Paired, paired
+from .pairs import SUM_LIFT, Paired, paired
 
 # Thumb-1 loads an unsigned 16-bit number at a fixed offset in one instruction, but a signed one in two.
 WEIGHT_LIFT = 2**15
-_SUM_LIFT = 2**31
 _WEIGHTS_IN_REACH = 32  # of such an offset
 _GROUPS = 2, 3, 1  # how many units may share each load of an activation, by preference
 _ARRAYS = "even", "odd"  # layers take their activations from these in turn
@@ -97,5 +96,5 @@ def _weight_lines(layer: IntegerLayer, names: Sequence[str], group: int, is_lift
 
 def _bias_lines(layer: IntegerLayer) -> list[str]:
     """Each also takes back what is left of the sum's lift after the shift."""
-    lift = int(math.ldexp(_SUM_LIFT, -layer.shift))
+    lift = int(math.ldexp(SUM_LIFT, -layer.shift))
     return filled(initialiser(wrap(bias - lift), "int32_t") for bias in layer.biases)

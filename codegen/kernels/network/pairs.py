@@ -12,7 +12,7 @@ from ...c.literals import hexadecimal
 from ...c.rom import filled
 
 _HALF = 2**15  # the least activation that a signed lane cannot hold
-_SUM_LIFT = 2**31
+SUM_LIFT = 2**31  # as NAME_SUM_LIFT in shared.h.j2
 _FEWEST_UNITS = 3  # that repay the pairing of the activations
 _GROUPS = 4, 3, 2, 1  # how many units may share each load of a pair, by preference
 _MOST_UNROLLED = 16  # instructions that multiply, in one round of a loop
@@ -46,7 +46,7 @@ def paired(prefix: str, layer: IntegerLayer, names: Sequence[str], top: int) -> 
         own = weights[first : first + group]
         words.append(comment(" and ".join(names[first : first + group])))
         if is_centred:
-            starts = (_SUM_LIFT + _HALF * own.sum(axis=(1, 2))) % 2**32
+            starts = (SUM_LIFT + _HALF * own.sum(axis=(1, 2))) % 2**32
             words += filled(map(hexadecimal, starts.tolist()))
         pairs = own.transpose(1, 0, 2).reshape(-1, 2).tolist()
         words += filled(f"{prefix.upper()}_LANES({low}, {high})" for low, high in pairs)

@@ -90,11 +90,7 @@ class Sequences:
         primers = [
             [(negative, last), (positive, too_few)],  # positive ones raise the alarm
             [(negative, last), (_MISSING, within_the_spare)],  # missing ones lose the signal
-            [
-                (negative, last),
-                (positive, needed),
-                (negative, within_the_spare),
-            ],  # all but positive ones end it
+            [(negative, last), (positive, needed), (negative, within_the_spare)],  # others end the alarm
             [(_MISSING, last), (negative, too_few)],  # answers bring the signal back
         ]
         return labels_of(primers[turn % PRIMERS])

@@ -36,7 +36,7 @@ class LargestStage(HeadStage):
         names = head.score_names
         subject = f'"{head.target}"' if head.target else "the label"
         quoted = [f'"{name}"' for name in names]
-        self.purpose = f"Classifies: records by whether {subject} is {any_of(quoted)}."
+        self.purpose = f"Classifies: {self.things} by whether {subject} is {any_of(quoted)}."
         self.constants = name_classes(model.inputs, names, channels_of(model))
         self.label_constants = dict(enumerate(self.constants, FIRST_CLASS))
         self.numbers = {

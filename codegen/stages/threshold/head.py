@@ -40,7 +40,7 @@ class ThresholdStage(HeadStage):
         integer, labels = model.head_as(IntegerThresholdHead), model.head_as(ThresholdHead).labels
         bits, prefix = model.integer.scorer.bits, model_prefix(model.name)
         negative, positive = labels.names
-        self.purpose = _purpose(labels, prefix.upper())
+        self.purpose = _purpose(labels, self.things, prefix.upper())
         self.numbers = {
             **{label.name: signed(label.value) for label in Label},
             "THRESHOLD": signed(integer.threshold),
@@ -72,10 +72,10 @@ class ThresholdStage(HeadStage):
         return near_threshold(self.model, seeds, draw)[::KEPT_PER_SIDE]
 
 
-def _purpose(labels: Labels, prefix: str) -> str:
+def _purpose(labels: Labels, things: str, prefix: str) -> str:
     subject = f'"{labels.target}"' if labels.target else "the label"
     positives = any_of([f'"{name}"' for name in labels.positives])
-    return f"Detects: records in which {subject} is {positives}. For those, it is meant to answer {prefix}_POSITIVE."
+    return f"Detects: {things} in which {subject} is {positives}. For those, it is meant to answer {prefix}_POSITIVE."
 
 
 def _probability(prefix: str, calibration: IntegerCalibration, bits: int) -> Probability:
