@@ -1,4 +1,4 @@
-"""Seeded random forests of the sorts that imports give, each of which takes another form of C."""
+"""Seeded random forests of the sorts that imports and training give, each of which takes another form of C."""
 
 from functools import cache
 
@@ -25,6 +25,9 @@ FORESTS = {
     "deep": (_NARROW, 60, {}),
     "classes": (_NARROW, 8, {"classes_in_leaf": 1}),
     "dense": (_NARROW, 3, {"classes_in_leaf": _CLASSES}),
+    # As trained ones are: the first class stays at 0, and the others' leaves are whole steps.
+    "three trained": ([*_NARROW, ("int32", 0, 100_000)], 6, {"trained_classes": 3, "step": 0.03}),
+    "five trained": (_NARROW, 6, {"trained_classes": 5, "step": 0.005}),
 }
 
 
@@ -61,6 +64,9 @@ def forest(name):
     if "classes_in_leaf" in traits:
         trees = [_votes(random, tree, traits["classes_in_leaf"]) for tree in trees]
         scorer, head = SumOfTrees(bias=[0] * _CLASSES, trees=trees), "classes"
+    elif classes := traits.get("trained_classes"):
+        trees = [random_tree(random, inputs, splits, range(1, classes), step) for _ in trees]
+        scorer, head = SumOfTrees(bias=[0] * classes, trees=trees, step=step), "classes"
     else:
         scorer, head = SumOfTrees(bias=0.3, trees=[_with_known_root(trees[0]), *trees[1:]], step=step), ""
     values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]

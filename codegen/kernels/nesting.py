@@ -37,4 +37,5 @@ def inner_of(
     )
     integer = model.integer.model_copy(update={"scorer": scorer})
     own = model.model_copy(update={"integer": integer, "head": head})
-    return Inner(kernel_of(own, interface, optimize), own, replace(record_of(interface), scorer=function))
+    kernel = replace(kernel_of(own, interface, optimize), score_step=1)  # the outer one takes whole scores
+    return Inner(kernel, own, replace(record_of(interface), scorer=function))

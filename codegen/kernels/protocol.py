@@ -20,5 +20,8 @@ class Kernel:
     # Its functions take and pass on `in` as `stages/screening/record.py` spells it.
     template: str
     screening: Screening
+    # Of several classes: if it is more than 1, NAME_sums stores each score in steps of this size, NAME_LEAF_STEP.
+    # Those, and their differences, fit 16 bits. So the head ranks small numbers, and multiplies only the lead.
+    score_step: int = 1
     term: OwnTerm | None = None
     interface_lines: Sequence[str] = ()  # the documented constants that only this shape has

@@ -1,4 +1,4 @@
-"""The kernels that imported forests get: leaves that add, nodes packed into bytes, and leaves that share values."""
+"""Each form of a forest's kernel, such as leaves that add, nodes packed into bytes, and classes ranked in steps."""
 
 import subprocess
 
@@ -7,7 +7,10 @@ import pytest
 from forest_models import forest
 
 from firmfit.codegen.header import header
-from firmfit.host_tools import connect, profile
+from firmfit.codegen.interface import interface_of
+from firmfit.codegen.kernels import kernel_of
+from firmfit.codegen.kernels.nesting import inner_of
+from firmfit.host_tools import connect, profile, verify
 from random_models import any_bits, assert_same_answers
 from support import need, need_board
 
@@ -61,6 +64,23 @@ def test_positions_in_registers_give_the_same_bits(name, board):
     _assert_same_bits(forest(name), board, "speed")
 
 
+@pytest.mark.parametrize(("name", "board"), [("three trained", "uno"), ("five trained", "microbit")])
+def test_classes_that_are_ranked_in_steps_give_the_same_bits(name, board):
+    """Also as scores, probabilities and explanations."""
+    need_board(board)
+    text = header(forest(name), "speed")
+    assert "/* in steps, from " in text
+    assert ("return RANDOM_BOTH(" in text) == (name == "three trained")
+    assert verify(forest(name), board=board, optimize="speed").passed
+
+
+def test_a_blend_gets_whole_scores_from_trees_that_count_steps():
+    model = forest("three trained")
+    interface, names = interface_of(model), model.head.score_names
+    inner = inner_of(model, model.integer.scorer, names, "fold_sums", interface, "speed", kernel_of)
+    assert inner.kernel.score_step == 1 < kernel_of(model, interface, "speed").score_step
+
+
 def test_leaves_that_hold_many_classes_stay_in_rows():
     assert "random_leaves_0[]" in header(forest("dense"), "speed")
 
@@ -84,6 +104,7 @@ def test_no_form_gives_a_warning(tmp_path, compiler):
         ("counted", "size"),
         ("classes", "size"),
         ("classes", "speed"),
+        ("three trained", "speed"),
     ]:
         model = forest(name).model_copy(update={"name": f"{name}_{optimize}"})
         source += header(model, optimize)

@@ -197,6 +197,7 @@ def test_alarms(tmp_path, make, rule, target):
         ("narrow", "size", "avr"),
         ("classes", "size", "portable"),
         ("classes", "speed", "cortex-m0"),
+        ("three trained", "speed", "avr"),
     ],
 )
 def test_imported_forests(tmp_path, name, optimize, target):

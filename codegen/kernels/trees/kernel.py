@@ -4,6 +4,7 @@ For speed, a tree is unrolled into branches, whose leaves add to the sums (`addi
 For size, one loop walks a stream of bytes (`packed`) or tables (`tabled`). Each has the template of that name.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -23,15 +24,14 @@ from .leaves import Scores, adding_leaves, leaf_rows, returned_leaves
 from .packed import Packing, packing_of, stream
 from .splits import LeftSet, left_set
 from .tables import LEAST_SAVING, MOST_NOTES, shared_outputs, tables
-from .unrolled import unroll
+from .unrolled import WIDEST_NARROW_SPAN, unroll
 
-# Positions are also compared with a sign, which costs them a bit.
-_WIDEST_NARROW_SPAN = 2**15 - 4
 _MOST_INLINED_SPLITS = 64
 # By the test for a CPU. With more, positions would be stored and loaded again between any two trees.
 _MOST_POSITIONS_IN_REGISTERS = {"defined(__thumb2__)": 9, "defined(__riscv)": 20}
 _MOST_ADDITIONS = 5  # in the average leaf. Each takes some eight bytes, where a cell of a table takes two.
-_LARGEST_UNSIGNED = 2**16 - 1  # with any compiler
+_BYTE = 2**8
+_LARGEST_INT, _LARGEST_UNSIGNED = 2**15 - 1, 2**16 - 1  # with any compiler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,7 +57,8 @@ class AddingTrees(UnrolledTrees):
 class ReturningTree:
     body: list[str]
     outputs: tuple[int, ...]
-    leaves: Rom | None  # if it has several outputs
+    leaves: Rom | None  # if it cannot return their values
+    returns_both: bool  # of two values, as the bytes of one number. Trees of three classes have two.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,9 @@ class ReturningTrees(UnrolledTrees):
     # Each is a function that is called, unless the positions are in registers.
     # That takes up to half the flash off, and costs about ten instructions a tree.
     keeps_trees_apart: bool
+    # These two are for a `score_step`.
+    starts_in_steps: list[int]
+    opaque_sums: set[int]  # those of several trees, or GCC would copy the head's ranking into their leaves
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +96,7 @@ def trees_kernel(model: Model, interface: Interface, optimize: Optimize) -> Tree
         columns["by_set"] = Column(by_set, "1: its splits are on sets of categories")
     shared = TreesKernel(
         template="kernels/trees/shared.h.j2",
-        screening=screening(interface, columns, widest_narrow_span=_WIDEST_NARROW_SPAN),
+        screening=screening(interface, columns, widest_narrow_span=WIDEST_NARROW_SPAN),
         starts=[(bias, scores.note(output, bias)) for output, bias in enumerate(scorer.biases)],
         step=scorer.step,
         sets=array(prefix, "sets", [member for members in sets for member in members]) if sets else None,
@@ -150,16 +154,29 @@ def _for_speed(
             bodies=[_adding_body(interface, tree, scores, sets) for tree in scorer.trees],
             in_high_registers=high_sums(scorer.outputs),
         )
-    trees = []
+    trees, keeps_trees_apart = [], scorer.branches > _MOST_INLINED_SPLITS
     for number, tree in enumerate(scorer.trees):
-        body = unroll(interface, tree, returned_leaves(tree, scores), sets)
-        trees.append(ReturningTree(body, tree.outputs, leaf_rows(prefix, number, tree, scores)))
+        # In a function of its own, such a constant would take more flash on a Cortex-M0 than a row does.
+        returns_both = len(tree.outputs) == 2 and max(tree.leaves) < _BYTE and not keeps_trees_apart
+        body = unroll(interface, tree, returned_leaves(prefix, tree, scores, returns_both), sets)
+        rows = None if returns_both else leaf_rows(prefix, number, tree, scores)
+        trees.append(ReturningTree(body, tree.outputs, rows, returns_both))
+    trees_by_output = Counter(output for tree in scorer.trees for output in tree.outputs)
     return ReturningTrees(
-        **vars(replace(unrolled, template="kernels/trees/returning.h.j2")),
+        **vars(replace(unrolled, template="kernels/trees/returning.h.j2", score_step=_score_step(scorer))),
         total_type="unsigned" if max(scorer.highest) <= _LARGEST_UNSIGNED and scorer.step > 1 else "uint32_t",
         trees=trees,
-        keeps_trees_apart=scorer.branches > _MOST_INLINED_SPLITS,
+        keeps_trees_apart=keeps_trees_apart,
+        starts_in_steps=[bias // scorer.step for bias in scorer.biases],
+        opaque_sums={output for output, count in trees_by_output.items() if count > 1},
     )
+
+
+def _score_step(scorer: IntegerSumOfTrees) -> int:
+    """Trained trees of several classes start from whole steps, as their leaves are."""
+    is_whole = not any(bias % scorer.step for bias in scorer.biases)
+    furthest = max(map(abs, scorer.biases)) // scorer.step + max(scorer.highest)
+    return scorer.step if scorer.outputs > 1 and is_whole and 2 * furthest <= _LARGEST_INT else 1
 
 
 def _adding_body(

@@ -32,11 +32,16 @@ class Scores:
             yield ", ".join([*parts, self.note(tree.outputs[-1], last * self.step)])
 
 
-def returned_leaves(tree: IntegerTree, scores: Scores) -> list[Leaf]:
-    """Each returns its value, or if it has several, its number."""
-    returned = tree.leaves if len(tree.outputs) == 1 else range(len(tree.splits) + 1)
+def returned_leaves(prefix: str, tree: IntegerTree, scores: Scores, returns_both: bool) -> list[Leaf]:
+    """Each returns its value, or both of its two values, or else its row in `leaf_rows`."""
+    if len(tree.outputs) == 1:
+        returned = [f"{value}u" for value in tree.leaves]
+    elif returns_both:
+        returned = [f"{prefix.upper()}_BOTH({first}u, {second}u)" for first, second in tree.table.tolist()]
+    else:
+        returned = [f"{row}u" for row in range(len(tree.splits) + 1)]
     return [
-        Leaf([f"return {value}u;"], note)
+        Leaf([f"return {value};"], note)
         for value, note in zip(returned, scores.leaf_notes(tree), strict=True)
     ]
 

@@ -12,6 +12,9 @@ from ...c.comments import noted
 from ...interface import Interface
 from .splits import LeftSet, describe_sides, left_set
 
+# That an AVR can compare in 16 bits, of which the sign takes one.
+WIDEST_NARROW_SPAN = 2**15 - 4
+
 
 def unroll(
     interface: Interface, tree: IntegerTree, leaves: Sequence[Leaf], sets: Mapping[LeftSet, int]
@@ -79,9 +82,12 @@ def _tests(interface: Interface, split: IntegerSplit, sets: Mapping[LeftSet, int
             return f"{at} == {left.positions[0]}u", f"{at} != {left.positions[0]}u"
         in_set = f"{prefix}_in_set({sets[left_set(input, split)]}u, {at})"
         return f"{in_set} != 0u", f"{in_set} == 0u"
+    is_narrow = input.span <= WIDEST_NARROW_SPAN
     if split.missing_left:
-        at = f"({prefix}_signed_at_t){at}"
+        at = f"(int){at}" if is_narrow else f"(int32_t){at}"
         return f"{at} <= {split.threshold}", f"{at} > {split.threshold}"
+    if is_narrow and any(field.input.span > WIDEST_NARROW_SPAN for field in interface.fields):
+        at = f"(unsigned){at}"  # another input makes all positions wide
     if split.threshold == 0:  # analysers take an unsigned `<= 0` for a mistake
         return f"{at} == 0u", f"{at} != 0u"
     return f"{at} <= {split.threshold}u", f"{at} > {split.threshold}u"
