@@ -1,6 +1,7 @@
 """What features cost on a Cortex-M0, roughly. They share their parts, and each part is paid for once."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,43 +15,55 @@ from ..support.arrays import Bools, Floats
 INSTRUCTIONS, FLASH, RAM = range(3)
 NO_LIMITS: Floats = np.full(3, np.inf)
 
-# Per kind of part: instructions per sample that is read and per hop, flash, and RAM of its own and for each hop of
-# a window. They were measured on compiled front ends, and the instructions are those of a hard hop.
-_Entries = tuple[float, float, float, float, float]
-_FOR_SPEED: dict[str, _Entries] = {
-    "fixed": (0, 200, 555, 12, 0),
-    "striding": (0, 15, 30, 4, 0),
-    "channel": (5, 40, 4, 4, 0),  # the search for a change, which on a live channel ends at once
-    "source": (8.5, 0, 40, 0, 0),
-    "magnitude": (17, 0, 155, 0, 0),
-    "stage": (4, 0, 30, 4, 0),
-    "sizes": (3, 0, 6, 0, 0),
-    "signs": (2, 0, 18, 4, 0),
-    "population count": (0, 0, 100, 0, 0),
-    "detector": (5, 0, 115, 12, 0),  # beyond that search, since a still channel has no beats
-    "sum": (2, 15, 14, 0, 4),
-    "extreme": (3, 15, 30, 0, 4),
-    "extremes over hops": (0, 0, 30, 0, 0),
-    "count": (4, 15, 40, 0, 4),
-    "sign tally": (0.8, 15, 27, 2, 4),
-    "beat tally": (0, 15, 20, 0, 4),
-    "logarithm": (0, 0, 40, 0, 0),
-    "logarithmic": (0, 70, 4, 0, 0),
-    "feature": (0, 4, 0, 2, 0),
-    "weight": (0, 3, 10, 0, 0),  # of a feature in one score
+
+class _Part(NamedTuple):
+    """Fitted to compiled front ends. The instructions are those of a hard hop."""
+
+    per_sample: float = 0  # instructions, for each that is read
+    per_hop: float = 0
+    flash: float = 0
+    ram: float = 0
+    is_tally: bool = False  # which is kept for each hop of a window
+
+
+_TALLY_BYTES = 4  # for each hop of a window
+_COMBINING = 6  # instructions for each hop of a window but the last
+
+_FOR_SPEED = {
+    "fixed": _Part(per_hop=90, flash=555, ram=12),
+    "striding": _Part(per_hop=15, flash=30, ram=4),
+    "channel": _Part(5, 45, flash=4, ram=4),  # the search for a change, which on a live channel ends at once
+    "source": _Part(6, flash=40),
+    "magnitude": _Part(17, flash=155),
+    "stage": _Part(4, 2, flash=30, ram=4),
+    "sizes": _Part(3, flash=6),
+    "signs": _Part(3, 2, flash=18, ram=4),
+    "population count": _Part(flash=100),
+    "detector": _Part(12, flash=115, ram=12),
+    "sum": _Part(2, 8, flash=14, is_tally=True),
+    "extreme": _Part(4, 18, flash=30, is_tally=True),
+    "extremes over hops": _Part(flash=30),
+    "count": _Part(4, 18, flash=40, is_tally=True),
+    "sign tally": _Part(1, 18, flash=27, ram=2, is_tally=True),
+    "beat tally": _Part(per_hop=18, flash=20, is_tally=True),
+    "logarithm": _Part(flash=40),
+    "logarithmic": _Part(per_hop=35, flash=4),
+    "feature": _Part(per_hop=4, ram=2),
+    "weight": _Part(per_hop=3, flash=10),  # of a feature in one score
 }
 _FOR_SIZE = _FOR_SPEED | {
-    "fixed": (0, 250, 590, 12, 0),
-    "source": (7.5, 0, 36, 0, 0),
-    "magnitude": (16, 0, 95, 0, 0),
-    "stage": (5.5, 0, 18, 4, 0),
-    "signs": (3, 0, 12, 4, 0),
-    "detector": (11, 0, 115, 12, 0),
-    "sum": (3, 15, 12, 0, 4),
-    "extreme": (4, 15, 18, 0, 4),
-    "count": (5, 15, 14, 0, 4),
-    "feature": (0, 40, 6, 2, 0),
-    "weight": (0, 7, 4, 0, 0),
+    "fixed": _Part(per_hop=90, flash=590, ram=12),
+    "source": _Part(6, flash=36),
+    "magnitude": _Part(16, flash=95),
+    "stage": _Part(5.5, flash=18, ram=4),
+    "signs": _Part(4, flash=12, ram=4),
+    "detector": _Part(14, flash=115, ram=12),
+    "sum": _Part(3, 14, flash=12, is_tally=True),
+    "extreme": _Part(5, 20, flash=18, is_tally=True),
+    "count": _Part(4, 14, flash=14, is_tally=True),
+    "logarithmic": _Part(per_hop=50, flash=4),
+    "feature": _Part(per_hop=30, flash=6, ram=2),
+    "weight": _Part(per_hop=10, flash=4),
 }
 _PARTS = {"speed": _FOR_SPEED, "size": _FOR_SIZE}
 
@@ -93,8 +106,12 @@ class Costs:
         read = pace.thinned.hop
 
         def cost(kind: str) -> Floats:
-            per_sample, per_hop, flash, ram, ram_per_hop = _PARTS[optimize][kind]
-            return np.array([per_sample * read + per_hop, flash, ram + ram_per_hop * pace.hops])
+            part = _PARTS[optimize][kind]
+            instructions, ram = part.per_sample * read + part.per_hop, part.ram
+            if part.is_tally:
+                instructions += _COMBINING * (pace.hops - 1)
+                ram += _TALLY_BYTES * pace.hops
+            return np.array([instructions, part.flash, ram], dtype=np.float64)
 
         places: dict[tuple[str, Hashable], int] = {}
         lists = [
