@@ -1,5 +1,6 @@
 """Alarms that `train --max-false-alarms` sets, on subjects that it has not seen."""
 
+import math
 from dataclasses import dataclass
 
 from firmfit.host_tools import Budget
@@ -19,7 +20,7 @@ class Aim:
     seed: int = 0
     interval: str | None = None
     least_found: float = 0
-    most_per_hour: float | None = None
+    most_per_hour: float = math.inf
 
 
 _AIMS = [
@@ -46,7 +47,7 @@ def _row(aim: Aim) -> list[object]:
     figures, trained = evaluated.figures, model.origin.metrics
     found, rate = figures.metrics["events_found"], figures.metrics["false_alarms_per_hour"]
     too_few = f" **short of {aim.least_found:.0%}**" if found.value < aim.least_found else ""
-    too_many = f" **above {aim.most_per_hour}**" if rate.value > (aim.most_per_hour or rate.value) else ""
+    too_many = f" **above {aim.most_per_hour}**" if rate.value > aim.most_per_hour else ""
     return [
         f"{aim.name}, seed {aim.seed}",
         f"{model.alarm.needed}/{model.alarm.last}",

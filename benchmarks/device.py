@@ -18,18 +18,16 @@ from firmfit.trainer.methods.owod import distances_of
 from firmfit.trainer.methods.ranking import best_ranked
 from firmfit.trainer.model.model import Optimize
 from firmfit.trainer.scorers import Owod
+from firmfit.trainer.support.plurals import counted
 
 from . import peers, table_peers
 from .accuracy import forest_auc, setting_auc
-from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours
+from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours, ratios
 from .plot import save_plot
-from .tables import accuracy_set, against, dataset, filled, markdown
+from .tables import accuracy_set, dataset, filled, markdown
 
-_FOREST_TARGETS = {
-    (3, 4): (3, 3),
-    (10, 4): (3, 3),
-    (30, 6): (10, 20),
-}  # instructions and flash, on a Cortex-M0
+# How many times faster and smaller: by the forest on a Cortex-M0, and for all on the other CPUs.
+_FOREST_TARGETS = {(3, 4): (3, 3), (10, 4): (3, 3), (30, 6): (10, 20)}
 _ELSEWHERE = (3, 1)
 _LOGISTIC_TARGETS = {"microbit": (45, 20, 20), "stm32f4": (3, 1.5, 1)}  # against each peer in turn
 _NARROWEST = "coimbra"  # its settings suit every table
@@ -44,22 +42,14 @@ def _over_tables(predictor: Callable[[str], Predictor], board: str) -> Cost | No
     return mean_cost([measure(predictor(name), board) for name in accuracy_set()])
 
 
-def _ratios(theirs: Cost | None, own: Cost | None, targets: tuple[float, float]) -> list[str]:
-    if not (theirs and own):
-        return ["-", "-"]
-    return [against(theirs.mean / own.mean, targets[0]), against(theirs.flash / own.flash, targets[1])]
-
-
 def _name(setting: Setting) -> str:
-    segments = dict(setting.options).get("segments")
-    return f"`{setting.method}`, {setting.features} inputs" + (
-        f", {segments} segment{'s' * (segments != 1)} each" if segments else ""
-    )
+    name, segments = f"`{setting.method}`, {setting.features} inputs", dict(setting.options).get("segments")
+    return f"{name}, {counted(int(segments), 'segment')} each" if segments else name
 
 
 @cache
-def _our_cost(setting: Setting, board: str, optimize: Optimize = "speed") -> Cost | None:
-    return _over_tables(lambda name: _fitted(dataset(name), setting, optimize), board)
+def _our_cost(setting: Setting, board: str) -> Cost | None:
+    return _over_tables(lambda name: _fitted(dataset(name), setting), board)
 
 
 @cache
@@ -90,10 +80,12 @@ def _equal_accuracy(plot: Path) -> dict[str, str]:
     for board, cpu in CPUS.items():
         for size, setting in matches.items():
             theirs, own = _emlearn_cost(size, board), _our_cost(setting, board)
-            ratios = _ratios(theirs, own, _FOREST_TARGETS[size] if board == "microbit" else _ELSEWHERE)
-            rows.append((cpu, "{} x depth {}".format(*size), theirs or "does not fit", own, *ratios))
+            targets = _FOREST_TARGETS[size] if board == "microbit" else _ELSEWHERE
+            rows.append(
+                (cpu, peers.forest_name(size), theirs or "does not fit", own, *ratios(theirs, own, *targets))
+            )
     pairs = [
-        ("{} x depth {}".format(*size), f"{forest_auc(*size):.3f}", _name(s), f"{setting_auc(s):.3f}")
+        (peers.forest_name(size), f"{forest_auc(*size):.3f}", _name(s), f"{setting_auc(s):.3f}")
         for size, s in matches.items()
     ]
     series = {
@@ -123,7 +115,7 @@ def _logistic() -> str:
             measure(peers.float32_logistic(pipeline[1], scaled), board),
         )
         cells = [
-            f"{cost}: {_ratios(cost, own, (target, 0))[0]}"
+            f"{cost}: {ratios(cost, own, target)[0]}"
             for cost, target in zip(theirs, _LOGISTIC_TARGETS.get(board, (3, 3, 3)), strict=True)
         ]
         rows.append((cpu, own, *cells, measure(peers.bare_dot_product(pipeline[1], scaled), board)))
@@ -142,8 +134,9 @@ def _straight_lines() -> str:
             in_range = model.results_of(values, integer=True).flags == 0
             cost, limit = measure(ours(model, [column[in_range] for column in values])), 9 * count + 15
             verdict = "met" if cost and cost.worst <= limit else "**missed**"
-            is_wide = any(input.type == "int32" for input in model.inputs)
-            rows.append((name, count, cost, limit, verdict + " (has 32-bit inputs)" * is_wide))
+            if any(input.type == "int32" for input in model.inputs):
+                verdict += " (has 32-bit inputs)"
+            rows.append((name, count, cost, limit, verdict))
     return markdown(["table", "inputs", "firmfit `rank`", "9 n + 15", "target"], rows)
 
 
@@ -161,7 +154,7 @@ def _owod() -> str:
             peers.float32_owod(distances_of(ranked, sample.truth, 20, 1), scorer.cutoff, numbers), board
         )
         own = measure(_fitted(data, setting), board)
-        rows.append((CPUS[board], name, theirs, own, _ratios(theirs, own, (target, 0))[0]))
+        rows.append((CPUS[board], name, theirs, own, ratios(theirs, own, target)[0]))
     return markdown(["CPU", "table", "Algorithm 1 in float32", "firmfit", "faster"], rows)
 
 
@@ -169,15 +162,10 @@ def _modes() -> str:
     data, setting, rows = dataset("wdbc"), Setting("additive", (("segments", 3), ("prior", 1.0)), 30), []
     for board, cpu in CPUS.items():
         speed, small = measure(_fitted(data, setting), board), measure(_fitted(data, setting, "size"), board)
-        rows.append((cpu, speed, small, _ratios(speed, small, (0, 2))[1]))
+        rows.append((cpu, speed, small, ratios(speed, small, smaller=2)[1]))
     return markdown(["CPU", "`speed`", "`size`", "smaller"], rows)
 
 
 def device(plot: Path) -> dict[str, str]:
-    parts = {
-        "logistic": _logistic,
-        "lines": _straight_lines,
-        "owod": _owod,
-        "modes": _modes,
-    }
-    return _equal_accuracy(plot) | {name: part() for name, part in parts.items()}
+    tables = _equal_accuracy(plot)
+    return tables | {"logistic": _logistic(), "lines": _straight_lines(), "owod": _owod(), "modes": _modes()}

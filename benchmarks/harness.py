@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +16,13 @@ from firmfit.host_tools.link.ports import DEFAULT_BAUD, open_port
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import Recipe, TooLargeError
 from firmfit.host_tools.toolchain.compilers import find_compiler
-from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
+from firmfit.host_tools.toolchain.footprint import link_alone
+from firmfit.host_tools.toolchain.sizes import elf_footprint
 from firmfit.trainer import Model
 from firmfit.trainer.model.model import Optimize
 from firmfit.trainer.support.arrays import Ints, Values
+
+from .tables import against
 
 CPUS = {"microbit": "Cortex-M0", "stm32f4": "Cortex-M4F", "hifive1": "RV32IMAC", "uno": "AVR"}
 _RECORDS = 50
@@ -42,6 +45,9 @@ class Predictor:
     tolerance: int = 0
     uncounted: int = 0  # so many records at the start only fill the predictor's state
     options: tuple[str, ...] = ()  # for the compiler
+    compact: "Predictor | None" = (
+        None  # the same model in a slower form, whose flash counts where that is less
+    )
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,13 @@ class Cost:
 def mean_cost(costs: Sequence[Cost | None]) -> Cost | None:
     known = [(cost.flash, cost.mean, cost.worst) for cost in costs if cost]
     return Cost(*np.mean(known, axis=0)) if len(known) == len(costs) else None
+
+
+def ratios(theirs: Cost | None, own: Cost | None, faster: float = 0, smaller: float = 0) -> tuple[str, str]:
+    """How many times faster and smaller our own is, against these targets."""
+    if not (theirs and own):
+        return "-", "-"
+    return against(theirs.mean / own.mean, faster), against(theirs.flash / own.flash, smaller)
 
 
 def sample(rows: int) -> Ints:
@@ -84,6 +97,14 @@ def measure(predictor: Predictor, name: str = "microbit") -> Cost | None:
 
     A count runs from the predictor's first instruction to its return, both included.
     """
+    cost = _measure_form(predictor, name)
+    compact = _measure_form(predictor.compact, name) if predictor.compact else None
+    if cost and compact:
+        return replace(cost, flash=min(cost.flash, compact.flash))
+    return cost or compact
+
+
+def _measure_form(predictor: Predictor, name: str) -> Cost | None:
     board, count = BOARDS[name], len(predictor.answers)
     recipe = Recipe(board, find_compiler(board, "gcc"), "speed")
     source = {"predictor.h": predictor.source.encode()}

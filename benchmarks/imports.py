@@ -16,8 +16,8 @@ from firmfit.trainer import Model
 from firmfit.trainer.data.dataset import Dataset
 
 from . import peers, table_peers
-from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours, sample
-from .tables import accuracy_set, against, dataset, filled, markdown, task_dataset
+from .harness import CPUS, Cost, Predictor, mean_cost, measure, ours, ratios, sample
+from .tables import accuracy_set, dataset, filled, markdown, task_dataset
 
 _BOOSTED = [(20, 3), (100, 6)]  # trees and depth. The second are XGBoost's defaults.
 _OUR_COLUMNS = ["firmfit `speed`", "faster", "smaller", "firmfit `size`", "faster", "smaller"]
@@ -53,9 +53,7 @@ def _import(source: Any, X: Any, peer: Callable[[str], Predictor]) -> _Import:
 
 
 def _cells(theirs: Cost | None, own: Cost | None, targets: tuple[float, float]) -> list[object]:
-    if not (theirs and own):
-        return [own or "does not fit", "-", "-"]
-    return [own, against(theirs.mean / own.mean, targets[0]), against(theirs.flash / own.flash, targets[1])]
+    return [own or "does not fit", *ratios(theirs, own, *targets)]
 
 
 def _table(head: Sequence[str], cases: Mapping[str, Sequence[_Import]], targets: _Targets) -> str:
@@ -84,7 +82,7 @@ def _forest(size: tuple[int, int], data: Dataset) -> tuple[_Import, float]:
 def _forests() -> dict[str, str]:
     cases, labels = {}, []
     for size in peers.FORESTS:
-        name = "{} x depth {}".format(*size)
+        name = peers.forest_name(size)
         models, theirs = zip(*(_forest(size, dataset(table)) for table in accuracy_set()), strict=True)
         cases[name] = models
         labels.append((name, f"{np.mean(theirs):.1%}", f"{np.mean([each.agreement for each in models]):.1%}"))
@@ -119,7 +117,7 @@ def _boosted() -> str:
         fitted = XGBClassifier(n_estimators=trees, max_depth=depth, base_score=0.5, n_jobs=1)
         fitted.fit(X, data.truth)
         peer = partial(table_peers.m2cgen_boosted, fitted, X)
-        cases[f"{trees} x depth {depth}"] = [_import(fitted, X, peer)]
+        cases[peers.forest_name((trees, depth))] = [_import(fitted, X, peer)]
     return _table(["XGBoost", "m2cgen"], cases, _Targets())
 
 

@@ -1,7 +1,10 @@
 """The peers' C. All get their inputs filled and scaled for free, and check no range."""
 
 import re
+import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import chdir
+from dataclasses import replace
 from typing import Any
 
 import emlearn
@@ -20,7 +23,8 @@ np.seterr(all="warn", under="ignore")  # importing emlearn makes numpy raise on 
 
 FORESTS = [(3, 4), (10, 4), (30, 6)]  # trees and depth
 _STEPS_PER_UNIT = 100  # in which a value is checked
-_FUSED = ("-ffp-contract=fast",)  # GCC's default, which the harness's -std=c99 would turn off
+_FUSED = "-ffp-contract=fast"  # GCC's default, which the harness's -std=c99 would turn off
+_OPTIONS = _FUSED, f"-I{emlearn.includedir}"
 
 
 def plain_predictor(definitions: str, body: str, type: str, records: Any, answers: Any) -> Predictor:
@@ -37,7 +41,7 @@ def plain_predictor(definitions: str, body: str, type: str, records: Any, answer
         """
     rows = sample(len(records))
     whole = answers[rows].astype(np.int64)
-    return Predictor(source, records[rows].tobytes(), whole, tolerance, options=_FUSED)
+    return Predictor(source, records[rows].tobytes(), whole, tolerance, options=_OPTIONS)
 
 
 def float_table(name: str, values: Iterable[float]) -> str:
@@ -46,6 +50,11 @@ def float_table(name: str, values: Iterable[float]) -> str:
 
 def forest(trees: int, depth: int) -> Any:
     return RandomForestClassifier(trees, max_depth=depth, random_state=0)
+
+
+def forest_name(size: tuple[int, int]) -> str:
+    trees, depth = size
+    return f"{trees} x depth {depth}"
 
 
 def as_int16(X: Floats) -> Any:
@@ -59,6 +68,12 @@ def inline_forest(fitted: Any, type: str) -> str:
     return re.sub(r"(int32_t|float) forest_predict\(", r"static inline \g<0>", code)
 
 
+def loadable(fitted: Any, name: str, **options: str) -> str:
+    """emlearn's C in which the model is data, for its library's loops."""
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):  # it builds a copy in the working folder
+        return str(emlearn.convert(fitted, method="loadable", **options).save(name=name))
+
+
 def hard_votes(fitted: Any, X: Any) -> Ints:
     """As emlearn counts them: the first class wins a tie."""
     votes = np.array([tree.predict(X) for tree in fitted.estimators_], dtype=np.int64)
@@ -66,10 +81,15 @@ def hard_votes(fitted: Any, X: Any) -> Ints:
 
 
 def emlearn_forest(fitted: Any, X: Any) -> Predictor:
-    code = inline_forest(fitted, "int16_t")
+    """Its `inline` form is the quicker one. For a large forest, its `loadable` form is the smaller."""
     nudged = X + 0.5  # at a threshold, emlearn goes right and scikit-learn left
     answers = fitted.predict(nudged) if is_regressor(fitted) else hard_votes(fitted, nudged)
-    return plain_predictor(code, f"return forest_predict(in->x, {X.shape[1]});", "int16_t", X, answers)
+    body = f"return forest_predict(in->x, {X.shape[1]});"
+    inline, compact = (
+        plain_predictor(code, body, "int16_t", X, answers)
+        for code in (inline_forest(fitted, "int16_t"), loadable(fitted, "forest", dtype="int16_t"))
+    )
+    return replace(inline, compact=compact)
 
 
 def m2cgen_logistic(fitted: Any, X: Floats, board: str) -> Predictor:

@@ -1,13 +1,9 @@
 """More peers' C: a network, XGBoost, and a logistic model that checks its inputs."""
 
 import re
-import tempfile
 from collections.abc import Sequence
-from contextlib import chdir
-from dataclasses import replace
 from typing import Any
 
-import emlearn
 import m2cgen
 import numpy as np
 
@@ -15,17 +11,13 @@ from firmfit.trainer.inputs.input import Input
 from firmfit.trainer.support.arrays import Floats
 
 from .harness import Predictor
-from .peers import plain_predictor
+from .peers import loadable, plain_predictor
 
 
 def emlearn_network(fitted: Any, X: Floats) -> Predictor:
     """Its `loadable` form. The `inline` one runs the same loops, and copies each layer's activations besides."""
-    # emlearn builds a copy in the working folder.
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        code = emlearn.convert(fitted, method="loadable").save(name="network")
     body = f"return network_predict(in->x, {X.shape[1]});"
-    predictor = plain_predictor(code, body, "float", X.astype("<f4"), fitted.predict(X))
-    return replace(predictor, options=(*predictor.options, f"-I{emlearn.includedir}"))
+    return plain_predictor(loadable(fitted, "network"), body, "float", X.astype("<f4"), fitted.predict(X))
 
 
 def m2cgen_boosted(fitted: Any, X: Floats, board: str) -> Predictor:

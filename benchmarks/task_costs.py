@@ -1,7 +1,6 @@
 """Several classes and regression: emlearn's forest beside our cheapest model that is as accurate."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,21 +17,21 @@ from firmfit.trainer.fitting.trials import Trials
 from firmfit.trainer.inputs.screening import screen_all
 
 from . import peers
-from .harness import CPUS, Predictor, measure, ours
-from .tables import against, filled, markdown, task_dataset, task_folds, task_set
+from .harness import CPUS, Cost, Predictor, measure, ours, ratios
+from .tables import filled, markdown, task_dataset, task_folds, task_set
 from .tasks import FOREST, METHODS, PEERS, peer_merit
 
 _FASTER, _SMALLER = 3, 3  # than emlearn's forest: the targets
 _MEASURED = 2  # of each method's settings that are as accurate as that forest
 # Of estimated flash. Larger settings are fitted only while no curves or trees will do, since networks are slow.
-_FLASH_LIMITS = (1024, 2048, 4096, math.inf)
+_FLASH_LIMITS = (2048, 4096, math.inf)
 
 
 @dataclass(frozen=True)
 class _Contender:
     name: str
     merit: float
-    predictor: Predictor
+    costs: dict[str, Cost | None]  # by board
 
 
 @dataclass(frozen=True)
@@ -80,46 +79,43 @@ def _candidates(data: Dataset, merit: float) -> list[tuple[Model, float]]:
     ]
 
 
+def _contender(name: str, merit: float, predictor: Predictor) -> _Contender:
+    return _Contender(name, merit, {board: measure(predictor, board) for board in CPUS})
+
+
 def _forest(data: Dataset) -> _Contender:
     estimator, X = PEERS[data.task.name][FOREST], peers.as_int16(filled(data))
     predictor = peers.emlearn_forest(clone(estimator).fit(X, data.truth), X)
-    return _Contender(FOREST, peer_merit(estimator, data), predictor)
+    return _contender(FOREST, peer_merit(estimator, data), predictor)
 
 
-def _cheapest(forest: _Contender, contenders: Sequence[_Contender]) -> _Contender:
-    """On a Cortex-M0, the one that comes nearest to both targets, or is furthest past them."""
-    theirs = measure(forest.predictor)
-
-    def shortfall(contender: _Contender) -> float:
-        own = measure(contender.predictor)
-        if not (own and theirs):
-            return math.inf
-        return max(_FASTER * own.mean / theirs.mean, _SMALLER * own.flash / theirs.flash)
-
-    return min(contenders, key=shortfall)
+def _shortfall(theirs: Cost | None, own: Cost | None) -> float:
+    """Above 1 if it misses a target."""
+    if own is None:
+        return math.inf
+    return max(_FASTER * own.mean / theirs.mean, _SMALLER * own.flash / theirs.flash) if theirs else 1
 
 
 def _match(name: str) -> _Match:
+    """Ours is the model that comes nearest to the targets on all CPUs, or else is furthest past them."""
     data = task_dataset(name)
     with threadpool_limits(1):
         forest = _forest(data)
         contenders = [
-            _Contender(_describe(model), merit, ours(model, data.values_of(model.inputs)))
+            _contender(_describe(model), merit, ours(model, data.values_of(model.inputs)))
             for model, merit in _candidates(data, forest.merit)
         ]
-    return _Match(forest, _cheapest(forest, contenders))
+
+    def distance(own: _Contender) -> tuple[float, float]:
+        shortfalls = [_shortfall(forest.costs[board], own.costs[board]) for board in CPUS]
+        return math.prod(max(each, 1) for each in shortfalls), math.prod(shortfalls)
+
+    return _Match(forest, min(contenders, key=distance))
 
 
 def _costs(match: _Match, board: str) -> list[object]:
-    theirs, own = measure(match.forest.predictor, board), measure(match.own.predictor, board)
-    if not (theirs and own):
-        return [theirs or "does not fit", own or "does not fit", "-", "-"]
-    return [
-        theirs,
-        own,
-        against(theirs.mean / own.mean, _FASTER),
-        against(theirs.flash / own.flash, _SMALLER),
-    ]
+    theirs, own = match.forest.costs[board], match.own.costs[board]
+    return [theirs or "does not fit", own or "does not fit", *ratios(theirs, own, _FASTER, _SMALLER)]
 
 
 def task_costs() -> dict[str, str]:
