@@ -172,8 +172,8 @@ def test_each_cpus_own_front_end(tmp_path, target):
     _check(edge_model(), "speed", target, tmp_path)
 
 
-def test_a_front_end_with_a_stride(tmp_path):
-    _check(activity_model(FEW, 100, 50, stride=4), "speed", "cortex-m0", tmp_path)
+def test_a_front_end_with_a_stride_and_many_hops(tmp_path):
+    _check(activity_model(FEW, 250, 50, stride=4), "speed", "cortex-m0", tmp_path)
 
 
 @pytest.mark.parametrize(

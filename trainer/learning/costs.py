@@ -1,12 +1,13 @@
 """What features cost on a Cortex-M0, roughly. They share their parts, and each part is paid for once."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..model.model import Optimize
 from ..signals.features import Feature
+from ..signals.front_end import FEW_HOPS
 from ..signals.pace import Pace
 from ..signals.tallies import OF_BEATS, OF_SIGNS, Tally
 from ..support.arrays import Bools, Floats
@@ -23,7 +24,7 @@ class _Part(NamedTuple):
     per_hop: float = 0
     flash: float = 0
     ram: float = 0
-    is_tally: bool = False  # which is kept for each hop of a window
+    combination: Literal["sum", "extreme"] | None = None  # of a tally over the hops of a window
 
 
 _TALLY_BYTES = 4  # for each hop of a window
@@ -40,12 +41,12 @@ _FOR_SPEED = {
     "signs": _Part(3, 2, flash=18, ram=4),
     "population count": _Part(flash=100),
     "detector": _Part(12, flash=115, ram=12),
-    "sum": _Part(2, 8, flash=14, is_tally=True),
-    "extreme": _Part(4, 18, flash=30, is_tally=True),
+    "sum": _Part(2, 8, flash=14, combination="sum"),
+    "extreme": _Part(4, 18, flash=30, combination="extreme"),
     "extremes over hops": _Part(flash=30),
-    "count": _Part(4, 18, flash=40, is_tally=True),
-    "sign tally": _Part(1, 18, flash=27, ram=2, is_tally=True),
-    "beat tally": _Part(per_hop=18, flash=20, is_tally=True),
+    "count": _Part(4, 18, flash=40, combination="sum"),
+    "sign tally": _Part(1, 18, flash=27, ram=2, combination="sum"),
+    "beat tally": _Part(per_hop=18, flash=20, combination="extreme"),
     "logarithm": _Part(flash=40),
     "logarithmic": _Part(per_hop=35, flash=4),
     "feature": _Part(per_hop=4, ram=2),
@@ -58,9 +59,9 @@ _FOR_SIZE = _FOR_SPEED | {
     "stage": _Part(5.5, flash=18, ram=4),
     "signs": _Part(4, flash=12, ram=4),
     "detector": _Part(14, flash=115, ram=12),
-    "sum": _Part(3, 14, flash=12, is_tally=True),
-    "extreme": _Part(5, 20, flash=18, is_tally=True),
-    "count": _Part(4, 14, flash=14, is_tally=True),
+    "sum": _Part(3, 14, flash=12, combination="sum"),
+    "extreme": _Part(5, 20, flash=18, combination="extreme"),
+    "count": _Part(4, 14, flash=14, combination="sum"),
     "logarithmic": _Part(per_hop=50, flash=4),
     "feature": _Part(per_hop=30, flash=6, ram=2),
     "weight": _Part(per_hop=10, flash=4),
@@ -108,8 +109,9 @@ class Costs:
         def cost(kind: str) -> Floats:
             part = _PARTS[optimize][kind]
             instructions, ram = part.per_sample * read + part.per_hop, part.ram
-            if part.is_tally:
-                instructions += _COMBINING * (pace.hops - 1)
+            if part.combination:
+                hops = min(pace.hops, FEW_HOPS) if part.combination == "sum" else pace.hops
+                instructions += _COMBINING * (hops - 1)
                 ram += _TALLY_BYTES * pace.hops
             return np.array([instructions, part.flash, ram], dtype=np.float64)
 

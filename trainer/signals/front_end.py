@@ -18,6 +18,7 @@ from .streams import MOST_AXIS, Channel, Scaling
 MAX_CHANNELS = 128
 MAX_WINDOW = 2**15  # samples, so that a count of them fits 16 bits
 MAX_HOPS = 64  # per window; the state holds each one's tallies
+FEW_HOPS = 4  # of more, the device keeps running sums, which take more RAM and fewer instructions
 NO_FEATURE = TYPES["int16"][0]  # every feature of a window in which a channel is stuck
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from ....trainer.signals.features import Feature
-from ....trainer.signals.front_end import FrontEnd
+from ....trainer.signals.front_end import FEW_HOPS, FrontEnd
 from ....trainer.signals.streams import Stage, Stream
 from ....trainer.signals.tallies import OF_BEATS, OF_SIGNS, Detector, Tally
 from ....trainer.signals.words import describe_feature, describe_stream
@@ -48,6 +48,7 @@ class Layout:
         # In this order, a stage follows the one that feeds it.
         self.stages = _numbered(sorted(stages, key=lambda stage: (stage.channels, stage.shifts)))
         self.groups = self._grouped(tallies)
+        self.has_running_sums = self.hops > FEW_HOPS and any(group.is_sum for group in self.groups)
         self.tallies = _numbered(tally for group in self.groups for tally in group.tallies)
 
     @cached_property
