@@ -48,11 +48,11 @@ class Field:
         assert cost, f"{entrant.name} does not fit {M0}"
         return cost
 
-    def match(self, peer: Entrant) -> Entrant:
-        """Our model of the fewest instructions that is as accurate, or if there is none, our most accurate."""
+    def match(self, peer: Entrant, part: str = "mean") -> Entrant:
+        """Our model that is as accurate with the least of that part of its cost, or else our most accurate."""
         wanted = min(peer.accuracy, self.best_accuracy)
         enough = [own for own in self.ours if own.accuracy >= wanted]
-        return min(enough, key=lambda own: self.cost_on_m0(own).mean)
+        return min(enough, key=lambda own: getattr(self.cost_on_m0(own), part))
 
 
 def field_of(name: str) -> Field:

@@ -20,6 +20,7 @@ def _draw(axes: Axes, field: Field, part: str) -> None:
         "firmfit": field.ours,
         "statistics and forest": field.forests,
         "FFT bands and network": [field.network],
+        "the forest with a stride": field.striding,
     }
     for name, entrants in series.items():
         points = sorted((getattr(field.cost_on_m0(each), part), each.accuracy) for each in entrants)
@@ -45,6 +46,6 @@ def save_plot(path: Path, fields: Sequence[Field]) -> None:
             axes.set_xlabel(f"{unit} on Cortex-M0")
         figure.supylabel("balanced accuracy on the test subjects", fontsize="medium")
         figure.legend(
-            *rows[0, 0].get_legend_handles_labels(), frameon=False, loc="outside upper center", ncols=4
+            *rows[0, 0].get_legend_handles_labels(), frameon=False, loc="outside upper center", ncols=3
         )
         figure.savefig(path, metadata={"Date": None, "Creator": None})

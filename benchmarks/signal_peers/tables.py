@@ -35,7 +35,7 @@ def _match_row(field: Field, peer: Entrant) -> list[str]:
 
 
 def _ratio(field: Field, peer: Entrant, board: str, part: str) -> str:
-    costs = field.cost(peer, board), field.cost(field.match(peer), board)
+    costs = field.cost(peer, board), field.cost(field.match(peer, part), board)
     assert costs[1], f"our model does not fit {board}"
     ours = getattr(costs[1], part)
     if costs[0] is None:
@@ -44,24 +44,25 @@ def _ratio(field: Field, peer: Entrant, board: str, part: str) -> str:
     return f"{theirs:,.0f} / {ours:,.0f}: {against(theirs / ours, _TARGET)}"
 
 
-def _ratios(fields: Sequence[Field], part: str, what: str) -> str:
+def _ratios(pairs: Sequence[tuple[Field, Entrant]], part: str, what: str) -> str:
     rows = (
         [field.name, peer.name, *(_ratio(field, peer, board, part) for board in BOARDS)]
-        for field in fields
-        for peer in field.peers
+        for field, peer in pairs
     )
     return markdown(["set", f"{what}: peer / firmfit", *BOARDS.values()], rows)
 
 
 def tables_of(fields: Sequence[Field]) -> dict[str, str]:
     head = ["set", "peer", "its accuracy", "our cheapest as accurate", "its accuracy", "RAM: peer / firmfit"]
+    usual = [(field, peer) for field in fields for peer in field.peers]
+    striding = [(field, peer) for field in fields for peer in field.striding]
+    every = [(field, peer) for field in fields for peer in (*field.peers, *field.striding)]
     return {
         "signal accuracy": _accuracies(fields),
-        "signal matches": markdown(
-            head, (_match_row(field, peer) for field in fields for peer in field.peers)
-        ),
-        "signal instructions": _ratios(fields, "mean", "instructions"),
-        "signal flash": _ratios(fields, "flash", "flash"),
+        "signal matches": markdown(head, (_match_row(*pair) for pair in every)),
+        "signal instructions": _ratios(usual, "mean", "instructions"),
+        "signal striding": _ratios(striding, "mean", "instructions"),
+        "signal flash": _ratios(usual, "flash", "flash"),
     }
 
 
