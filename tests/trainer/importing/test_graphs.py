@@ -121,6 +121,35 @@ def test_an_output_that_was_fitted_to_0_and_1_is_not_taken_for_a_logit(path):
         import_model(path, X[["age"]].assign(old=X.age > 67), target="old")
 
 
+def _both_probabilities(graph, logit):
+    second = graph.add("Sigmoid", logit)
+    return graph.add("Concat", graph.add("Sub", graph.constant(1), second), second, axis=1)
+
+
+def _standardised(graph):
+    centred = graph.add("Sub", graph.input("x", [None, 4]), graph.constant(X.mean()))
+    return graph.add("Div", centred, graph.constant(X.std()))
+
+
+def test_a_vector_of_weights_and_a_second_head_that_is_named(path):
+    graph = Builder()
+    x = _standardised(graph)
+    chance, dose = graph.add("Sigmoid", graph.add("MatMul", x, graph.weights(4))), graph.add("Relu", x)
+    imported = import_model(save(graph.model(chance, dose), path), X)
+    assert_same_answers(imported.model, run(graph.model(chance), UNSEEN)[0])
+    assert f'left out: "{dose}"' in " ".join(imported.notes)
+
+
+def test_of_a_sigmoid_and_its_complement_only_the_sigmoid_may_stand_alone(path):
+    graph = Builder()
+    both = _both_probabilities(graph, graph.add("MatMul", _standardised(graph), graph.weights(4, 1)))
+    second = graph.model(graph.add("Gather", both, graph.inline(1), axis=1))
+    assert_same_answers(import_model(save(second, path), X).model, run(second, UNSEEN)[0])
+    first = graph.model(graph.add("Gather", both, graph.inline(0), axis=1))
+    with pytest.raises(InputError, match="only that of the second of two"):
+        import_model(save(first, path), X)
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [

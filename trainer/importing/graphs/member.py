@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...support.arrays import Floats
+from ...tables.cells import quoted
 from ..foreign import Foreign, as_probabilities, as_scores, library, refusing_damage
 from ..protocol import as_matrix
 from ..structures import Dense, Layers
@@ -33,6 +34,9 @@ class Onnx(Foreign):
             indices = list(range(max(2, self.raw_outputs)))
             self.classes = graph.answer.labels or indices
             self.has_labels = self.classes != indices
+        if graph.other_outputs:
+            names = ", ".join(map(quoted, graph.other_outputs))
+            self.notes = [f"Only its classes are imported. These outputs are left out: {names}."]
 
     def scores(self, transformed: Any) -> Floats:
         return as_scores(self._run(self._graph.last_name, transformed))

@@ -91,13 +91,17 @@ def check_units(count: int) -> None:
 
 def _product(units: Units, matrix: Any) -> Units:
     columns = np.asarray(matrix, dtype=np.float64)
-    require(columns.ndim == 2, "weights are a matrix")
+    if columns.ndim != 2:
+        raise UnsupportedUseError("has weights that are not one matrix")
     check_units(columns.shape[1])
     return units.times(columns)
 
 
 def _matmul(call: Call) -> Units:
-    return _product(call.flat_units(), call.given[1])
+    units, weights = call.flat_units(), call.given[1]
+    if weights.ndim == 1:  # as in x @ w, which gives one number for each row
+        return replace(_product(units, weights[:, np.newaxis]), shape=units.shape[:-1])
+    return _product(units, weights)
 
 
 def _gemm(call: Call) -> Units:
@@ -230,12 +234,9 @@ def _gather(call: Call) -> Tensor:
     (tensor, indices), axis = call.given, call.setting("axis", 0)
     if isinstance(tensor, Answer) and isinstance(indices, np.ndarray):
         _check_axis(tensor.logits, axis)
-        count = tensor.logits.count
-        if (
-            tensor.kind not in ("sigmoid", "probabilities")
-            or count > 2
-            or indices.ravel().tolist() not in ([count - 1], [-1])
-        ):
+        count = 1 if tensor.kind == "sigmoid" else max(2, tensor.logits.count)
+        is_last = indices.ravel().tolist() in ([count - 1], [-1])
+        if tensor.kind not in ("sigmoid", "probabilities") or count > 2 or not is_last:
             raise UnsupportedUseError(
                 "leaves out probabilities, and only that of the second of two may stand alone"
             )

@@ -44,6 +44,8 @@ class Graph:
     last_name: str
     # None if nothing in it shows that `last` are logits.
     answer: Answer | None
+    # Its outputs that are neither `last` nor made of it.
+    other_outputs: list[str]
     # For onnxruntime: what was checked here and nothing else, with `last` and any probabilities as its outputs.
     checked: bytes
 
@@ -71,7 +73,9 @@ def read_graph(source: str, data: bytes) -> Graph:
             require(node.output[0] not in tensors, "a tensor is made twice")
             tensors[node.output[0]] = _apply(source, Call(node, given, opsets, batch or 1))
 
-    last_name, last, answer = _ending(source, {each.name: tensors[each.name] for each in graph.output})
+    given_out = {each.name: tensors[each.name] for each in graph.output}
+    last_name, last, answer = _ending(source, given_out)
+    others = [name for name, tensor in given_out.items() if isinstance(tensor, Units) and tensor is not last]
     if not all(np.isfinite(part).all() for layer in last.layers for part in (layer.weights, layer.biases)):
         raise InputError(f"{source} has weights that are NaN or infinite. Train it again.")
     wanted = [last_name, answer.probabilities_name] if answer and answer.probabilities_name else [last_name]
@@ -81,7 +85,7 @@ def read_graph(source: str, data: bytes) -> Graph:
         opset_imports=model.opset_import,
         ir_version=_IR_VERSION,
     )
-    return Graph(inputs, batch, last, last_name, answer, checked.SerializeToString())
+    return Graph(inputs, batch, last, last_name, answer, others, checked.SerializeToString())
 
 
 def _domain(name: str) -> str:
