@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..data.dataset import Dataset, Sample
 from ..heads.protocol import Head
 from ..inputs.screening import screen_all
+from ..methods.method import Fit
 from ..model.float_model import FloatModel
 from ..support.arrays import Floats
 from ..tasks.protocol import Truth
@@ -20,6 +23,8 @@ from .trials import LeftOut, Request, Trials
 _FEWEST_FOLDS = 2
 # The heats are the first folds, on which every setting is tested: two, or one that has so many rows.
 _HEAT_FOLDS, _HEAT_ROWS = 2, 200
+# Below so many rows, a fit's scores can be over so many times larger or smaller than those of its folds.
+_STEADY_ROWS, _SAME_SCALE = 1_000, 2.0
 
 
 class Search:
@@ -122,11 +127,10 @@ class Search:
         if not self._folds:
             return {}
         self.trials.run(self._requests(settings, self._folds), "Cross-validating")
-        borders = np.cumsum([len(self.trials.tested[fold]) for fold in self._folds])[:-1]
         merits = {}
         for setting in settings:
             scores, truth = self._out_of_fold(setting)
-            merits[setting] = self.data.task.merit(np.split(truth, borders), np.split(scores, borders))
+            merits[setting] = self.data.task.merit(self._by_fold(truth), self._by_fold(scores))
         return merits
 
     # Fitting
@@ -164,13 +168,35 @@ class Search:
         fit, task = self._candidate(setting).fit, self.data.task
         if self._folds and task.has_classes:
             scores, truth = self._out_of_fold(setting)
+            if task.has_two_classes and fit.threshold is None and len(self.data) < _STEADY_ROWS:
+                scores = self._on_own_scale(setting, scores)
             answered = ~np.isnan(scores).reshape(len(truth), -1).any(axis=1)
             if answered.any() and task.can_fit(truth[answered]):
                 return task.fit_head(
                     scores + self.methods_threshold(setting), truth, fit.threshold, min_recall
                 )
-        scores = fit.scorer.score([self.sample.features[column].values for column in fit.columns])
-        return task.fit_head(scores, self.sample.truth, fit.threshold, min_recall)
+        return task.fit_head(self._on_sample(fit), self.sample.truth, fit.threshold, min_recall)
+
+    def _on_sample(self, fit: Fit) -> Floats:
+        return fit.scorer.score([self.sample.features[column].values for column in fit.columns])
+
+    def _on_own_scale(self, setting: Setting, out_of_fold: Floats) -> Floats:
+        """The out-of-fold scores, with those of any fold whose scale is far off brought to that of its own fit.
+
+        On few rows, a network's penalty may nearly flatten one fit and spare the next. A threshold among the folds'
+        scores could then lie beyond all of its own.
+        """
+        own, parts = self._on_sample(self._candidate(setting).fit), []
+        candidates = self.without_each_fold(setting).values()
+        for candidate, scores in zip(candidates, self._by_fold(out_of_fold), strict=True):
+            theirs = self._on_sample(candidate.fit)
+            ratio = own.std() / theirs.std() if np.ptp(own) and np.ptp(theirs) else 1.0
+            is_alike = 1 / _SAME_SCALE <= ratio <= _SAME_SCALE
+            parts.append(scores if is_alike else own.mean() + (scores - theirs.mean()) * ratio)
+        return np.concatenate(parts)
+
+    def _by_fold(self, per_row: NDArray[Any]) -> list[NDArray[Any]]:
+        return np.split(per_row, np.cumsum([len(self.trials.tested[fold]) for fold in self._folds])[:-1])
 
     def _out_of_fold(self, setting: Setting) -> tuple[Floats, Truth]:
         trials, scores = self.trials, []

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
 
-from firmfit.trainer import Schema, load_dataset, train
+from firmfit.trainer import NetworkClassifier, Schema, load_dataset, train
 from firmfit.trainer.errors import CheckError, InputError
 from firmfit.trainer.fitting import training
 from firmfit.trainer.fitting.admission import Refusal
@@ -195,3 +195,12 @@ def test_a_candidate_without_an_integer_form_is_passed_over(monkeypatch):
     )
     with pytest.raises(InputError, match="It overflows"):
         train(data, method="additive")
+
+
+@pytest.mark.parametrize("seed", [4, 5])
+def test_the_threshold_suits_a_network_that_is_far_flatter_than_its_folds(seed):
+    random = np.random.default_rng(seed)
+    X = (random.normal(size=(2080, 20)) + 0.7 * random.normal(size=(2080, 1))).round(2)
+    y = 0.7 * X[:, :3].sum(axis=1) > random.logistic(size=len(X))
+    fitted = NetworkClassifier(20, units=16, decay=12.0).fit(X[:80], y[:80])
+    assert fitted.score(X[80:], y[80:]) > 0.68  # one label for all gets 0.5, and the true rule about 0.78
