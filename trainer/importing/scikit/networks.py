@@ -13,7 +13,7 @@ from .member import ScikitMember
 class Perceptron(ScikitMember):
     advice = (
         "Its activations have 16 bits, and each layer loses some. Fit it with fewer layers or a larger alpha, "
-        "and scale its inputs, with a PowerTransformer if they have long tails."
+        "scale its inputs, with a PowerTransformer if they have long tails, or declare narrower ranges in a schema."
     )
 
     def __init__(self, fitted: Any, name: str) -> None:
