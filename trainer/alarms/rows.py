@@ -17,6 +17,7 @@ from ..recordings.rates import check_given, time_unit
 from ..recordings.samples import Recording, Samples, first_rows
 from ..support.arrays import Bools, Floats, Ints
 from ..support.notices import notify
+from ..support.options import listed
 from ..tables import Table
 from ..tables.cells import quoted
 from ..tasks.protocol import Truth
@@ -44,7 +45,7 @@ class RowOrder:
     def of(cls, table: Table, keys: RowKeys) -> Self:
         check_given(keys.rate, None)
         group = None if keys.group is None else table.find(keys.group)
-        recording = find_columns(table, [] if keys.recording is None else [keys.recording])
+        recording = find_columns(table, listed(keys.recording))
         rows, recordings = find_recordings(table, Keys(group, tuple(recording)))
         if rows is not None:
             table = table.take(rows)

@@ -13,7 +13,7 @@ from ..heads.results import Label
 from ..recordings.lengths import Length, parse_length
 from ..signals.alarm import MAX_LAST, Alarm
 from ..support.arrays import INT32_MAX
-from ..support.options import listed
+from ..support.options import listed, split_lists
 from ..tables import category_key
 from ..tables.cells import quoted
 from ..tasks.protocol import Task
@@ -48,7 +48,7 @@ class AlarmWishes:
         """None if there is to be no alarm. What is not given stays as in the `earlier` one."""
         names = listed(alarm_on)
         asks_more = bool(names) or refractory is not None or max_false_alarms is not None
-        if str(alarm).strip().lower() == "none" and alarm is not None:
+        if isinstance(alarm, str) and alarm.strip().lower() == "none":
             if asks_more:
                 raise InputError("--alarm none removes the alarm. Leave out its other options.")
             return None
@@ -129,9 +129,7 @@ def _refractory(given: str | int | None) -> Length | int:
 
 def _labels(task: Task, given: Sequence[Name]) -> tuple[int, ...]:
     known = {category_key(name): label for label, name in enumerate(task.class_names, 1)}
-    names = [
-        part for name in given for part in ([name] if category_key(name) in known else str(name).split(","))
-    ]
+    names = split_lists(given, lambda name: category_key(name) in known)
     labels = {known.get(category_key(name)) for name in names}
     if task.has_two_classes:
         if labels - {Label.POSITIVE.value}:

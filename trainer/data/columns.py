@@ -68,7 +68,7 @@ def _why_left_out(table: Table, name: str, rules: ColumnSchema) -> str | None:
 
 
 def number_column(table: Table, name: str, rules: ColumnSchema) -> tuple[Column, Floats]:
-    values = np.ascontiguousarray(table.numbers(name, [str(code) for code in rules.missing]))
+    values = np.ascontiguousarray(table.numbers(name, rules.missing_cells))
     declared = np.array([*(rules.range or ()), *rules.missing_numbers])
     exponent = min(decimals_exponent(values), decimals_exponent(declared))
     return Column(name, rules, exponent=exponent), values
@@ -80,7 +80,7 @@ def read_column(table: Table, name: str, rules: ColumnSchema) -> tuple[Column, F
         column, values = number_column(table, name, rules)
         if rules.is_numeric or not _has_two_values(values):
             return column, values
-    codes, names = table.categories(name, [str(code) for code in rules.missing])
+    codes, names = table.categories(name, rules.missing_cells)
     # A rare text joins the unknown ones, and its name goes nowhere.
     rare = rare_texts(codes, names)
     categories = code_categories([name for name in names if name not in rare], rules.missing_numbers)

@@ -16,6 +16,8 @@ _FEWEST_FOLDS = 3
 _HOLD_OUT_PARTS = 20
 _ROWS = 10_000  # enough to tell settings apart, and to place a threshold
 _MINORITY_ROWS, _RARE_CLASS_ROWS = 500, 100
+# Times a fold's size, these are too small to do more than give a tie to the smaller fold.
+_TIE_OF_GROUPS, _TIE_OF_ROWS = 1e-15, 1e-9
 
 
 def limit_rows(strata: Ints, seed: int, rows: int = _ROWS) -> Ints:
@@ -81,17 +83,17 @@ def assign_folds(data: Dataset, count: int) -> Ints:
     shuffled = np.random.default_rng(data.seed).permutation(len(rows))
     largest_first = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
 
-    # A group goes to the fold that has the least of its strata so far. A tie goes to the smaller fold.
+    # A group goes to the fold that has the least of its strata so far.
     weights = rows / rows.sum(axis=0) ** 2
     for group in largest_first[sizes[largest_first] > 1]:
-        fold = np.argmin(held @ weights[group] + 1e-15 * held.sum(axis=1))
+        fold = np.argmin(held @ weights[group] + _TIE_OF_GROUPS * held.sum(axis=1))
         fold_of[group] = fold
         held[fold] += rows[group]
 
     lone = largest_first[sizes[largest_first] == 1]
     for stratum in range(rows.shape[1]):
         own = lone[rows[lone, stratum] == 1]
-        fold_of[own] = _top_up(held[:, stratum] + 1e-9 * held.sum(axis=1), len(own))
+        fold_of[own] = _top_up(held[:, stratum] + _TIE_OF_ROWS * held.sum(axis=1), len(own))
         held[:, stratum] += np.bincount(fold_of[own], minlength=count)
     return fold_of[groups]
 

@@ -10,7 +10,7 @@ from ..heads.labels import Name
 from ..model.model import Model, as_model
 from ..support.arrays import Floats
 from ..support.files import PathLike
-from ..support.options import check_choice, check_whole, listed
+from ..support.options import check_choice, check_whole, listed, split_lists
 from ..support.threads import map_threads
 from ..tables import Table, as_table
 from ..tasks.registry import task_of_table
@@ -63,7 +63,7 @@ def load_dataset(
 
     target, digest = table.find(target), table.digest
     rules = as_schema(schema).rules_for(table)
-    request = _request(task, listed(positive), listed(negative), rules.get(target, ColumnSchema()))
+    request = request_of(task, listed(positive), listed(negative), rules.get(target, ColumnSchema()))
     chosen = task_of_table(table, target, request, old.head if old else None)
     if balance and not chosen.has_classes:
         raise InputError(f"--balance is for classes, and this task is {chosen.name}.")
@@ -119,13 +119,13 @@ def load_dataset(
     return dataset
 
 
-def _request(task: str | None, positive: list[Name], negative: list[Name], rules: ColumnSchema) -> Request:
+def request_of(task: str | None, positive: list[Name], negative: list[Name], rules: ColumnSchema) -> Request:
     return Request(
         task=task,
         positive=positive,
         negative=negative,
         kind="number" if rules.is_numeric else rules.kind,
-        missing=tuple(map(str, rules.missing)),
+        missing=rules.missing_cells,
         range=rules.range,
         unit=rules.unit,
         exponent=rules.exponent,
@@ -150,8 +150,7 @@ def declared_inputs(rules: dict[str, ColumnSchema]) -> Collection[str]:
 
 def find_columns(table: Table, names: Sequence[str]) -> list[str]:
     """The columns that `names` stand for. A name that is no column's is a list with commas."""
-    parts = [part for name in map(str, names) for part in ([name] if table.has(name) else name.split(","))]
-    return list(dict.fromkeys(table.find(part) for part in parts))
+    return list(dict.fromkeys(map(table.find, split_lists(map(str, names), table.has))))
 
 
 def read_columns(

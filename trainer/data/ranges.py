@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
-from ..inputs.input import TYPES, Input, narrowest_type, to_steps
+from ..inputs.input import TYPES, FieldType, Input, narrowest_type, to_steps
 from ..inputs.plausibility import Limits, plausible_limits, sorted_sample
 from ..inputs.resolution import coarsest_needed
 from ..support.arrays import Floats, Values
@@ -14,8 +14,20 @@ from .columns import Column
 
 _LOWEST_CODE = -100_000  # a lower one stays out of range, rather than widen the field
 _NARROWEST, _WIDEST = 1e-200, 1e200  # ranges on which a double can still do arithmetic
-_MOST_STEPS = 10**9  # from zero: no field has more than nine digits
+MOST_STEPS = 10**9  # from zero: no field has more than nine digits, so any span fits 31 bits
 _NOISE_DECIMALS = 4  # of a step: what lies beyond is a double's rounding, as in 0.07 * 100
+
+
+def steps_around(low: float, high: float, exponent: int) -> tuple[int, int]:
+    """A physical range in steps, rounded outward."""
+    first, last = (round(to_steps(end, exponent), _NOISE_DECIMALS) for end in (low, high))
+    return math.floor(first), math.ceil(last)
+
+
+def widest_range(type: FieldType) -> tuple[int, int]:
+    """In steps. The type's own ends stay outside, so that a sensor at full scale is flagged."""
+    _, lowest, highest = TYPES[type]
+    return max(lowest + 1, -MOST_STEPS), min(highest - 1, MOST_STEPS)
 
 
 def _input(column: Column, low: int, high: int, exponent: int = 0, inferred: Sequence[float] = ()) -> Input:
@@ -107,8 +119,7 @@ def number_input(column: Column, least: float, most: float, limits: Limits) -> I
     if exponent is None:
         largest = max(map(abs, (low, high, *column.rules.missing_numbers)))
         exponent = max(column.exponent, coarsest_needed(largest))
-    first = math.floor(round(to_steps(low, exponent), _NOISE_DECIMALS))
-    last = math.ceil(round(to_steps(high, exponent), _NOISE_DECIMALS))
+    first, last = steps_around(low, high, exponent)
     if first == 0 and not column.rules.range and to_steps(least, exponent) >= 0.5:
         first = 1  # zero from a dead sensor must not pass for a measurement
     last = max(last, first + 1)
@@ -121,8 +132,7 @@ def _widen(input: Input, low: int, high: int) -> Input:
     """An earlier model's input, with its inferred range grown as far as the field's type allows."""
     if input.declared_range:
         return input
-    _, lowest, highest = TYPES[input.type]
-    lowest, highest = max(lowest + 1, -_MOST_STEPS), min(highest - 1, _MOST_STEPS)
+    lowest, highest = widest_range(input.type)
     return input.model_copy(
         update={"low": min(input.low, max(low, lowest)), "high": max(input.high, min(high, highest))}
     )

@@ -7,6 +7,7 @@ from typing import Self
 from ..errors import InputError
 from ..model.model import Model
 from ..support.arrays import Bools
+from ..support.options import split_lists
 from ..tables import Table
 from .subjects import find_subjects
 
@@ -52,7 +53,7 @@ class RowKeys:
 
         def column(role: str) -> str | None:
             name = str(settings.get(role, ""))
-            return name if name and (table.has(name) or all(map(table.has, name.split(",")))) else None
+            return name if name and has_columns(table, name) else None
 
         keys = replace(
             self, group=self.group or column("group"), recording=self.recording or column("recording")
@@ -62,6 +63,10 @@ class RowKeys:
         if self.time is None and self.rate is None and column("interval"):
             return replace(keys, interval=column("interval"))
         return replace(keys, time=self.time or column("time"), rate=self.rate or remembered_rate(model))
+
+
+def has_columns(table: Table, names: str | None) -> bool:
+    return names is not None and all(map(table.has, split_lists([names], table.has)))
 
 
 def remembered_rate(model: Model) -> float | None:

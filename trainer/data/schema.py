@@ -57,6 +57,11 @@ class ColumnSchema(Frozen):
         return None if self.resolution is None else round(math.log10(self.resolution))
 
     @property
+    def missing_cells(self) -> tuple[str, ...]:
+        """Numbers and words alike, as a table takes them."""
+        return tuple(map(str, self.missing))
+
+    @property
     def missing_numbers(self) -> list[float]:
         return [number for code in self.missing if (number := _number(code)) is not None]
 
@@ -84,6 +89,13 @@ class Schema(Frozen):
         except ValueError as error:
             reason = first_problem(error) if isinstance(error, ValidationError) else error
             raise InputError(f"{path} is not a usable schema: {reason}.") from error
+
+    def without_target(self, target: str | None, table: Table) -> tuple[Self, ColumnSchema]:
+        """For a `y` that is given apart from the table: the schema of the inputs, and the rules under its name."""
+        if target is None or target not in self.columns or table.has(target):
+            return self, ColumnSchema()
+        of_inputs = {name: rules for name, rules in self.columns.items() if name != target}
+        return self.model_copy(update={"columns": of_inputs}), self.columns[target]
 
     def rules_for(self, table: Table) -> dict[str, ColumnSchema]:
         """By the table's own column names. A name that matches none is an error, lest a typo drop a rule."""

@@ -67,10 +67,10 @@ def _looks_like_id(table: Table, name: str) -> bool:
     """Named like an ID, and neither a measurement (LV_ID, an inner diameter) nor a diagnosis (PID, yes or no)."""
     if _named_after(name) is None:
         return False
-    if words_of(name) == ["pid"] and set(map(category_key, table.categories(name)[1])) in map(
-        set, FLAG_SPELLINGS
-    ):
-        return False
+    if words_of(name) == ["pid"]:
+        cells = set(map(category_key, table.categories(name)[1]))
+        if any(cells == set(no_and_yes) for no_and_yes in FLAG_SPELLINGS):
+            return False
     try:
         return table.kind(name) != "number" or decimals_exponent(table.numbers(name)) == 0
     except InputError:  # IDs such as 1041 and 1041b

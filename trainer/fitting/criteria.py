@@ -10,10 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..support.arrays import Bools, Floats, Ints
-from ..tasks.binary.metrics import has_both_classes
+from ..tasks.binary.metrics import has_both_classes, placements
 from ..tasks.protocol import Truth
-
-_TIE = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,29 +24,19 @@ def _own_scores(truth: Truth, scores: Floats) -> Floats:
     return scores
 
 
-def _share_below(scores: Floats, others: Floats) -> Floats:
-    """Of the `others`, for each score. Equal scores are a tie, and so is a pair in which one has no result."""
-    known = np.sort(others[~np.isnan(others)])
-    below = (known.searchsorted(scores) + known.searchsorted(scores, "right")) / 2
-    shares = (below + _TIE * (len(others) - len(known))) / len(others)
-    return np.where(np.isnan(scores), _TIE, shares)
-
-
-def _placements(positive: Bools, scores: Floats) -> Floats:
+def _shares_of_auc(positive: Bools, scores: Floats) -> Floats:
     """Their mean is the AUC, and its variance is DeLong's."""
-    of_positives = _share_below(scores[positive], scores[~positive])
-    of_negatives = 1 - _share_below(scores[~positive], scores[positive])
-    auc, credits = of_positives.mean(), np.empty(len(scores))
-    credits[positive] = auc + (of_positives - auc) * len(scores) / len(of_positives)
-    credits[~positive] = auc + (of_negatives - auc) * len(scores) / len(of_negatives)
+    placed = placements(positive, scores)
+    auc, class_sizes = placed[positive].mean(), np.where(positive, positive.sum(), (~positive).sum())
+    credits: Floats = auc + (placed - auc) * len(scores) / class_sizes
     return credits
 
 
 def _auc_credits(truths: Sequence[Bools], scores: Sequence[Floats]) -> Floats:
     """Within each fold, since the folds' scores need not be comparable. Pooled, if a fold lacks a class."""
     if all(map(has_both_classes, truths)):
-        return np.concatenate(list(map(_placements, truths, scores)))
-    return _placements(np.concatenate(truths), np.concatenate(scores))
+        return np.concatenate(list(map(_shares_of_auc, truths, scores)))
+    return _shares_of_auc(np.concatenate(truths), np.concatenate(scores))
 
 
 def _soft_hits(truth: Ints, logits: Floats) -> Floats:

@@ -22,6 +22,7 @@ from ..data.dataset import Dataset
 from ..data.loading import declared_inputs, read_columns
 from ..data.schema import ColumnSchema, Schema, as_schema
 from ..data.subjects import find_subjects
+from ..heads.labels import target_of
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
 from ..support.arrays import Floats
@@ -102,14 +103,12 @@ class FirmfitEstimator(BaseEstimator, metaclass=ABCMeta):  # type: ignore[misc]
         return self
 
     def _dataset(self, table: Table, y: Any) -> Dataset:
-        target = y.name if isinstance(getattr(y, "name", None), str) else None
+        target = target_of(y)
         y = column_or_1d(y, warn=True)
         check_consistent_length(table.rows, y)
-        schema = as_schema(self.schema)
-        of_inputs = dict(schema.columns)
-        of_target = of_inputs.pop(target, None) if target and not table.has(target) else None
-        task, truth = self._task(y, target, of_target or ColumnSchema())
-        rules = self._rules(table, schema.model_copy(update={"columns": of_inputs}))
+        schema, target_rules = as_schema(self.schema).without_target(target, table)
+        task, truth = self._task(y, target, target_rules)
+        rules = self._rules(table, schema)
         read, left_out = read_columns(table, table.names, rules, insist=not table.named)
         subjects = find_subjects(table, None, declared_inputs(rules))
         if left_out:

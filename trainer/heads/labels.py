@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -47,9 +47,18 @@ class Labels(Frozen):
         return digest32([self.target, sorted(map(str, self.negatives)), sorted(map(str, self.positives))])
 
 
-def labels_of_classes(classes: Iterable[object], target: object = None) -> Labels:
+def plain_names(classes: Iterable[Any]) -> list[Name]:
+    """A classifier's `classes_` in Python's own types."""
+    return [name.item() if isinstance(name, np.generic) else name for name in classes]
+
+
+def target_of(y: object) -> str | None:
+    """The name of a pandas Series."""
+    name = getattr(y, "name", None)
+    return name if isinstance(name, str) else None
+
+
+def labels_of_classes(classes: Iterable[Any], target: str | None = None) -> Labels:
     """From a classifier's `classes_`, of which the second is positive."""
-    negative, positive = (name.item() if isinstance(name, np.generic) else name for name in classes)
-    return Labels(
-        target=target if isinstance(target, str) else None, negatives=[negative], positives=[positive]
-    )
+    negative, positive = plain_names(classes)
+    return Labels(target=target, negatives=[negative], positives=[positive])

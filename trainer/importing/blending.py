@@ -29,7 +29,7 @@ class Blending:
     def error_after(self, error: float) -> float:
         """How far the totals can be from the source's, if the scores are within `error` of its own."""
         for step, own in zip(self.steps, self.errors, strict=True):
-            error = step.spread(error) + own
+            error = step.error_after(error) + own
         return self.folds * min(error, 1)
 
     @property

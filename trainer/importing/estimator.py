@@ -10,10 +10,11 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from ..data.ranges import impossible_columns
-from ..data.schema import ColumnSchema, Schema, as_schema
+from ..data.schema import Schema, as_schema
 from ..errors import FirmfitError, InputError
 from ..fitting.estimator import FirmfitEstimator
 from ..fitting.training import choices_of
+from ..heads.labels import target_of
 from ..heads.protocol import Head
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
@@ -26,7 +27,7 @@ from ..tables import as_table
 from ..tables.limits import check_size
 from .checking import answers_of, check_export
 from .forests import read_trees
-from .heads import cut_threshold, head_of, target_of, with_fine_table
+from .heads import cut_threshold, head_of, with_fine_table
 from .lineage import Findings, Lineage
 from .networks import folded, read_network
 from .probing import Prober, make_prober
@@ -92,10 +93,8 @@ def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:
     structure = source.member.structure()
     if isinstance(structure, FeatureSum):
         found.curved |= set(found.corners)  # a clipped parabola is no longer one
-    target_rules = schema.columns.get(target_of(y) or "", ColumnSchema())
-    of_inputs = {column: rules for column, rules in schema.columns.items() if rules is not target_rules}
-    rules = schema.model_copy(update={"columns": of_inputs}).rules_for(table)
-    prober = make_prober(source, X, taken, lineage, found, rules)
+    schema, target_rules = schema.without_target(target_of(y), table)
+    prober = make_prober(source, X, taken, lineage, found, schema.rules_for(table))
     if isinstance(structure, Trees):
         prober = prober.for_trees()
 

@@ -9,7 +9,7 @@ from ..data.schema import ColumnSchema
 from ..errors import InputError
 from ..heads import LargestHead, ThresholdHead, ValueHead
 from ..heads.calibration import FINE_CELLS, Calibration
-from ..heads.labels import labels_of_classes
+from ..heads.labels import labels_of_classes, plain_names, target_of
 from ..heads.largest import MAX_CLASSES, Classes
 from ..heads.protocol import Head
 from ..support.arrays import Floats, Ints
@@ -20,11 +20,6 @@ from ..tasks.request import Request
 from .wrappers import Cut, Source
 
 _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
-
-
-def target_of(y: Any) -> str | None:
-    name = getattr(y, "name", None)
-    return name if isinstance(name, str) else None
 
 
 def head_of(source: Source, scores: Floats, y: Any, rules: ColumnSchema) -> Head:
@@ -44,8 +39,7 @@ def head_of(source: Source, scores: Floats, y: Any, rules: ColumnSchema) -> Head
         raise InputError(f"{source.name} has {len(classes):,} classes, and the limit is {MAX_CLASSES}.")
     if link is None and y is not None:
         link = multiclass.calibrate(scores, _truth(source, y, len(scores)), np.ones(len(classes)))
-    names = [name.item() if isinstance(name, np.generic) else name for name in classes]
-    return LargestHead(classes=Classes(target=target, names=names), calibration=link)
+    return LargestHead(classes=Classes(target=target, names=plain_names(classes)), calibration=link)
 
 
 def with_fine_table(head: Head) -> Head:

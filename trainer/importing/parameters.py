@@ -132,11 +132,8 @@ def _features(
     for name in names:
         own = rules.get(table.find(name), ColumnSchema())
         if tables and name in tables:
-            column = Column(
-                table.find(name),
-                own,
-                code_categories(sorted(_category_names(tables[name])), own.missing_numbers),
-            )
+            categories = code_categories(sorted(_category_names(tables[name])), own.missing_numbers)
+            column = Column(table.find(name), own, categories)
             values = read_input(covering_input(column, np.empty(0)), table)
         else:
             column, values = number_column(table, table.find(name), own)

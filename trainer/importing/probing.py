@@ -64,8 +64,10 @@ class RawColumn:
             if isinstance(dtype, pd.CategoricalDtype):
                 unknown = {cell for cell in cells if not pd.isna(cell)} - set(dtype.categories)
                 return pd.Categorical(cells, [*dtype.categories, *unknown], dtype.ordered)
+            if dtype.kind in "iuf":
+                return cells.astype(np.float64)
             is_truth = dtype.kind == "b" and all(isinstance(cell, bool | np.bool_) for cell in cells)
-            return cells.astype(np.float64 if dtype.kind in "iuf" else bool if is_truth else object)
+            return cells.astype(bool) if is_truth else cells
         numbers = values.astype(np.float32 if dtype == np.float32 else np.float64)
         gap = self.cells[-1] if isinstance(self.cells[-1], int | float | np.number) else np.nan
         if self.input.missing_codes:  # a probe must not hit the code by chance
@@ -280,7 +282,7 @@ def _category_column(
     table: Table, name: str, known: list[Any], gap: Any, rules: ColumnSchema, is_learnt: bool
 ) -> RawColumn:
     listed = as_table(pd.DataFrame({name: pd.Series(known, dtype=object)}))
-    codes, names = listed.categories(name, [str(code) for code in rules.missing])
+    codes, names = listed.categories(name, rules.missing_cells)
     if not 0 < len(names) <= MAX_CATEGORIES:
         raise InputError(
             f'Column "{name}" has {len(names):,} categories, and a model takes 1 to {MAX_CATEGORIES}.'

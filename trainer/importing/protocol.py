@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
+from ..errors import InputError
 from ..heads.calibration import Calibration
 from ..heads.shares import Shares
 from ..heads.softmax import Softmax
@@ -93,6 +94,10 @@ class Member(ABC):
     def trace(self, columns: list[Lineage], found: Findings) -> list[Lineage]:
         """Where each of the `features` comes from. One that encodes categories itself adds them to `found`."""
         return columns
+
+
+def step_refusal(name: str, step: object, cause: str) -> InputError:
+    return InputError(f'The step "{name}" ({type(step).__name__}) {cause}')
 
 
 def as_matrix(transformed: Any, precision: type[np.floating[Any]] = np.float64) -> Floats:

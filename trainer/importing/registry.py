@@ -3,8 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from ..errors import InputError
-from .protocol import Member
+from .protocol import Member, step_refusal
 
 # By the package that defines an object's class: the module here whose `member_of(fitted, name)` reads it.
 # That raises InputError for an object that is unfitted or not supported. `name` is the step's, for the message.
@@ -20,9 +19,7 @@ def member_of(fitted: Any, name: str) -> Member:
         return fitted
     library = type(fitted).__module__.partition(".")[0]
     if library not in READERS:
-        raise InputError(
-            f'The step "{name}" ({type(fitted).__name__}) is not supported. '
-            f"firmfit reads the models of {', '.join(READERS)}, but no subclass of them."
-        )
+        known = f"firmfit reads the models of {', '.join(READERS)}, but no subclass of them."
+        raise step_refusal(name, fitted, f"is not supported. {known}")
     member: Member = import_module(READERS[library], __package__).member_of(fitted, name)
     return member

@@ -97,11 +97,9 @@ def _with_rows(prober: Prober, samples: Samples) -> Samples:
     """And the values of the rows given that lie between two steps."""
     column = prober.columns[samples.index]
     between = column.off_grid
-    more = (
-        prober.features_along({samples.index: between})[samples.index]
-        if len(between)
-        else samples.features[:0]
-    )
+    more = samples.features[:0]
+    if len(between):
+        more = prober.features_along({samples.index: between})[samples.index]
     values, order = np.unique(np.append(samples.values, between), return_index=True)
     return replace(
         samples,

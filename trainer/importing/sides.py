@@ -113,10 +113,8 @@ def _sides(prober: Prober, nodes: Nodes, node: int, course: _Course, crossings: 
     feature = int(nodes.feature[node])
     index = prober.lineage[feature].source
     input = prober.columns[index].input
-    gap_is_left, is_left = (
-        bool(nodes.goes_left(node, course.at_gap)[0]),
-        nodes.goes_left(node, course.features),
-    )
+    gap_is_left = bool(nodes.goes_left(node, course.at_gap)[0])
+    is_left = nodes.goes_left(node, course.features)
     if input.categories:
         return CategorySides(index, gap_is_left, np.flatnonzero(is_left).tolist())
     sides = NumberSides(index, gap_is_left, bool(is_left[0]), [], input.bounds[1])

@@ -16,9 +16,9 @@ from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing
 
-from ..errors import InputError
 from .dependence import sources_of_outputs
 from .lineage import MIXED, Findings, Lineage
+from .protocol import step_refusal
 
 _SCALERS = (
     preprocessing.StandardScaler,
@@ -29,10 +29,6 @@ _SCALERS = (
 _ENCODERS = (preprocessing.OneHotEncoder, preprocessing.OrdinalEncoder, preprocessing.TargetEncoder)
 _ONE_FOR_ONE = (preprocessing.PowerTransformer, preprocessing.QuantileTransformer, preprocessing.Binarizer)
 _MIXERS = (decomposition.PCA, decomposition.IncrementalPCA, decomposition.TruncatedSVD)
-
-
-def _refuse(name: str, step: object, cause: str) -> InputError:
-    return InputError(f'The step "{name}" ({type(step).__name__}) {cause}.')
 
 
 def is_idle(step: Any) -> bool:
@@ -75,16 +71,14 @@ def trace(name: str, step: Any, columns: list[Lineage], found: Findings, rows: A
 
 
 def _curved(name: str, step: Any, column: Lineage, found: Findings) -> Lineage:
-    _require_unmixed(name, step, column, found)
+    if column.source == MIXED:
+        raise step_refusal(
+            name, step, f'cannot follow "{found.mixer}", which mixes columns. Put it before that.'
+        )
     if column.state == "encoded":
         return column
     found.curved.add(column.source)
     return Lineage(column.source, "curved")
-
-
-def _require_unmixed(name: str, step: Any, column: Lineage, found: Findings) -> None:
-    if column.source == MIXED:
-        raise _refuse(name, step, f'cannot follow "{found.mixer}", which mixes columns. Put it before that')
 
 
 def _sources(name: str, step: Any, count: int, rows: Any) -> list[int]:
@@ -99,12 +93,12 @@ def _sources(name: str, step: Any, count: int, rows: Any) -> list[int]:
     elif (sources := sources_of_outputs(lambda some: run(step, some), rows)) is not None:
         return sources
     else:
-        raise _refuse(
+        raise step_refusal(
             name,
             step,
             "is not supported, since an output of it depends on several columns or rows. A step must act on one "
             "column at a time, as StandardScaler or a logarithm does, or be PCA. Compute such a feature "
-            "beforehand, and give it as a column",
+            "beforehand, and give it as a column.",
         )
     return list(np.repeat(range(count), widths))
 
@@ -137,7 +131,7 @@ def _trace_imputer(name: str, step: Any, columns: list[Lineage], found: Findings
     if step.missing_values is None or not pd.isna(step.missing_values):
         for column in columns:
             if column.state in ("scaled", "curved"):
-                raise _refuse(name, step, "looks for a missing code in changed values. Put it first")
+                raise step_refusal(name, step, "looks for a missing code in changed values. Put it first.")
             if column.state == "raw":
                 found.missing_codes[column.source] = step.missing_values
     outputs, indicator = [], step
@@ -154,7 +148,9 @@ def trace_encoder(name: str, step: Any, columns: list[Lineage], found: Findings)
     outputs = []
     for index, (column, categories) in enumerate(zip(columns, step.categories_, strict=True)):
         if column.state == "scaled":
-            raise _refuse(name, step, "encodes values that were already scaled. Put it before the scaler")
+            raise step_refusal(
+                name, step, "encodes values that were already scaled. Put it before the scaler."
+            )
         is_declared = not isinstance(step.categories, str)  # which would be "auto"
         outputs += [found.add_categories(column, categories, is_declared)] * _encoded_width(step, index)
     return outputs

@@ -75,7 +75,7 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
     scorer, error = Parabolas(inner=curves, squares=squares) if squares else curves, float(errors.max())
     if uncut:
         wide = WideParabolas(inner=scorer)
-        return Reading(used, wide, wide.spread(error))
+        return Reading(used, wide, wide.error_after(error))
     return Reading(used, scorer, error)
 
 

@@ -79,13 +79,12 @@ def as_manifest(data: object) -> object:
 
 def _recordings(data: Any) -> list[Any]:
     """A list of lists of numbers is one recording's rows."""
-    if (
-        isinstance(data, list | tuple)
-        and data
-        and ((hasattr(data[0], "shape") and data[0].shape) or np.ndim(data[0]) == 2)
-    ):
-        return list(data)
-    return list(data) if getattr(data, "ndim", None) == 3 else [data]
+    if isinstance(data, list | tuple) and data:
+        first = data[0]
+        has_several = bool(getattr(first, "shape", ())) or np.ndim(first) == 2
+    else:
+        has_several = getattr(data, "ndim", None) == 3
+    return list(data) if has_several else [data]
 
 
 def _frame(recordings: Sequence[Any], channels: Sequence[str], model: Model | None) -> pd.DataFrame:

@@ -52,10 +52,9 @@ def cut_all(source: Source, survey: Survey, cutter: Cutter, progress: Progress) 
     stuck = np.zeros((MAX_CLASSES, len(cutter.channels)), np.int64)
     clipped, clipped_samples = np.zeros((2, len(cutter.channels)), np.int64)
     recordings = windows = range(0)
-    rows = incomplete = longest = 0
-    for index, cut in enumerate(
-        each_result(work, pieces, "Cutting windows", progress, source.prefers_processes)
-    ):
+    rows = incomplete = longest_run = 0
+    by_part = each_result(work, pieces, "Cutting windows", progress, source.prefers_processes)
+    for index, cut in enumerate(by_part):
         recordings = range(recordings.stop, recordings.stop + len(survey.recordings[index]))
         windows = range(windows.stop, windows.stop + len(cut.end))
         shelves.append(Shelf(pieces[index], cut.runs, recordings, windows))
@@ -70,11 +69,10 @@ def cut_all(source: Source, survey: Survey, cutter: Cutter, progress: Progress) 
         clipped += cut.clipped
         clipped_samples += cut.clipped_samples
         incomplete += cut.incomplete
-        longest = max(longest, cut.longest_run)
+        longest_run = max(longest_run, cut.longest_run)
     if not windows.stop:
-        raise _too_long(
-            source, cutter, f"every unbroken run: the longest has {longest:,}. {_why_broken(survey, cutter)}"
-        )
+        cause = _why_broken(survey, cutter)
+        raise _too_long(source, cutter, f"every unbroken run: the longest has {longest_run:,}. {cause}")
     if source.table is not None and cutter.keep:
         at_ends = source.table.take(np.concatenate(last_rows))
         kept = {name: at_ends.text(name) for name in cutter.keep}
@@ -151,11 +149,10 @@ def assemble(
 
 
 def _notes_on_windows(cuts: Cuts, recordings: int, has_labels: bool) -> list[str]:
+    jumps = sum(len(each.rows) for each in cuts.survey.jumps)
     counts = {
         "Missing samples, after which the windows start again": cuts.incomplete,
-        "Jumps in time, after which the windows start again": sum(
-            len(each.rows) for each in cuts.survey.jumps
-        ),
+        "Jumps in time, after which the windows start again": jumps,
         "Recordings too short or too broken for a window": recordings - len(np.unique(cuts.recording)),
     }
     if has_labels:

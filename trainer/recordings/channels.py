@@ -1,13 +1,14 @@
 """Each channel's field on the device, learnt from its values alone, and whether new values suit an old field."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import add
 
+from ..data.ranges import MOST_STEPS, steps_around, widest_range
 from ..data.schema import ColumnSchema
 from ..errors import InputError
-from ..inputs.input import TYPES, FieldType, to_steps
+from ..inputs.input import FieldType, to_steps
 from ..inputs.resolution import coarsest_needed
 from ..signals.axes import sensors
 from ..signals.streams import Channel
@@ -16,10 +17,17 @@ from .spreads import Spread
 
 _NOISE_STEPS = 4  # with at least this many steps in a typical move, rounding adds nothing that matters
 _FULL_SCALE: dict[FieldType, tuple[int, int]] = {"int16": (-(2**15), 2**15 - 1), "uint16": (0, 2**16 - 1)}
-_MOST_STEPS = 10**9  # from zero, so that any span fits 31 bits
 _LARGEST, _NARROWEST = 1e200, 1e-200  # on which a double can still do arithmetic
-_DECIMALS = 4  # of a step: what lies beyond is a double's rounding
 _SLIVER = 0.005  # of a model's range: new values that span less are probably in a larger unit
+
+
+def axes_by_sensor(names: Sequence[str]) -> list[list[str]]:
+    return [[names[index] for index in axes] for axes in sensors(names)]
+
+
+def triples_of(names: Sequence[str]) -> list[list[str]]:
+    """The sensors that have all three axes."""
+    return [axes for axes in axes_by_sensor(names) if len(axes) == 3]
 
 
 def learn_channels(
@@ -33,9 +41,8 @@ def learn_channels(
                 f"Column {quoted(name)}: its values are too large or too small. Change its unit."
             )
     exponents: dict[str, int] = {}
-    names = list(spreads)
-    of_sensors = [[names[index] for index in axes] for axes in sensors(names)]
-    alone = [[name] for name in names if not any(name in axes for axes in of_sensors)]
+    of_sensors = axes_by_sensor(list(spreads))
+    alone = [[name] for name in spreads if not any(name in axes for axes in of_sensors)]
     for axes in alone + of_sensors:
         ranges = [_range(spreads[name], rules[name]) for name in axes]
         low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
@@ -62,15 +69,9 @@ def _exponent(spread: Spread, low: float, high: float) -> int:
         return finest
     coarsest = max(finest, math.floor(math.log10(min(spread.noise, high - low) / _NOISE_STEPS)))
     for exponent in range(finest, coarsest + 1):
-        if _short_type(*_in_steps(low, high, exponent)):
+        if _short_type(*steps_around(low, high, exponent)):
             return exponent
     return coarsest
-
-
-def _in_steps(low: float, high: float, exponent: int) -> tuple[int, int]:
-    return math.floor(round(to_steps(low, exponent), _DECIMALS)), math.ceil(
-        round(to_steps(high, exponent), _DECIMALS)
-    )
 
 
 def _short_type(low: int, high: int) -> FieldType | None:
@@ -79,17 +80,15 @@ def _short_type(low: int, high: int) -> FieldType | None:
 
 def _channel(name: str, spread: Spread, rules: ColumnSchema, exponent: int, unit: str) -> Channel:
     exponent = exponent if rules.exponent is None else rules.exponent
-    needed = _in_steps(*(rules.range or spread.extent), exponent)
-    if max(map(abs, needed)) > _MOST_STEPS:
+    needed = steps_around(*(rules.range or spread.extent), exponent)
+    if max(map(abs, needed)) > MOST_STEPS:
         raise InputError(
             f"Column {quoted(name)} does not fit 32 bits at a resolution of {10.0**exponent:g}. "
             "Change its range or its resolution in the schema."
         )
     type = _short_type(*needed) or "int32"
-    # The type's own ends stay outside the range, so that a sensor at full scale is flagged.
-    _, lowest, highest = TYPES[type]
-    lowest, highest = max(lowest + 1, -_MOST_STEPS), min(highest - 1, _MOST_STEPS)
-    low, high = _in_steps(*_range(spread, rules), exponent)
+    lowest, highest = widest_range(type)
+    low, high = steps_around(*_range(spread, rules), exponent)
     low = min(max(low, lowest), highest - 1)
     return Channel(
         name=name,
@@ -98,7 +97,7 @@ def _channel(name: str, spread: Spread, rules: ColumnSchema, exponent: int, unit
         high=max(min(high, highest), low + 1),
         exponent=exponent,
         unit=rules.unit or unit,
-        missing_texts=tuple(map(str, rules.missing)),
+        missing_texts=rules.missing_cells,
         declared_range=rules.range is not None,
     )
 

@@ -127,9 +127,8 @@ def _follow(name: str, ticks: Ints, times: Floats) -> tuple[Pace, Jumps]:
     measured = max(1, int(counts[is_whole].sum()))
     jitter = float(np.median(np.abs(spans / period - counts)))
     lost = np.rint(spans[is_jump] / period - counts[is_jump]).clip(1, 2**48).astype(np.int64)
-    return Pace(name, period, measured, 2 * tolerance / period / measured, jitter), Jumps(
-        ticks[1:][is_jump], lost
-    )
+    doubt = 2 * tolerance / period / measured  # the first stamp and the last may each be that far off
+    return Pace(name, period, measured, doubt, jitter), Jumps(ticks[1:][is_jump], lost)
 
 
 def _stays_late(delays: Floats, is_long: Bools, tolerance: float) -> Bools:

@@ -128,9 +128,9 @@ class Cutter:
 
 def class_indices(truths: NDArray[Any], labeller: Labeller | None) -> Ints:
     """Amounts count as one class."""
-    return (
-        truths.astype(np.int64) if labeller and labeller.task.has_classes else np.zeros(len(truths), np.int64)
-    )
+    if labeller and labeller.task.has_classes:
+        return truths.astype(np.int64)
+    return np.zeros(len(truths), np.int64)
 
 
 def encode(samples: Samples, channels: Sequence[Channel]) -> Fields:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..data.loading import find_columns
+from ..data.row_keys import has_columns
 from ..data.subjects import find_subjects, words_of
 from ..errors import InputError
 from ..support.arrays import Ints
@@ -75,10 +76,6 @@ def manifest_group(manifest: Table, options: KeyOptions) -> str | None:
         return manifest.find(options.group) if manifest.has(options.group) else None
     free = [name for name in _free_columns(manifest, options) if not _is_named(name, _RECORDING)]
     return _find_group(manifest, free, options)
-
-
-def has_columns(table: Table, names: str | None) -> bool:
-    return names is not None and (table.has(names) or all(map(table.has, names.split(","))))
 
 
 def _free_columns(table: Table, options: KeyOptions) -> list[str]:

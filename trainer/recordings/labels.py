@@ -16,6 +16,7 @@ from ..tables import Table, as_table, category_key
 from ..tables.cells import quoted
 from ..tasks.protocol import Task
 from ..tasks.regression.codes import looks_like_code
+from ..tasks.target import first_of_each
 from .samples import Marks
 
 _MOST_NUMBERS = 100  # of one part; more are amounts, and so many of them show how they are spread
@@ -45,8 +46,7 @@ class LabelCounts:
             table, lengths = _thinned(table, table.numbers(marks.column, missing, is_target=True), lengths)
         codes, names = table.categories(marks.column, missing)
         samples = np.bincount(codes + 1, lengths, len(names) + 1)[1:]
-        present = np.flatnonzero(codes >= 0)
-        firsts = table.take(present[np.unique(codes[present], return_index=True)[1]])
+        firsts = first_of_each(table, codes)
         found = zip(names, firsts.cells(marks.column), samples.tolist(), firsts.rows.tolist(), strict=True)
         return cls(
             {
@@ -90,9 +90,8 @@ def _thinned(table: Table, values: Floats, lengths: Floats) -> tuple[Table, Floa
     ordered = others[np.argsort(values[others], kind="stable")]
     chosen = ordered[np.linspace(0, len(ordered) - 1, min(len(ordered), _MOST_NUMBERS)).astype(np.int64)]
     shares = np.full(len(chosen), lengths[others].sum()) / len(chosen)
-    return table.take(np.append(chosen, suspects[firsts])), np.append(
-        shares, np.bincount(which, lengths[suspects])
-    )
+    of_suspects = np.bincount(which, lengths[suspects])
+    return table.take(np.append(chosen, suspects[firsts])), np.append(shares, of_suspects)
 
 
 @dataclass(frozen=True)
@@ -139,9 +138,8 @@ class Labeller:
     def _per_mark(self, marks: Marks) -> Floats:
         if self.task.has_classes:
             codes, names = marks.table.categories(marks.column)
-            return np.array([*(self.truth_of.get(category_key(name), np.nan) for name in names), np.nan])[
-                codes
-            ]
+            by_code = [self.truth_of.get(category_key(name), np.nan) for name in names]
+            return np.array([*by_code, np.nan])[codes]
         labelled, truth = self.task.read(marks.table, marks.column)
         truths = np.full(len(labelled), np.nan)
         truths[labelled] = truth

@@ -7,6 +7,7 @@ from ..data.schema import ColumnSchema, Schema
 from ..errors import InputError
 from ..model.model import Model
 from ..signals.front_end import MAX_CHANNELS
+from ..support.options import listed
 from ..tables import Table
 from ..tables.cells import fold, quoted
 from ..tasks.registry import task_of_head
@@ -44,7 +45,7 @@ def find_layout(
     ignored = [name for name, rules in schema.columns.items() if rules.kind == "ignore"]
     dropped = [part for name in map(str, drop) for part in (name, *name.split(","))]
     named = [part for name in map(str, given.channels) for part in (name, *name.split(","))]
-    taken = [name for name in (given.target, *named, *dropped, *ignored) if name is not None]
+    taken = [*listed(given.target), *named, *dropped, *ignored]
     options = KeyOptions(
         given.group,
         given.recording,
@@ -63,9 +64,8 @@ def find_layout(
     taken += source.keys.names
     if time is not None and first.rate is not None and source.manifest is None:
         raise InputError(f"{source.name} states its own rate, and has no time column. Leave out --time.")
-    is_timed = (
-        time is not None or model is None or model.front_end is None or model.front_end.rate is not None
-    )
+    is_of_beats = model is not None and model.front_end is not None and model.front_end.rate is None
+    is_timed = time is not None or not is_of_beats
     column = _time_column(first, time, remembered.get("time"), taken) if is_timed else None
 
     rules = _rules(schema, tables, target)
@@ -74,11 +74,7 @@ def find_layout(
     is_manifests = target is not None and source.manifest is not None and source.manifest.has(target)
     if given.channels:
         own = find_channels(first.table, given.channels)
-        uses = [
-            name
-            for name in (None if is_manifests else target, column, *source.keys.names, *dropped)
-            if name is not None
-        ]
+        uses = [*listed(None if is_manifests else target), *listed(column), *source.keys.names, *dropped]
         if clash := next((name for name in own if name in present_columns(first.table, uses)), None):
             raise InputError(
                 f"Column {quoted(clash)} cannot be a channel: it is the target, the time, the subject or the "
@@ -87,15 +83,13 @@ def find_layout(
         channels = list(given.channels) if model else own
         rules |= {name: rules[found] for name, found in zip(channels, own, strict=True) if found in rules}
     else:
-        channels, left_out = candidate_channels(first, [*taken, *([] if column is None else [column])], rules)
+        channels, left_out = candidate_channels(first, [*taken, *listed(column)], rules)
         if is_manifests and first.table.has(str(target)):
             left_out[first.table.find(str(target))] = "named like the manifest's target"
     _check_count(source.name, channels, left_out)
 
-    rules = {
-        name: rules.get(name, ColumnSchema()) for name in (*channels, *([] if target is None else [target]))
-    }
-    missing = {name: tuple(map(str, entry.missing)) for name, entry in rules.items()}
+    rules = {name: rules.get(name, ColumnSchema()) for name in (*channels, *listed(target))}
+    missing = {name: entry.missing_cells for name, entry in rules.items()}
     for channel in model.front_end.channels if model and model.front_end else ():
         missing[channel.name] = tuple(dict.fromkeys((*channel.missing_texts, *missing[channel.name])))
     # An amount is parsed before its task sees it, so the model's words for a gap are needed here.
@@ -129,7 +123,7 @@ def _check_exists(tables: Sequence[Table], name: str) -> None:
     if not any(table.has(name) for table in tables):
         for part in name.split(","):
             if not any(table.has(part) for table in tables):
-                tables[0].find(part)
+                tables[0].find(part)  # which refuses it
 
 
 def _rules(schema: Schema, tables: Sequence[Table], target: str | None) -> dict[str, ColumnSchema]:
@@ -141,7 +135,7 @@ def _rules(schema: Schema, tables: Sequence[Table], target: str | None) -> dict[
         elif target is not None and fold(name) == fold(target):
             rules[target] = entry
         elif entry.kind != "ignore":
-            tables[0].find(name)
+            tables[0].find(name)  # which refuses it
     return rules
 
 
@@ -153,14 +147,10 @@ def _check_count(source: str, channels: Sequence[str], left_out: Mapping[str, st
         )
     if not channels:
         reasons = ", ".join(f"{quoted(name)} ({reason})" for name, reason in left_out.items())
-        raise InputError(
-            f"{source} has no column that could be a channel. "
-            + (
-                f"These are left out: {reasons}. To use one, name it with --channels."
-                if reasons
-                else "Add one."
-            )
-        )
+        way_on = "Add one."
+        if reasons:
+            way_on = f"These are left out: {reasons}. To use one, name it with --channels."
+        raise InputError(f"{source} has no column that could be a channel. {way_on}")
 
 
 def usable_channels(layout: Layout, survey: Survey) -> Layout:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from ..data.loading import request_of
 from ..data.schema import Schema, as_schema
 from ..errors import InputError
 from ..heads.labels import Name
@@ -98,17 +99,8 @@ def load_recordings(
         fields = _learnt_channels(layout, survey)
     samples, step, rounding = shape(rate)
 
-    rules = layout.rules[column]
-    request = Request(
-        task=task,
-        positive=listed(positive),
-        negative=listed(negative),
-        kind="number" if rules.is_numeric else rules.kind,
-        missing=layout.questions.missing[column],
-        unit=rules.unit,
-        exponent=rules.exponent,
-        range=rules.range,
-    )
+    request = request_of(task, listed(positive), listed(negative), layout.rules[column])
+    request = replace(request, missing=layout.questions.missing[column])
     labeller, on_labels = training_labeller(source.name, survey, column, request, old.head if old else None)
     cutter = Cutter(fields, samples, step, labeller)
     cuts = cut_all(source, survey, cutter, progress)

@@ -9,10 +9,11 @@ from ..data.counters import why_no_measurement
 from ..data.schema import ColumnSchema
 from ..data.subjects import is_id, words_of
 from ..errors import InputError
-from ..signals.axes import sensors
 from ..support.arrays import Floats
+from ..support.options import split_lists
 from ..tables import Table
 from ..tables.cells import quoted
+from .channels import triples_of
 from .clock import named_unit
 from .samples import Samples
 
@@ -28,7 +29,7 @@ _ROUNDING = 0.25  # of a magnitude's standard deviation: how far a column that h
 def find_channels(table: Table, names: Sequence[str]) -> list[str]:
     """A name that is no column's is a list with commas."""
     found = []
-    for name in _listed(table, names):
+    for name in split_lists(map(str, names), table.has):
         try:
             found.append(table.find(name))
         except InputError as error:
@@ -42,11 +43,7 @@ def find_channels(table: Table, names: Sequence[str]) -> list[str]:
 
 
 def present_columns(table: Table, names: Collection[str]) -> list[str]:
-    return [table.find(name) for name in _listed(table, names) if table.has(name)]
-
-
-def _listed(table: Table, names: Collection[str]) -> list[str]:
-    return [part for name in map(str, names) for part in ([name] if table.has(name) else name.split(","))]
+    return [table.find(name) for name in split_lists(map(str, names), table.has) if table.has(name)]
 
 
 def _rises_and_falls(samples: Samples, values: Floats) -> tuple[int, int]:
@@ -68,9 +65,8 @@ def find_time(samples: Samples, taken: Collection[str]) -> str | None:
         is_unit = len(words) == 1 and named_unit(name) is not None
         if kind == "date" or is_unit or any(map(_TIME_WORD.fullmatch, words)):
             rises, falls = _rises_and_falls(samples, head.seconds(name))
-            is_certain = kind == "date" or _TIME.fullmatch(
-                " ".join(word for word in words if not named_unit(word))
-            )
+            without_unit = " ".join(word for word in words if not named_unit(word))
+            is_certain = kind == "date" or _TIME.fullmatch(without_unit)
             if rises + falls > 1 and (is_certain or falls <= _SLIPS * rises):
                 moves[name] = rises + falls
     return max(moves, key=moves.__getitem__, default=None)
@@ -102,9 +98,9 @@ def _magnitudes(head: Table, names: Sequence[str], rules: Mapping[str, ColumnSch
     """Columns that an app worked out from three axes. No sensor gives them, so firmware would need a square root."""
 
     def values(name: str) -> Floats:
-        return head.numbers(name, [str(code) for code in rules.get(name, ColumnSchema()).missing])
+        return head.numbers(name, rules.get(name, ColumnSchema()).missing_cells)
 
-    triples = [[names[index] for index in axes] for axes in sensors(names) if len(axes) == 3]
+    triples = triples_of(names)
     others = [
         name
         for name in names
@@ -132,7 +128,7 @@ def _why_no_channel(samples: Samples, head: Table, name: str, rules: ColumnSchem
         return "dates" if kind == "date" else "text"
     if is_id(head, name):
         return "an ID"
-    values = head.numbers(name, [str(code) for code in rules.missing])
+    values = head.numbers(name, rules.missing_cells)
     rises, falls = _rises_and_falls(samples, values)
     if rises >= _FEWEST_RISES and falls <= _RESETS * rises:
         return "a counter or a time, as it keeps rising"

@@ -148,7 +148,7 @@ def _choose(
 def _signal_marks(labels: Table, target: str, rows: int) -> Marks:
     """A signal of labels may have another rate than the channels. Each label holds until the next."""
     marks = column_marks(labels, target)
-    starts = -(-marks.starts * rows // len(labels))
+    starts = -(-marks.starts * rows // len(labels))  # rounded up
     return replace(marks, starts=starts, ends=np.append(starts[1:], rows))
 
 
@@ -161,19 +161,16 @@ def _annotation_marks(
     def first_row_from(seconds: Floats) -> Ints:
         return places.searchsorted(np.round(seconds * rate, _DECIMALS))
 
-    starts, ends, texts = (
-        first_row_from(annotations.onsets),
-        first_row_from(annotations.ends),
-        [*annotations.texts],
-    )
+    starts, ends = first_row_from(annotations.onsets), first_row_from(annotations.ends)
+    texts = list(annotations.texts)
     if annotations.leave_gaps:
         is_bare = ~covered(starts, ends, rows)
         edges = np.flatnonzero(np.diff(is_bare, prepend=False, append=False))
         starts, ends = np.append(starts, edges[::2]), np.append(ends, edges[1::2])
         texts += [UNANNOTATED] * (len(edges) // 2)
-    return (
-        Marks(starts, ends, _table(source, {target: texts}), target, are_annotations=True) if texts else None
-    )
+    if not texts:
+        return None
+    return Marks(starts, ends, _table(source, {target: texts}), target, are_annotations=True)
 
 
 def names_annotations(target: str) -> bool:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ..data.row_keys import has_columns
 from ..errors import InputError
 from ..tables import Table, as_table, read_table
 from ..tables.cells import quoted
 from . import edf_files, wfdb_records
 from .folders import folder_manifest, names_many_files
 from .formats import is_signal_file
-from .keys import KeyOptions, Keys, find_keys, has_columns, manifest_group, split, subjects_of
+from .keys import KeyOptions, Keys, find_keys, manifest_group, split, subjects_of
 from .samples import Marks, Part, Recording, Samples, Wanted, batches, column_marks, first_rows, is_file
 from .signal_files import samples_of
 

@@ -10,10 +10,8 @@ from ..support.arrays import Floats, Ints
 
 _MOST_SPIKES = 200  # at either end
 _FEW_SPIKES = 5  # that even a short recording may have
-_SPIKE_SHARE, _SHORT_SHARE = (
-    0.001,
-    0.02,
-)  # of the samples: the most that are spikes, in a long and a short study
+# Of the samples: the most that are spikes, in a long and in a short study.
+_SPIKE_SHARE, _SHORT_SHARE = 0.001, 0.02
 _SPIKE_REACH = 2  # how far a spike lies beyond the bulk of the values, in widths of that bulk
 _NOISE_STEPS = 4_096  # that are enough to show the noise
 
@@ -74,9 +72,9 @@ class Spread:
         spikes = min(int(spikes), _MOST_SPIKES)
         low, high = self.lowest[spikes], self.highest[-1 - spikes]
         reach = _SPIKE_REACH * (high - low) or np.inf
-        return float(self.lowest[self.lowest >= low - reach][0]), float(
-            self.highest[self.highest <= high + reach][-1]
-        )
+        least = self.lowest[self.lowest >= low - reach][0]
+        most = self.highest[self.highest <= high + reach][-1]
+        return float(least), float(most)
 
 
 def _ends(low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -8,10 +8,9 @@ from functools import partial
 import numpy as np
 
 from ..errors import InputError
-from ..signals.axes import sensors
 from ..support.progress import Progress
 from ..tables.cells import quoted
-from .channels import same_unit
+from .channels import same_unit, triples_of
 from .clock import read_timing
 from .gravity import Gravity, check_one_unit, find_gravity
 from .labels import LabelCounts
@@ -41,9 +40,8 @@ class Survey:
     clocks: list[Clock] = field(default_factory=list)
     jumps: list[Jumps] = field(default_factory=list)
     spreads: dict[str, Spread] = field(default_factory=dict)
-    units: dict[str, tuple[str, str]] = field(
-        default_factory=dict
-    )  # by channel: its unit, and a file that says so
+    # By channel: its unit, and a file that says so.
+    units: dict[str, tuple[str, str]] = field(default_factory=dict)
     gravity: dict[str, Gravity] = field(default_factory=dict)  # by each sensor's first axis
     labels: LabelCounts = field(default_factory=LabelCounts)
     has_annotations: bool = False
@@ -101,7 +99,7 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
     label_starts = marks.starts[marks.starts < len(table)] if marks else np.empty(0, np.int64)
     find_channels(table, questions.wanted.channels)  # together, so that a refusal can name those that it has
     names = questions.wanted.channels
-    triples = [[names[index] for index in axes] for axes in sensors(names) if len(axes) == 3]
+    triples = triples_of(names)
     axis_values = {}
     for name in names:
         [own] = find_channels(table, [name])
@@ -117,10 +115,9 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
         row = int(samples.about.rows[0]) if samples.about else None
         survey.labels = LabelCounts.of(marks, questions.missing.get(questions.wanted.target, ()), row)
         survey.has_annotations = marks.are_annotations
-        if samples.rate:
-            survey.digest += (
-                hashlib.sha256(np.append(marks.starts, marks.ends).tobytes()).hexdigest() + marks.table.digest
-            )
+        if samples.rate:  # the labels of EDF and WFDB files are not in their table
+            of_places = hashlib.sha256(np.append(marks.starts, marks.ends).tobytes()).hexdigest()
+            survey.digest += of_places + marks.table.digest
     return survey
 
 

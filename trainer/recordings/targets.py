@@ -10,6 +10,7 @@ from ..heads import AnyHead
 from ..heads.labels import Name
 from ..heads.threshold import ThresholdHead
 from ..support.arrays import Floats
+from ..support.options import split_lists
 from ..tables import Table, category_key
 from ..tables.cells import quoted
 from ..tasks.multiclass.task import MulticlassTask
@@ -62,9 +63,7 @@ def _labels(
 
 def _as_read(names: Sequence[Name], known: Collection[str]) -> list[Name]:
     """A user may write a rhythm as its file does, "(AFIB", or several with commas."""
-    parts = [
-        part for name in names for part in ([name] if category_key(name) in known else str(name).split(","))
-    ]
+    parts = split_lists(names, lambda name: category_key(name) in known)
     return [
         part if category_key(part) in known else str(part).strip().removeprefix(RHYTHM_MARK) for part in parts
     ]

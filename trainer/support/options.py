@@ -1,7 +1,7 @@
 """Checks of the options that the commands, the functions and the estimators share."""
 
 import numbers
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from ..errors import InputError
@@ -12,6 +12,11 @@ def listed(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def split_lists(names: Iterable[Any], is_known: Callable[[Any], bool]) -> list[Any]:
+    """A name that is not known as it stands is a list with commas."""
+    return [part for name in names for part in ([name] if is_known(name) else str(name).split(","))]
 
 
 def check_choice(option: str, given: object, choices: Collection[str]) -> None:

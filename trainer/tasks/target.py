@@ -9,6 +9,7 @@ from ..errors import InputError
 from ..heads.labels import Name
 from ..inputs.reading import FLAG_SPELLINGS
 from ..support.arrays import Ints
+from ..support.options import split_lists
 from ..support.privacy import count_categories, rare_texts
 from ..tables import Table, category_key
 from ..tables.cells import quoted
@@ -53,20 +54,21 @@ class TargetColumn:
         held = self.listing(list(self.counts))
         return InputError(f'{self.source}, column "{self.name}" holds {held}. {cause}')
 
+    def has(self, name: Name) -> bool:
+        return category_key(name) in self.counts
+
     def pick(self, wanted: Sequence[Name]) -> list[str]:
         """The keys of labels that the user names. A name that is no label is a list with commas."""
         picked = []
-        for name in wanted:
-            parts = [name] if category_key(name) in self.counts else str(name).split(",")
-            for part in parts:
-                if category_key(part) not in self.counts:
-                    raise self.refusal(f'There is no label "{part}".')
-                picked.append(category_key(part))
+        for name in split_lists(wanted, self.has):
+            if not self.has(name):
+                raise self.refusal(f'There is no label "{name}".')
+            picked.append(category_key(name))
         return list(dict.fromkeys(picked))
 
     def among(self, names: Sequence[Name]) -> list[Name]:
         """Those of a model's labels that this table holds."""
-        return [name for name in names if category_key(name) in self.counts]
+        return list(filter(self.has, names))
 
     def first_row(self, keys: Collection[str]) -> int:
         """Where a user finds one of these labels, which a message may be unable to name."""
@@ -80,11 +82,16 @@ def check_same_target(old: str | None, table: Table, target: str) -> None:
         raise InputError(f'The old model predicts "{old}", not "{table.find(target)}". Train without --like.')
 
 
+def first_of_each(table: Table, codes: Ints) -> Table:
+    """The first row of each of a column's categories."""
+    present = np.flatnonzero(codes >= 0)
+    return table.take(present[np.unique(codes[present], return_index=True)[1]])
+
+
 def _as_the_user_has_them(table: Table, target: str, codes: Ints, names: list[str]) -> Sequence[Name]:
     """Numbers as numbers, and truth values as they are spelt, so that predictions compare equal to the column."""
-    present = np.flatnonzero(codes >= 0)
-    firsts = table.take(present[np.unique(codes[present], return_index=True)[1]])
-    return [_own_form(name, cell) for name, cell in zip(names, firsts.cells(target), strict=True)]
+    cells = first_of_each(table, codes).cells(target)
+    return [_own_form(name, cell) for name, cell in zip(names, cells, strict=True)]
 
 
 def _own_form(name: str, cell: object) -> Name:

@@ -23,8 +23,8 @@ from ..tasks.registry import task_of_head
 
 
 @dataclass(frozen=True)
-class Reading:
-    """The keywords of `evaluate`."""
+class DataOptions:
+    """How to read the data: the keywords that `tune` shares with `evaluate`."""
 
     target: object
     positive: Sequence[Name]
@@ -51,23 +51,23 @@ class Evidence:
     warnings: list[str]
 
 
-def read_evidence(model: Model, data: object, reading: Reading, progress: Progress) -> Evidence:
-    return (
-        _of_recordings(model, data, reading, progress) if model.front_end else _of_table(model, data, reading)
-    )
+def read_evidence(model: Model, data: object, options: DataOptions, progress: Progress) -> Evidence:
+    if model.front_end:
+        return _of_recordings(model, data, options, progress)
+    return _of_table(model, data, options)
 
 
-def _of_table(model: Model, data: object, reading: Reading) -> Evidence:
+def _of_table(model: Model, data: object, options: DataOptions) -> Evidence:
     table = as_table(data)
-    target = model.head.target if reading.target is None else table.find(str(reading.target))
+    target = model.head.target if options.target is None else table.find(str(options.target))
     labelled, truth = np.zeros(len(table), dtype=np.bool_), np.empty(0, dtype=np.bool_)
     if target is not None and table.has(target) and table.categories(target)[1]:
-        labelled, truth = task_of_head(model.head).read_all(table, target, reading.positive, reading.negative)
+        labelled, truth = task_of_head(model.head).read_all(table, target, options.positive, options.negative)
     values = model.read(table)
 
     @cache
     def order() -> RowOrder:
-        return RowOrder.for_model(model, table, reading.row_keys())
+        return RowOrder.for_model(model, table, options.row_keys())
 
     return Evidence(
         truth=truth,
@@ -79,17 +79,17 @@ def _of_table(model: Model, data: object, reading: Reading) -> Evidence:
     )
 
 
-def _of_recordings(model: Model, data: object, reading: Reading, progress: Progress) -> Evidence:
+def _of_recordings(model: Model, data: object, options: DataOptions, progress: Progress) -> Evidence:
     from ..evaluation.windowing import windowed
 
-    options = vars(reading).copy()
-    interval = options.pop("interval")
+    keywords = vars(options).copy()
+    interval = keywords.pop("interval")
     is_labelled = False
-    if reading.target is None and model.head.target is not None:
+    if options.target is None and model.head.target is not None:
         assert model.front_end is not None
         channels = [channel.name for channel in model.front_end.channels]
         is_labelled = has_labels(as_columns(data, None, None, None, channels, model).data, model.head.target)
-    found = windowed(model, data, progress, labelled=is_labelled, **options)
+    found = windowed(model, data, progress, labelled=is_labelled, **keywords)
     study = found.study
     return Evidence(
         truth=study.truth,

@@ -16,7 +16,7 @@ from ..support.files import PathLike
 from ..support.options import check_min_recall, listed
 from ..support.progress import Progress, silent
 from ..tasks.registry import task_of_head
-from .evidence import Evidence, Reading, read_evidence
+from .evidence import DataOptions, Evidence, read_evidence
 from .thresholds import at_probability, at_recall, patients_own, with_threshold
 
 _AT_ANY_THRESHOLD = ("auc", "no_result")  # of the cross-validated metrics
@@ -76,9 +76,9 @@ def tune(
         refractory=refractory,
         max_false_alarms=max_false_alarms,
     )
-    reading = Reading(target, listed(positive), listed(negative), group, recording, rate, time, interval)
-    evidence = None if data is None else read_evidence(earlier, data, reading, progress)
-    remembered = _to_remember(earlier, evidence, reading) if wishes else {}
+    options = DataOptions(target, listed(positive), listed(negative), group, recording, rate, time, interval)
+    evidence = None if data is None else read_evidence(earlier, data, options, progress)
+    remembered = _to_remember(earlier, evidence, options) if wishes else {}
     new_alarm = None if wishes is None else _alarm_of(earlier, wishes, remembered)
 
     threshold, choice, cautions = None, None, list[str]()
@@ -126,14 +126,14 @@ def _check_aim(
     return given
 
 
-def _to_remember(model: Model, evidence: Evidence | None, reading: Reading) -> dict[str, str | float]:
+def _to_remember(model: Model, evidence: Evidence | None, options: DataOptions) -> dict[str, str | float]:
     """How later commands find the time, where the model does not know yet."""
     if evidence and evidence.row_order:
         found = evidence.row_order().settings
     elif model.front_end:
-        found = {"interval": reading.interval} if reading.interval else {}
+        found = {"interval": options.interval} if options.interval else {}
     else:
-        found = reading.row_keys().settings
+        found = options.row_keys().settings
     return {name: value for name, value in found.items() if name not in model.origin.settings}
 
 

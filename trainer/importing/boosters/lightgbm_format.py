@@ -155,9 +155,8 @@ def _bitsets(tree: Fields) -> dict[float, Ints]:
 def _zero_gaps(tree: Fields) -> list[int]:
     splits = int(tree["num_leaves"]) - 1
     kinds, features = _numbers(tree, "decision_type", splits), _numbers(tree, "split_feature", splits)
-    gaps: list[int] = features[
-        (kinds >> _GAP_SHIFT == _ZERO_IS_GAP) & (kinds & _IS_CATEGORICAL == 0)
-    ].tolist()
+    is_number = kinds & _IS_CATEGORICAL == 0
+    gaps: list[int] = features[is_number & (kinds >> _GAP_SHIFT == _ZERO_IS_GAP)].tolist()
     return gaps
 
 

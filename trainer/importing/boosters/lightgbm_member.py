@@ -8,6 +8,7 @@ import pandas as pd
 from ...errors import InputError
 from ...support.arrays import Floats
 from ..foreign import as_probabilities, library, refusing_damage
+from ..protocol import step_refusal
 from .lightgbm_format import LightgbmModel, read_model
 from .member import Boosted, mostly_holds
 
@@ -74,11 +75,10 @@ def member_of(fitted: Any, name: str) -> Lightgbm:
     # Both model_to_string and predict stop at the best round.
     if isinstance(fitted, lightgbm.Booster):
         return Lightgbm(read_model(fitted.model_to_string()), fitted)
-    step = f'The step "{name}" ({type(fitted).__name__})'
     if not isinstance(fitted, lightgbm.LGBMModel) or not fitted.__sklearn_is_fitted__():
-        raise InputError(f"{step} is not a fitted LightGBM model.")
+        raise step_refusal(name, fitted, "is not a fitted LightGBM model.")
     member = Lightgbm(read_model(fitted.booster_.model_to_string()), fitted.booster_)
-    member.check_role(step, isinstance(fitted, lightgbm.LGBMClassifier))
+    member.check_role(name, fitted, isinstance(fitted, lightgbm.LGBMClassifier))
     if isinstance(fitted, lightgbm.LGBMClassifier):
         member.classes = list(fitted.classes_)
     return member

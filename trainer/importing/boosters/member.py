@@ -15,7 +15,7 @@ from ...support.arrays import Floats
 from ...tables import as_table, match_categories
 from ..foreign import Foreign, as_scores, find_column
 from ..lineage import Findings, Lineage
-from ..protocol import as_matrix
+from ..protocol import as_matrix, step_refusal
 from ..structures import Trees
 from .ensemble import Ensemble
 
@@ -49,11 +49,13 @@ class Boosted(Foreign):
     def _find_categories(self, frame: pd.DataFrame) -> dict[int, list[Any]]:
         """By feature, the cells that the library turns into the codes from 0, given a column per feature."""
 
-    def check_role(self, step: str, is_classifier: bool) -> None:
+    def check_role(self, name: str, wrapper: object, is_classifier: bool) -> None:
         """A wrapper of one kind also runs with an objective of the other, and then answers in its own way."""
         if is_classifier != self.ensemble.is_classifier:
             kind = "a value" if is_classifier else "classes"
-            raise InputError(f"{step} has an objective for {kind}. Fit it with its default objective.")
+            raise step_refusal(
+                name, wrapper, f"has an objective for {kind}. Fit it with its default objective."
+            )
 
     def for_rows(self, transformed: Any) -> Self:
         if isinstance(transformed, pd.DataFrame) and self.column_names:
@@ -141,9 +143,10 @@ class Boosted(Foreign):
                     "given scaled or fractional numbers there. Give it whole codes."
                 )
             codes = self._split_codes[feature] | set(map(int, values))
-            if gap_code:
+            if gap_code is not None and gap_code != 0:  # zero stays a category, as below
                 found.missing_codes[column.source] = gap_code
-            return found.add_categories(column, sorted(codes - {gap_code or None}), is_declared=True)
+                codes = {code for code in codes if code != gap_code}
+            return found.add_categories(column, sorted(codes), is_declared=True)
         if gap_code is None:
             return column
         if column.state != "raw":

@@ -10,6 +10,7 @@ import pandas as pd
 from ...errors import InputError
 from ...support.arrays import Floats
 from ..foreign import as_probabilities, library, refusing_damage
+from ..protocol import step_refusal
 from . import ubjson
 from .member import Boosted, mostly_holds
 from .xgboost_format import PackedTexts, XgboostModel, read_model
@@ -88,13 +89,12 @@ def member_of(fitted: Any, name: str) -> Xgboost:
     if isinstance(fitted, xgboost.Booster):
         # Unlike the wrappers, a Booster predicts with the rounds after its best one too.
         return Xgboost(read_model(_content(fitted), stops_at_best=False), fitted)
-    step = f'The step "{name}" ({type(fitted).__name__})'
     if not isinstance(fitted, xgboost.XGBModel) or not fitted.__sklearn_is_fitted__():
-        raise InputError(f"{step} is not a fitted XGBoost model.")
+        raise step_refusal(name, fitted, "is not a fitted XGBoost model.")
     booster = fitted.get_booster()
     missing = np.nan if fitted.missing is None else float(fitted.missing)
     member = Xgboost(read_model(_content(booster), stops_at_best=True), booster, missing)
-    member.check_role(step, isinstance(fitted, xgboost.XGBClassifier))
+    member.check_role(name, fitted, isinstance(fitted, xgboost.XGBClassifier))
     return member
 
 

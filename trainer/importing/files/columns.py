@@ -83,16 +83,15 @@ def listing(names: Sequence[object]) -> str:
 
 def read_rows(member: Foreign, table: Table, rules: Mapping[str, ColumnSchema]) -> pd.DataFrame:
     """A column for each of the `rules`, with NaN for every kind of gap."""
-    missing = {name: [str(code) for code in own.missing] for name, own in rules.items()}
-    rows = pd.DataFrame({name: _numbers_or_texts(table, name, missing[name]) for name in rules})
+    rows = pd.DataFrame({name: _numbers_or_texts(table, name, rules[name].missing_cells) for name in rules})
     member.for_rows(rows)
     for feature, name in enumerate(rules):
         if rows[name].dtype == object:
-            rows[name] = _read_texts(table, name, missing[name], member.category_names(feature))
+            rows[name] = _read_texts(table, name, rules[name].missing_cells, member.category_names(feature))
     return rows
 
 
-def _numbers_or_texts(table: Table, name: str, missing: list[str]) -> pd.Series:
+def _numbers_or_texts(table: Table, name: str, missing: Sequence[str]) -> pd.Series:
     """Only the model can tell whether a text among numbers is a category or a slip."""
     if table.kind(name) != "text":
         with suppress(InputError):
@@ -101,7 +100,7 @@ def _numbers_or_texts(table: Table, name: str, missing: list[str]) -> pd.Series:
     return pd.Series(np.array([*texts, np.nan], dtype=object)[codes], dtype=object)
 
 
-def _read_texts(table: Table, name: str, missing: list[str], known: Sequence[object]) -> pd.Series:
+def _read_texts(table: Table, name: str, missing: Sequence[str], known: Sequence[object]) -> pd.Series:
     codes, texts = table.categories(name, missing)
     if known:
         cells = np.array([*texts, np.nan], dtype=object)[codes]

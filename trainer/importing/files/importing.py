@@ -79,7 +79,7 @@ def import_model(
     truth = None
     if target is not None:
         used_rules[target] = own = rules.get(target, ColumnSchema())
-        truth = Target(table, target, Request(kind=own.kind, missing=tuple(map(str, own.missing))), taken)
+        truth = Target(table, target, Request(kind=own.kind, missing=own.missing_cells), taken)
     labels = _labels(classes)
     notes += settle_task(member, task, truth, bool(labels))
     notes += name_classes(member, labels, truth)

@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.utils.validation import check_is_fitted
 
 from ...errors import InputError
-from ..protocol import Member
+from ..protocol import Member, step_refusal
 from .bayes import NaiveBayes
 from .calibrated import Calibrated
 from .ensembles import BOOSTED, FORESTS, HISTOGRAM, Boosting, Forest, HistogramBoosting
@@ -31,6 +31,7 @@ _MEMBERS: dict[type, Callable[[Any, str], Member]] = {
     OneVsRestClassifier: OneVsRest,
     TransformedTargetRegressor: ScaledTarget,
 }
+_FOR_KERNELS = "Fit a linear SVM, after a SplineTransformer if it needs curves, or an MLP."
 _SUPPORTED = (
     "logistic regression, linear SVMs, SGD, perceptron, ridge, LDA, the linear regressors, GaussianNB, MLPs, "
     "decision trees, random forests, extra trees, both kinds of gradient boosting, "
@@ -47,12 +48,7 @@ def member_of(fitted: Any, name: str) -> Member:
     if is_linear(fitted):
         return Linear(fitted, name)
     if kind.__module__.startswith("sklearn.svm") and hasattr(fitted, "kernel") and fitted.kernel != "linear":
-        raise InputError(
-            f'The step "{name}" ({kind.__name__}) is not supported with the kernel {fitted.kernel}. '
-            "Fit a linear SVM, after a SplineTransformer if it needs curves, or an MLP."
-        )
+        raise step_refusal(name, fitted, f"is not supported with the kernel {fitted.kernel}. {_FOR_KERNELS}")
     if kind not in _MEMBERS:
-        raise InputError(
-            f'The step "{name}" ({kind.__name__}) is not supported. The supported models are {_SUPPORTED}.'
-        )
+        raise step_refusal(name, fitted, f"is not supported. The supported models are {_SUPPORTED}.")
     return _MEMBERS[kind](fitted, name)

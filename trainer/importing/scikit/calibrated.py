@@ -63,9 +63,8 @@ class Calibrated(Joined):
         """What a calibrator takes for each 1 of a score, if that is a straight line."""
         if self._taken is None:
             return 1.0
-        return (
-            None if isinstance(self._taken, Softmax) or self._taken.link == "logistic" else self._taken.slope
-        )
+        is_straight = not isinstance(self._taken, Softmax) and self._taken.link == "linear"
+        return self._taken.slope if is_straight else None
 
     @property
     def _has_logits(self) -> bool:
@@ -82,8 +81,9 @@ class Calibrated(Joined):
         if self._kind == "sigmoid":
             slopes = -np.array([float(each.a_) for each in calibrators]) * (self._per_score or 1)
             return replace(part, slopes=slopes, offsets=-np.array([float(each.b_) for each in calibrators]))
-        # Of two classes, it takes the softmax of -score and score.
-        factor = 2 if self.outputs == 1 else self._taken.slope if self._taken else 1
+        factor = self._taken.slope if self._taken else 1.0
+        if self.outputs == 1:
+            factor = 2.0  # it takes the softmax of -score and score
         return replace(part, slopes=part.slopes * factor * float(calibrators[0].beta_))
 
     def link(self) -> Link | None:

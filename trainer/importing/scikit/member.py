@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...heads.calibration import Calibration
 from ...heads.softmax import Softmax
 from ...support.arrays import Floats
-from ..protocol import Link, Member
+from ..protocol import Link, Member, step_refusal
 
 
 class ScikitMember(Member):
@@ -21,7 +21,7 @@ class ScikitMember(Member):
         self.column_names = getattr(fitted, "feature_names_in_", None)
 
     def refusal(self, cause: str) -> InputError:
-        return InputError(f'The step "{self.name}" ({type(self.fitted).__name__}) {cause}')
+        return step_refusal(self.name, self.fitted, cause)
 
     def scores(self, transformed: Any) -> Floats:
         own = self.fitted.decision_function(transformed) if self.classes else self.predict(transformed)

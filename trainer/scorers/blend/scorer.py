@@ -97,10 +97,10 @@ class Blend(Scorer):
     def score(self, values: Values) -> Floats:
         return blended(self.inner.score(values), self.folds, self.steps)
 
-    def spread(self, error: float) -> float:
+    def error_after(self, error: float) -> float:
         """The most that a score moves, if no inner one moves by more than `error`."""
         for step in self.steps:
-            error = step.spread(error)
+            error = step.error_after(error)
         return self.folds * error
 
     def _around(self, inputs: Sequence[Input], inner: IntegerScorer) -> tuple[IntegerBlend, float]:
@@ -114,9 +114,8 @@ class Blend(Scorer):
         for step in self.steps:
             rounded, scale = step.quantise(scale, self.folds, self.outputs)
             steps.append(rounded)
-        return IntegerBlend(
-            bits=scale.bits, inner=inner, folds=self.folds, steps=steps
-        ), self.folds * scale.error
+        blend = IntegerBlend(bits=scale.bits, inner=inner, folds=self.folds, steps=steps)
+        return blend, self.folds * scale.error
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
@@ -124,7 +123,7 @@ class Blend(Scorer):
         require(bits is None, "a blend cannot keep an earlier scale")
         # The inner error that uses up half the tolerance. The other half is for the steps' own rounding.
         allowed = tolerance
-        while self.spread(allowed) > tolerance / 2 and allowed > _LEAST_TRIED * tolerance:
+        while self.error_after(allowed) > tolerance / 2 and allowed > _LEAST_TRIED * tolerance:
             allowed /= 2
         for inner in self.inner.quantise(inputs, allowed):
             yield self._around(inputs, inner)[0]
@@ -139,13 +138,13 @@ class Blend(Scorer):
         return math.ldexp(self._around(inputs, integer.inner)[1], integer.bits)
 
     def rounding(self, inputs: Sequence[Input]) -> float:
-        return self.spread(self.inner.rounding(inputs))
+        return self.error_after(self.inner.rounding(inputs))
 
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
-        return self.spread(self.inner.rounding_of(inputs, names))
+        return self.error_after(self.inner.rounding_of(inputs, names))
 
     def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
-        return self.spread(self.inner.harm_of_step(index, coarser, seen))
+        return self.error_after(self.inner.harm_of_step(index, coarser, seen))
 
     def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
         if self.folds == 1:

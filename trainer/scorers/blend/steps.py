@@ -4,11 +4,13 @@ Each takes and gives an array by record, fold and class. Of two classes, a fold 
 """
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from ...support.arrays import Floats, Ints
@@ -49,7 +51,7 @@ class Line(Frozen):
     def __call__(self, scores: Floats) -> Floats:
         return np.interp(scores, self.knots, self.values)
 
-    def spread(self, error: float) -> float:
+    def error_after(self, error: float) -> float:
         """The most that it differs at two scores which are so far apart. One of those is then a knot."""
         beside = [self(np.array(self.knots) + side) - self.values for side in (-error, error)]
         return float(np.abs(beside).max())
@@ -89,6 +91,13 @@ def _exponential() -> Line:
     return Line(knots=knots, values=[0, *map(math.exp, knots[1:])])
 
 
+def _along_lines(lines: Sequence[Callable[[Any], NDArray[Any]]], scores: NDArray[Any]) -> NDArray[Any]:
+    if len(lines) == 1:
+        return lines[0](scores.ravel()).reshape(scores.shape)
+    columns = zip(lines, scores.reshape(len(scores), -1).T, strict=True)
+    return np.column_stack([line(column) for line, column in columns]).reshape(scores.shape)
+
+
 def _shares(weights: Ints) -> Ints:
     """Rounded down. A negative weight counts as none, and if no class has any, all have the same."""
     weights = weights.clip(min=0)
@@ -106,10 +115,7 @@ class IntegerBend(Frozen):
     lines: tuple[IntegerPolyline, ...] = Field(min_length=1)
 
     def __call__(self, scores: Ints) -> Ints:
-        if len(self.lines) == 1:
-            return self.lines[0](scores.ravel()).reshape(scores.shape)
-        columns = zip(self.lines, scores.reshape(len(scores), -1).T, strict=True)
-        return np.column_stack([line(column) for line, column in columns]).reshape(scores.shape)
+        return _along_lines(self.lines, scores)
 
     @property
     def peak(self) -> int:
@@ -123,21 +129,18 @@ class Bend(Frozen):
     lines: tuple[Line, ...] = Field(min_length=1)
 
     def __call__(self, scores: Floats) -> Floats:
-        if len(self.lines) == 1:
-            return self.lines[0](scores)
-        columns = zip(self.lines, scores.reshape(len(scores), -1).T, strict=True)
-        return np.column_stack([line(column) for line, column in columns]).reshape(scores.shape)
+        return _along_lines(self.lines, scores)
 
-    def spread(self, error: float) -> float:
+    def error_after(self, error: float) -> float:
         """The most that a result moves, if no score moves by more than `error`."""
-        return max(line.spread(error) for line in self.lines)
+        return max(line.error_after(error) for line in self.lines)
 
     def quantise(self, taken: Scale, folds: int, width: int) -> tuple[IntegerBend, Scale]:
         require(len(self.lines) in (1, folds * width), "a bend needs one line, or one for each score")
         bits = finest_bits(_HEADROOM * folds * width * max(line.peak(taken) for line in self.lines))
         lines, errors = zip(*(line.quantise(taken, bits) for line in self.lines), strict=True)
         bend = IntegerBend(lines=lines)
-        return bend, Scale(bits, bend.peak, self.spread(taken.error) + max(errors))
+        return bend, Scale(bits, bend.peak, self.error_after(taken.error) + max(errors))
 
 
 class IntegerShare(Frozen):
@@ -162,13 +165,13 @@ class Share(Frozen):
         shares: Floats = weights / weights.sum(axis=2, keepdims=True)
         return shares
 
-    def spread(self, error: float) -> float:
+    def error_after(self, error: float) -> float:
         """Where the total is next to nothing, the least change can give one class all of it."""
         return 1.0 if error else 0.0
 
     def quantise(self, taken: Scale, folds: int, width: int) -> tuple[IntegerShare, Scale]:
         require(width * taken.peak < 2**31, "the total of the weights could overflow 32 bits")
-        return IntegerShare(), _share_scale(self.spread(taken.error))
+        return IntegerShare(), _share_scale(self.error_after(taken.error))
 
 
 class IntegerSoftmaxStep(Frozen):
@@ -192,7 +195,7 @@ class SoftmaxStep(Frozen):
     def __call__(self, scores: Floats) -> Floats:
         return Share()(np.exp(scores - scores.max(axis=2, keepdims=True)))
 
-    def spread(self, error: float) -> float:
+    def error_after(self, error: float) -> float:
         return min(1.0, error / 2)
 
     def quantise(self, taken: Scale, folds: int, width: int) -> tuple[IntegerSoftmaxStep, Scale]:
@@ -201,7 +204,9 @@ class SoftmaxStep(Frozen):
         exponential, error = _exponential().quantise(behind, finest_bits(_HEADROOM * width))
         # The largest weight is exactly 1, so the total is no less, and only the others' errors count.
         own_error = (width - 1) * (error + EXP_ERROR)
-        return IntegerSoftmaxStep(exponential=exponential), _share_scale(self.spread(taken.error) + own_error)
+        return IntegerSoftmaxStep(exponential=exponential), _share_scale(
+            self.error_after(taken.error) + own_error
+        )
 
 
 Step = Annotated[Bend | Share | SoftmaxStep, Field(discriminator="kind")]

@@ -151,7 +151,7 @@ class WideParabolas(Scorer):
     def score(self, values: Values) -> Floats:
         return cut_off(self.inner.score(values))
 
-    def spread(self, error: float) -> float:
+    def error_after(self, error: float) -> float:
         """The most that a score moves, if no inner one moves by more than `error`."""
         return min(error if self.outputs == 1 else 2 * error, 2 * FURTHEST)
 
@@ -215,13 +215,13 @@ class WideParabolas(Scorer):
         )
         of_doubles = (of_sums + of_values) * _DOUBLE_ROUNDING
         of_coefficients, of_dropped_limbs = 2.0**-SCORE_BITS, 1
-        return math.ldexp(self.spread(of_doubles + of_coefficients), SCORE_BITS) + of_dropped_limbs
+        return math.ldexp(self.error_after(of_doubles + of_coefficients), SCORE_BITS) + of_dropped_limbs
 
     def rounding_of(self, inputs: Sequence[Input], names: Collection[str]) -> float:
-        return self.spread(self.inner.rounding_of(inputs, names))
+        return self.error_after(self.inner.rounding_of(inputs, names))
 
     def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
-        return self.spread(self.inner.harm_of_step(index, coarser, seen))
+        return self.error_after(self.inner.harm_of_step(index, coarser, seen))
 
     def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
         total = "the total" if self.outputs == 1 else "each class's total"

@@ -69,9 +69,8 @@ class _Units:
         wanted = self.offsets / steps - usual
         biases = np.rint(np.ldexp(wanted, -shift))
         require(np.abs(biases).max() <= INT32_MAX, "a unit's bias could overflow 32 bits")
-        own_error = np.maximum(most - usual, usual - least + dropped) + np.abs(
-            np.ldexp(biases, shift) - wanted
-        )
+        of_biases = np.abs(np.ldexp(biases, shift) - wanted)
+        own_error = np.maximum(most - usual, usual - least + dropped) + of_biases
         layer = IntegerLayer(
             weights=weights.astype(np.int64).tolist(), biases=biases.astype(np.int64).tolist(), shift=shift
         )

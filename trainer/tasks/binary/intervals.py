@@ -4,12 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import astuple
 
-import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from ...support.arrays import Bools, Floats, Ints
 from ..intervals import UPPER, Estimate, Resampling, over_subjects, wilson
-from .metrics import Confusion, confusion_cells, fractions
+from .metrics import Confusion, confusion_cells, fractions, placements
 
 
 def estimates(
@@ -38,20 +37,9 @@ def f1_interval(twice_found: int, denominator: int) -> Estimate:
     return Estimate(value, value, value).covering(low, high)
 
 
-def _placements(truth: Bools, margins: Floats) -> Floats:
-    """Per row, the share of its pairs with the other class that are in the right order."""
-    shares, answered = np.full(len(truth), 0.5), ~np.isnan(margins)
-    for side, signed in (truth, margins), (~truth, -margins):
-        others, own = np.sort(signed[answered & ~side]), signed[answered & side]
-        beaten = (others.searchsorted(own) + others.searchsorted(own, "right")) / 2
-        ties = np.count_nonzero(~answered & ~side)
-        shares[answered & side] = (beaten + ties / 2) / np.count_nonzero(~side)
-    return shares
-
-
 def delong(area: float, truth: Bools, margins: Floats) -> Estimate:
     """DeLong's variance of the AUC, on the logit scale so that the interval stays within 0 and 1."""
-    shares = _placements(truth, margins)
+    shares = placements(truth, margins)
     sides = shares[truth], shares[~truth]
     fewest = min(map(len, sides))
     if area in (0, 1) or fewest < 2:  # the variance says nothing here, but the smaller class's size does
@@ -71,7 +59,7 @@ def _resample(
     found = {name: draws.ratio(*fraction) for name, fraction in fractions(cells).items() if name in metrics}
     if "auc" in metrics:
         # To first order, the AUC moves as the mean placements of the two classes do.
-        shares = _placements(truth, margins)
+        shares = placements(truth, margins)
         shifts = shares - shares[truth].mean()
         (first, positives), (second, negatives) = (
             draws.ratio(draws.per_subject(shifts * side), draws.per_subject(side)) for side in (truth, ~truth)

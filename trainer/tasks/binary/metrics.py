@@ -64,6 +64,17 @@ def auc(truth: Bools, margins: NDArray[Any]) -> float:
     return min(area, area * answered_share + 0.5 * (1 - answered_share))
 
 
+def placements(truth: Bools, margins: Floats) -> Floats:
+    """Per row, the share of its pairs with the other class that are in the right order. A tie counts half."""
+    shares, answered = np.full(len(truth), 0.5), ~np.isnan(margins)
+    for side, signed in (truth, margins), (~truth, -margins):
+        others, own = np.sort(signed[answered & ~side]), signed[answered & side]
+        beaten = (others.searchsorted(own) + others.searchsorted(own, "right")) / 2
+        ties = np.count_nonzero(~answered & ~side)
+        shares[answered & side] = (beaten + ties / 2) / np.count_nonzero(~side)
+    return shares
+
+
 @dataclass(frozen=True)
 class Confusion:
     true_positives: int

@@ -31,7 +31,7 @@ def training_classes(column: TargetColumn) -> Classes:
 def classes_like(old: Classes, column: TargetColumn) -> Classes:
     """Each label of the firmware must go on standing for the same class."""
     _refuse_unknown(old, column, "Correct them, or train without --like and update the firmware.")
-    if absent := [name for name in old.names if category_key(name) not in column.counts]:
+    if absent := [name for name in old.names if not column.has(name)]:
         raise column.refusal(
             f"It lacks the old model's {', '.join(quoted(str(name)) for name in absent)}. "
             "Add such rows, or train without --like and update the firmware."

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...heads.labels import Name
+from ...heads.labels import Name, plain_names
 from ...heads.largest import MAX_CLASSES, Classes, LargestHead
 from ...heads.results import Results
 from ...model.model import Model
@@ -49,14 +49,13 @@ class MulticlassTask(Task):
     merit_name: ClassVar[str] = "balanced_accuracy"
 
     @classmethod
-    def of_array(cls, y: NDArray[Any], target: object = None) -> tuple[Self, Ints]:
+    def of_array(cls, y: NDArray[Any], target: str | None = None) -> tuple[Self, Ints]:
         """With its truth. The classes are sorted, as a scikit-learn classifier's `classes_` are."""
         names, truth, sizes = np.unique(y, return_inverse=True, return_counts=True)
         if not 2 <= len(names) <= MAX_CLASSES:
             found = "one class" if len(names) < 2 else f"{len(names):,} classes"
             raise InputError(f"y has {found}, and a classifier takes 2 to {MAX_CLASSES}.")
-        own = [name.item() if isinstance(name, np.generic) else name for name in names]
-        classes = Classes(target=target if isinstance(target, str) else None, names=own)
+        classes = Classes(target=target, names=plain_names(names))
         return cls(classes, tuple(sizes.tolist())), truth.astype(np.int64)
 
     @classmethod
@@ -120,8 +119,6 @@ class MulticlassTask(Task):
     def fit_head(
         self, scores: Floats, truth: Ints, threshold: float | None, min_recall: float | None
     ) -> LargestHead:
-        if min_recall is not None:
-            self.require_two_classes("--min-recall")
         answered = ~np.isnan(scores[:, 0])
         calibration = calibrate(scores[answered], truth[answered], self._weights(truth))
         return LargestHead(classes=self.classes, calibration=calibration)

@@ -135,8 +135,6 @@ class RegressionTask(Task):
     def fit_head(
         self, scores: Floats, truth: Floats, threshold: float | None, min_recall: float | None
     ) -> ValueHead:
-        if min_recall is not None:
-            self.require_two_classes("--min-recall")
         return ValueHead(quantity=self.quantity)
 
     def metrics(self, truth: Floats, margins: Floats) -> dict[str, float]:
