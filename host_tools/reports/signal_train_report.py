@@ -70,7 +70,7 @@ def _size_blocks(training: SignalTraining, study: Study) -> list[Block]:
         Paragraph(
             "Each size is cross-validated with its simplest scorer. Costs are estimates for a Cortex-M0: "
             "--max-instructions, --max-flash and --max-ram hold a model to measured ones. "
-            "Under --max-instructions, it may read fewer samples, which often saves more than fewer features do."
+            "The first also lets it pass over samples, which is often the largest saving."
         ),
     ]
 

@@ -1,7 +1,7 @@
 """Choosing a study's stride and features: on all its windows, and again without each fold."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import get_args
 
 import numpy as np
@@ -15,8 +15,9 @@ from ..fitting.trials import LeftOut, Trials
 from ..fitting.workers import usable_cores
 from ..model.model import Model, Optimize
 from ..recordings.study import Study, task_of
-from ..signals.streams import Scaling
-from ..support.arrays import Floats, Ints
+from ..signals.features import Feature
+from ..signals.streams import Scaling, Stream
+from ..support.arrays import Bools, Floats, Ints
 from ..support.progress import Progress
 from .assembling import signal_model
 from .bank import bank
@@ -30,6 +31,7 @@ from .strides import best_stride, pace_of
 from .trials import Splits
 
 _CHOOSING_ROWS = 8_000
+_SELDOM_STUCK = 0.001  # of those windows. A stride must lose a few, at the ends of a real failure.
 _CHOOSING = "Choosing features in each fold"
 
 
@@ -41,7 +43,8 @@ class Chooser:
         self._strides, self._progress = strides, progress
         self._rows = some_of_each(self._task.strata(study.truth), _CHOOSING_ROWS, study.seed)
         self._start = strides[0]  # of the next search for a stride
-        self.bank, self._costs = cache(self._bank_anew), cache(self._costs_anew)
+        self.bank = cache(self._bank_anew)
+        self._usable, self._costs = cache(self._usable_anew), cache(self._costs_anew)
 
     def within(self, optimize: Optimize, limits: Floats) -> Choice:
         """On all windows, and within limits on estimated costs."""
@@ -54,6 +57,11 @@ class Chooser:
         if not np.ptp(self.bank(self._start).values, axis=0).any():
             raise InputError(
                 f"{self._study.source}: all labelled windows are alike, so there is nothing to learn."
+            )
+        if not self._usable(self._start).any():
+            raise InputError(
+                f"{self._study.source}: with --stride {self._start}, no channel changes within some windows, "
+                "so those would get no result. Give a shorter stride."
             )
         if admit is None:
             return self.within("speed", NO_LIMITS)
@@ -73,7 +81,7 @@ class Chooser:
             return self.taken(self._choose(rows, whole.optimize, whole.limits, whole.stride))
 
         for stride in self._strides_within(whole.limits):  # here, or two threads might both compute it
-            self.bank(stride)
+            self._usable(stride)
         _, *left_outs = splits.every_left_out
         threads = Parallel(usable_cores(), require="sharedmem", return_as="generator")
         choices = {}
@@ -101,7 +109,9 @@ class Chooser:
 
         def line_at(stride: int) -> Line:
             lines = Lines(self.bank(stride).values[rows], truth, self._task.loss(truth))
-            return Selection(lines, self._costs(stride)[optimize], limits, self._most).best()
+            return Selection(
+                lines, self._usable(stride), self._costs(stride)[optimize], limits, self._most
+            ).best()
 
         strides = self._strides_within(limits)
         stride, line = best_stride(line_at, strides, start if start in strides else strides[0])
@@ -117,6 +127,20 @@ class Chooser:
         return compute(
             self._study, [Candidate(stride, each) for each in features], self._rows, self._progress
         )
+
+    def _usable_anew(self, stride: int) -> Bools:
+        """Per feature. A quiet channel can look stuck when few of its samples are read, and is then left alone."""
+        candidates = self.bank(stride)
+        if stride == 1:
+            return np.ones(len(candidates.columns), dtype=np.bool_)
+        shares = (candidates.stuck[stride] & ~self._truly_stuck).mean(axis=0)
+        quiet = set(np.flatnonzero(shares > _SELDOM_STUCK).tolist())
+        return np.array([quiet.isdisjoint(candidate.feature.channels) for candidate in candidates.columns])
+
+    @cached_property
+    def _truly_stuck(self) -> Bools:
+        anything = Candidate(1, Feature(pool="total", stream=Stream(channels=[0])))
+        return compute(self._study, [anything], self._rows, self._progress).stuck[1]
 
     def _costs_anew(self, stride: int) -> dict[Optimize, Costs]:
         features = [candidate.feature for candidate in self.bank(stride).columns]

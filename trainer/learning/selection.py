@@ -20,12 +20,13 @@ _MOST_REVISED, _REVISIONS = 10, 2
 class Selection:
     """`limits` has an entry for each kind of cost, which is infinite where there is none."""
 
-    def __init__(self, lines: Lines, costs: Costs, limits: Floats, most: int = MOST_FEATURES) -> None:
+    def __init__(self, lines: Lines, usable: Bools, costs: Costs, limits: Floats, most: int) -> None:
+        self._usable = usable & lines.varies
         self._lines, self._costs, self._limits, self._most = lines, costs, limits, most
 
     def best(self) -> Line:
         """Its features are in the order in which they were taken, so that its first ones are a good choice too."""
-        line = self._grown(self._lines.empty(), self._lines.varies)
+        line = self._grown(self._lines.empty(), self._usable)
         if len(line.chosen) == self._most or len(line.chosen) > _MOST_REVISED:
             return line
         for _ in range(_REVISIONS):
@@ -33,7 +34,7 @@ class Selection:
             for banned in self._bans(before):
                 kept = [index for index in line.chosen if not banned[index]]
                 if len(kept) < len(line.chosen):
-                    revised = self._grown(self._lines.keeping(kept), self._lines.varies & ~banned)
+                    revised = self._grown(self._lines.keeping(kept), self._usable & ~banned)
                     line = min(line, revised, key=lambda each: each.loss)
             if line is before:
                 break
@@ -43,7 +44,7 @@ class Selection:
         """What to do without: each source that the line uses, and then each of its features."""
         yield from self._costs.on_sources_of(line.chosen)
         for index in line.chosen:
-            yield np.arange(len(self._lines.varies)) == index
+            yield np.arange(len(self._usable)) == index
 
     def _grown(self, line: Line, allowed: Bools) -> Line:
         """Until nothing more fits."""

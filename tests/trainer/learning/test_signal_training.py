@@ -91,6 +91,17 @@ def test_a_stride_may_be_given_and_is_reported(tmp_path):
         train(_study(_recordings(subjects=3), hop=5), stride=8)
 
 
+def test_a_stride_leaves_out_a_quiet_channel_that_it_would_take_for_stuck():
+    table = _recordings(subjects=3)
+    # It tells the labels apart by itself, and changes only in each window's first sample.
+    table["posture"] = 10 * (table.y == "fast") + (table.index % WINDOW == 0)
+    training = train(_study(table), stride=2, **QUICK)
+    assert "posture" in training.unneeded_channels
+    assert training.metrics["no_result"] == 0
+    with pytest.raises(InputError, match="Give a shorter stride"):
+        train(_study(table, channels="posture"), stride=2, **QUICK)
+
+
 @pytest.mark.parametrize("start", [1, 4, 16])
 def test_the_stride_of_the_least_loss_is_found_from_any_start(start):
     losses = {1: 9, 2: 9, 4: 5, 8: 3, 16: 4}  # within the first two, no feature fits
