@@ -24,4 +24,5 @@ class Kernel:
     # Those, and their differences, fit 16 bits. So the head ranks small numbers, and multiplies only the lead.
     score_step: int = 1
     term: OwnTerm | None = None
+    wide_bits: int | None = None  # of its sums, if it keeps them in more than 32
     interface_lines: Sequence[str] = ()  # the documented constants that only this shape has

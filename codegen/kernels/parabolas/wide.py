@@ -39,6 +39,7 @@ def wide_kernel(model: Model, interface: Interface, optimize: Optimize) -> WideK
         screening=screening(interface, columns),
         outputs=scorer.outputs,
         limbs=limbs,
+        wide_bits=LIMB_BITS * limbs,
         dropped_limbs=scorer.dropped_limbs,
         starts=array(prefix, "starts", [max(start, 0) for term in scorer.terms for start in term.starts]),
         coefficients=array(prefix, "coefficients", in_limbs),

@@ -308,6 +308,7 @@ def test_naive_bayes_with_columns_that_are_constant_in_a_class(classes, tmp_path
         given, wanted = results.class_scores, likelihoods - likelihoods.max(axis=1, keepdims=True)
     assert np.abs(given * model.score_step - wanted.clip(-1024, 1024)).max() <= model.certificate.error < 0.01
     assert verify(model, new, board="native").passed
+    assert "cut off at 67108864" in header(model)
 
 
 def test_probabilities_that_32_bits_cannot_hold_are_refused():
