@@ -1,5 +1,6 @@
 """Exporting a fitted estimator, or any other member."""
 
+import os
 import warnings
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +24,7 @@ from ..model.origin import Origin
 from ..model.quantising import quantise
 from ..scorers import Blend, Network
 from ..support.files import PathLike
-from ..tables import as_table
+from ..tables import Table, as_table
 from ..tables.limits import check_size
 from .checking import answers_of, check_export
 from .forests import read_trees
@@ -62,6 +63,10 @@ def _as_rows(X: Any) -> Any:
     if issparse(X):
         check_size("X", *X.shape)
         X = X.toarray()
+    if isinstance(X, str | os.PathLike | Table):
+        raise InputError(
+            "X is the rows as the estimator takes them: a DataFrame or an array, and not a file."
+        )
     X = X if isinstance(X, pd.DataFrame | np.ndarray) else np.array(X)
     if not X.ndim or not len(X):
         raise InputError("X has no rows. Give the rows that the estimator was fitted on, or rows like them.")

@@ -4,7 +4,10 @@
 value of each column, are enough. `labels` is the negative label and then the positive one.
 """
 
+import math
+import numbers
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,11 +51,19 @@ def from_coefficients(
     A gap takes the median or the commonest category, and an unknown category adds nothing.
     With `logistic`, the score is a logit, and so gives a probability.
     """
-    tables = {column: own for column, own in coefficients.items() if isinstance(own, Mapping)}
-    features, terms = _features(X, list(coefficients), schema, tables), []
-    for feature, own in zip(features, coefficients.values(), strict=True):
-        terms.append(_lookup(feature, own) if isinstance(own, Mapping) else _line(feature, own))
-    scorer = SumOfCurves(bias=intercept, terms=terms)
+    given = _by_column("coefficients", coefficients)
+    tables = {
+        column: _numbers(f'terms of "{column}"', own)
+        for column, own in given.items()
+        if hasattr(own, "items")
+    }
+    slopes = _numbers("coefficients", {column: own for column, own in given.items() if column not in tables})
+    features = _features(X, list(given), schema, tables)
+    terms = [
+        _lookup(feature, tables[column]) if column in tables else _line(feature, slopes[column])
+        for column, feature in zip(given, features, strict=True)
+    ]
+    scorer = SumOfCurves(bias=_number("The intercept", intercept), terms=terms)
     return _model(X, features, scorer, threshold, _LOGIT if logistic else None, labels, name, "coefficients")
 
 
@@ -67,6 +78,9 @@ def from_owod(
     schema: Schema | PathLike | None = None,
 ) -> Model:
     """The published OWOD, which is positive below `cutoff`."""
+    targets, acceptable = _levels(targets, acceptable)
+    if not 0 <= (cutoff := _number("The cut-off", cutoff)) <= 1:
+        raise InputError(f"The cut-off is a value of OWOD, from 0 to 1, and not {cutoff:g}.")
     features = _features(X, _same_columns(targets, acceptable), schema)
     terms = [
         Distance(target=targets[column], acceptable=acceptable[column], fill=feature.fill)
@@ -92,18 +106,47 @@ def from_owod_weights(
 
     A pair of weights is for below the target and above it.
     """
+    targets, acceptable = _levels(targets, acceptable)
+    weights = _by_column("weights", weights)
     features, terms = _features(X, _same_columns(targets, acceptable, weights), schema), []
     for column, feature in zip(targets, features, strict=True):
         target, reach = targets[column], abs(acceptable[column] - targets[column])
         if not reach:
             raise InputError(f'The acceptable level of "{column}" equals its target.')
-        below, above = np.broadcast_to(weights[column], 2)
+        pair = weights[column] if np.shape(weights[column]) == (2,) else [weights[column]] * 2
+        below, above = (_number(f'A weight of "{column}"', weight) for weight in np.array(pair, dtype=object))
         knots, values = [target - reach, target, target + reach], [-below, 0, -above]
         terms.append(
             Curve(knots=knots, values=values, missing=np.interp(feature.fill, knots, values), target=target)
         )
-    scorer = SumOfCurves(bias=bias, terms=terms)
+    scorer = SumOfCurves(bias=_number("The bias", bias), terms=terms)
     return _model(X, features, scorer, threshold, _LOGIT if logistic else None, labels, name, "owod-fitted")
+
+
+def _by_column(what: str, given: Any) -> dict[str, Any]:
+    """From a mapping, or a pandas Series such as the `params` of statsmodels."""
+    if not hasattr(given, "items") or not len(given):
+        raise InputError(f'Give the {what} by the names of their columns, as in {{"age": 0.05}}.')
+    return dict(given.items())
+
+
+def _number(what: str, given: object) -> float:
+    """It may be the only entry of an array, as scikit-learn's `intercept_` is."""
+    number = given.item() if isinstance(given, np.ndarray) and given.size == 1 else given
+    if not (isinstance(number, numbers.Real) and math.isfinite(number)):
+        raise InputError(f"{what} must be a finite number, not {given!r}.")
+    return float(number)
+
+
+def _numbers(what: str, given: Any) -> dict[Any, float]:
+    return {name: _number(f'Among the {what}, that of "{name}"', own) for name, own in given.items()}
+
+
+def _levels(targets: object, acceptable: object) -> tuple[dict[str, float], dict[str, float]]:
+    return (
+        _numbers("targets", _by_column("targets", targets)),
+        _numbers("acceptable levels", _by_column("acceptable levels", acceptable)),
+    )
 
 
 def _same_columns(*parameters: Mapping[str, object]) -> list[str]:
@@ -165,6 +208,9 @@ def _model(
     method: str,
 ) -> Model:
     fixed = {feature.input.name for feature in features if feature.column.has_fixed_grid}
+    if len(labels) != 2 or len(set(labels)) != 2:
+        raise InputError(f"labels are the negative one and then the positive one, not {labels!r}.")
+    threshold = _number("The threshold", threshold)
     head = ThresholdHead(labels=labels_of_classes(labels), threshold=threshold, calibration=calibration)
     return quantise(
         FloatModel([feature.input for feature in features], scorer, head, fixed),

@@ -234,6 +234,31 @@ def test_bare_parameters_by_hand():
     assert published.results(X).score[2] == pytest.approx(0.5 * 0.918296 / 4, abs=1e-6)
 
 
+def test_bare_parameters_as_other_libraries_hold_them():
+    X = pd.DataFrame({"a": [0, 4], "b": [1, 3]})
+    linear = from_coefficients(X, pd.Series({"b": 2.0, "a": 0.5}), np.array([-3.0]))
+    assert linear.results(X).score == pytest.approx([2 - 3, 6 + 2 - 3])
+    weighted = from_owod_weights(X, pd.Series({"a": 4}), pd.Series({"a": 8}), pd.Series({"a": 3}), bias=1)
+    assert weighted.results(X).score == pytest.approx([1 - 3, 1])
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda X: from_coefficients(X, np.array([1.0]), 0), "by the names of their columns"),
+        (lambda X: from_coefficients(X, {}, 0), "by the names of their columns"),
+        (lambda X: from_coefficients(X, {"a": np.nan}, 0), '"a" must be a finite number, not nan'),
+        (lambda X: from_coefficients(X, {"a": 1}, 0, labels=(1, 1)), "negative one and then the positive"),
+        (lambda X: from_owod(X, {"a": 1}, {"a": 2}, 56), "from 0 to 1"),
+        (lambda X: from_owod_weights(X, {"a": 1}, {"a": 2}, {"a": (1, 2, 3)}, 0), 'weight of "a"'),
+        (lambda X: Model.from_estimator(svm.LinearSVC().fit(X, [0, 1]), "rows.csv"), "not a file"),
+    ],
+)
+def test_unusable_parameters_are_named(make, cause):
+    with pytest.raises(InputError, match=cause):
+        make(pd.DataFrame({"a": [0, 4]}))
+
+
 @pytest.mark.parametrize("fitted_as", [bool, int])
 def test_a_flag_is_the_same_as_a_truth_value_or_as_a_number(fitted_as):
     X, y = _data()
