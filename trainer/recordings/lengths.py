@@ -10,6 +10,7 @@ from ..signals.front_end import MAX_HOPS, MAX_WINDOW
 _LENGTH = re.compile(
     r"(?P<count>\d{1,12})(\.0*)?|(?P<amount>\d{0,12}[.,]?\d{1,20}) ?(?P<unit>ms|s|sec|min|h)"
 )
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3} ?[a-z]+")
 _SECONDS = {"ms": 1e-3, "s": 1.0, "sec": 1.0, "min": 60.0, "h": 3600.0}
 
 
@@ -34,6 +35,10 @@ def parse_length(option: str, given: int | str | None) -> Length | None:
     if given is None:
         return None
     text = str(given).strip().lower()
+    if _MAY_BE_THOUSANDS.fullmatch(text):
+        raise InputError(
+            f'In {option} "{given}", the comma could mark thousands or decimals. Leave it out, or write a point.'
+        )
     if found := _LENGTH.fullmatch(text):
         amount = float(found["count"] or found["amount"].replace(",", ".")) * _SECONDS.get(found["unit"], 1)
         if amount > 0:

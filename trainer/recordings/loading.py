@@ -72,6 +72,7 @@ def load_recordings(
         raise InputError("Give only one of --channels and --like.")
     if resample is not None and rate is not None:
         raise InputError("--resample sets the rate. Leave out --rate.")
+    check_given(resample, None, "--resample")
     asks_to_resample = resample is not None
     resample = _resampled_to(old) if resample is None else resample
     rate = rate if resample is None else resample

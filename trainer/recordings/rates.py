@@ -38,13 +38,13 @@ class _Rate:
     advice: str
 
 
-def check_given(rate: object, models: float | None) -> None:
+def check_given(rate: object, models: float | None, option: str = "--rate") -> None:
     if rate is None:
         return
     if not (isinstance(rate, numbers.Real) and 0 < float(rate) < math.inf):
-        raise InputError(f"--rate is the samples per second, such as 50, not {rate!r}.")
+        raise InputError(f"{option} is the samples per second, such as 50, not {rate!r}.")
     if models is not None:
-        _check(_of_model(models), "--rate is", float(rate), SAME_RATE)
+        _check(_of_model(models), f"{option} is", float(rate), SAME_RATE)
 
 
 def are_events(clocks: Sequence[Clock]) -> bool:

@@ -11,6 +11,7 @@ from ..data.row_keys import remembered_rate
 from ..errors import InputError
 from ..heads.labels import Name
 from ..model.model import Model, as_model
+from ..recordings.rates import check_given
 from ..signals.alarm import Alarm
 from ..support.files import PathLike
 from ..support.options import check_min_recall, listed
@@ -66,6 +67,7 @@ def tune(
     events, `max_false_alarms` sets the lowest threshold that suits it: one patient's own.
     """
     earlier = as_model(model)
+    check_given(rate, earlier.front_end.rate if earlier.front_end else remembered_rate(earlier))
     aims = {"probability": probability, "min_recall": min_recall, "max_false_alarms": max_false_alarms}
     aim = _check_aim(earlier, aims, data is not None, (alarm, alarm_on, refractory) != (None, None, None))
     wishes = AlarmWishes.of(

@@ -195,6 +195,8 @@ def test_a_signal_models_alarm_is_chosen_on_all_its_windows():
         ("tune heart.json --alarm 3/256", "limit of 255"),
         ("tune heart.json --refractory 30s", "no known, fixed rate"),
         ("tune heart.json --refractory soon", 'not "soon"'),
+        ("tune heart.json --refractory 1,500s --rate 1", "thousands or decimals"),
+        ("tune heart.json --refractory 5s --rate 0", "--rate"),
         ("tune heart.json --refractory 999999h --rate 50", "the limit is"),
         ("tune heart.json --alarm 1/1 --alarm-on 0", "the positive one raises"),
         ("tune heart.json --probability 30", "below 1"),
