@@ -45,9 +45,8 @@ class Predictor:
     tolerance: int = 0
     uncounted: int = 0  # so many records at the start only fill the predictor's state
     options: tuple[str, ...] = ()  # for the compiler
-    compact: "Predictor | None" = (
-        None  # the same model in a slower form, whose flash counts where that is less
-    )
+    # The same model in a slower form, whose flash counts where that is less.
+    compact: "Predictor | None" = None
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@
  *
  * It needs CHANNELS, HOP, HOPS, STRIDE, FIRST_READ and READ (the samples of a hop that it reads), WINDOW_BITS
  * (2^WINDOW_BITS hold those of a window), and two masks with a bit for each channel: USED_CHANNELS, which the forest
- * looks at, and WIDE_CHANNELS, whose squares over a hop may exceed 32 bits.
+ * looks at, and WIDE_CHANNELS, whose squares over a hop may exceed 32 bits. A forest that takes a FEATURE type of
+ * 16 bits needs SUM_DROP and SQUARE_DROP, the low bits that those statistics lose.
  */
 typedef struct { int16_t samples[HOP][CHANNELS]; } record_t;
 
@@ -66,7 +67,7 @@ static inline __attribute__((always_inline)) void tally_hop(tally_t *tally, cons
 __attribute__((noinline)) static void tally_narrow(tally_t *tally, const int16_t *sample) { tally_hop(tally, sample, 0); }
 __attribute__((noinline)) static void tally_wide(tally_t *tally, const int16_t *sample) { tally_hop(tally, sample, 1); }
 
-static inline void summarise(const tally_t *hops, int32_t *features)
+static inline void summarise(const tally_t *hops, FEATURE *features)
 {
     tally_t whole = hops[0];
 
@@ -76,18 +77,18 @@ static inline void summarise(const tally_t *hops, int32_t *features)
         if (hops[hop].least < whole.least) { whole.least = hops[hop].least; }
         if (hops[hop].most > whole.most) { whole.most = hops[hop].most; }
     }
-    features[SUM] = whole.sum;
-    features[VARIANCE] = (whole.squares * (READ * HOPS) - (int64_t)whole.sum * whole.sum) >> 2 * WINDOW_BITS;
+    features[SUM] = whole.sum >> SUM_DROP;
+    features[VARIANCE] = (whole.squares * (READ * HOPS) - (int64_t)whole.sum * whole.sum) >> (2 * WINDOW_BITS + SQUARE_DROP);
     features[LEAST] = whole.least;
     features[MOST] = whole.most;
-    features[MEAN_SQUARE] = whole.squares >> WINDOW_BITS;
+    features[MEAN_SQUARE] = whole.squares >> (WINDOW_BITS + SQUARE_DROP);
 }
 
 __attribute__((noinline, noclone)) static int PREDICT(const record_t *hop)
 {
     static tally_t tallies[CHANNELS][HOPS];
     static uint8_t oldest, seen;
-    int32_t features[CHANNELS * STATISTICS];
+    FEATURE features[CHANNELS * STATISTICS];
 
     for (unsigned channel = 0; channel < CHANNELS; channel++) {
         tally_t *const tally = &tallies[channel][HOPS > 1 ? oldest : 0];

@@ -1,17 +1,20 @@
-"""A peer: the integer statistics of statistics.h, and emlearn's inline forest."""
+"""A peer: the integer statistics of statistics.h, and emlearn's forest."""
 
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import emlearn
 import numpy as np
 
 from firmfit.trainer.learning.strides import pace_of, strides_for
 from firmfit.trainer.signals.pace import Pace
 from firmfit.trainer.support.arrays import Ints
 
-from ..peers import forest, hard_votes, inline_forest
+from ..harness import Predictor
+from ..peers import forest, hard_votes, inline_forest, loadable
 from .sets import Entrant, Samples, SignalSet, defines, peer, stride_words
 
 _FORESTS = [(3, 4), (10, 8)]  # trees and depth
@@ -34,11 +37,15 @@ def _statistics(whole: Samples, pace: Pace) -> Ints:
     return np.stack(each, axis=2).reshape(len(windows), -1)
 
 
-def _with_whole_thresholds(fitted: Any) -> Any:
-    """scikit-learn goes left up to a threshold. emlearn drops its fraction, and goes left below it."""
+def _with_whole_thresholds(fitted: Any, drops: Ints, above: float) -> Any:
+    """For statistics that have lost so many low bits.
+
+    scikit-learn goes left up to a threshold. emlearn drops its fraction, and goes left below it, so it needs
+    them 1 `above`.
+    """
     whole = deepcopy(fitted)
-    for tree in whole.estimators_:
-        tree.tree_.threshold[:] = np.floor(tree.tree_.threshold) + 1
+    for tree in (each.tree_ for each in whole.estimators_):
+        tree.threshold[:] = np.floor(tree.threshold / 2 ** drops[tree.feature]) + above
     return whole
 
 
@@ -67,21 +74,40 @@ def _labels(fitted: Any, pace: Pace, windows: Samples) -> Ints:
     return hard_votes(fitted, _statistics(windows, pace))
 
 
-def _forest_entrant(signals: SignalSet, trees: int, depth: int, stride: int) -> Entrant:
-    fitted, pace = _fitted(signals, trees, depth, stride), pace_of(signals.training.study, stride)
-    source = inline_forest(_with_whole_thresholds(fitted), "int32_t")
-    source += defines(
+def _after_forest(signals: SignalSet, fitted: Any, pace: Pace, type: str, drops: Ints) -> str:
+    """The C that makes the statistics, and calls the forest."""
+    macros = defines(
         signals,
-        STRIDE=stride,
+        STRIDE=pace.stride,
         FIRST_READ=pace.first_read,
         READ=pace.thinned.hop,
         WINDOW_BITS=_window_bits(pace.thinned.window),
         WIDE_CHANNELS=_wide_channels(signals, pace.thinned.hop),
         USED_CHANNELS=_used_channels(fitted),
+        SUM_DROP=drops[0],
+        SQUARE_DROP=drops[1],
     )
-    source += Path(__file__).with_suffix(".h").read_text("utf-8")
+    return f"{macros}#define FEATURE {type}\n{Path(__file__).with_suffix('.h').read_text('utf-8')}"
+
+
+def _as_tables(signals: SignalSet, fitted: Any, pace: Pace) -> Predictor:
+    """emlearn's smaller form takes only 16 bits. It is given the accuracy of the other, which it may lack."""
+    drops = np.resize([_window_bits(pace.thinned.window), 16, 0, 0, 16], fitted.n_features_in_)
+    source = loadable(_with_whole_thresholds(fitted, drops, 1), "forest", dtype="int16_t")
+    source += _after_forest(signals, fitted, pace, "int16_t", drops)
+    statistics = _statistics(signals.stream_windows, pace) >> drops
+    labels = hard_votes(_with_whole_thresholds(fitted, drops, 0), statistics)
+    return signals.predictor(source, signals.stream.tobytes(), labels, (f"-I{emlearn.includedir}",))
+
+
+def _forest_entrant(signals: SignalSet, trees: int, depth: int, stride: int) -> Entrant:
+    fitted, pace = _fitted(signals, trees, depth, stride), pace_of(signals.training.study, stride)
+    drops = np.zeros(fitted.n_features_in_, dtype=np.int64)
+    source = inline_forest(_with_whole_thresholds(fitted, drops, 1), "int32_t")
+    source += _after_forest(signals, fitted, pace, "int32_t", drops)
     name = f"statistics, {trees} x depth {depth}{stride_words(stride)}"
-    return peer(signals, name, source, partial(_labels, fitted, pace))
+    inline = peer(signals, name, source, partial(_labels, fitted, pace))
+    return replace(inline, predictor=replace(inline.predictor, compact=_as_tables(signals, fitted, pace)))
 
 
 def _longest_stride(signals: SignalSet, trees: int, depth: int) -> int:
