@@ -7,13 +7,19 @@ from support import need_board
 from typical_front_ends import FEW, MORE, activity_model, rhythm_model
 
 COMPILER = "arm-none-eabi-gcc 12.2.1"
-MODELS = {"few": lambda: activity_model(FEW), "more": lambda: activity_model(MORE), "beats": rhythm_model}
+MODELS = {
+    "few": lambda: activity_model(FEW),
+    "stride": lambda: activity_model(FEW, window=512, stride=8),
+    "more": lambda: activity_model(MORE),
+    "beats": rhythm_model,
+}
 
 
 @pytest.mark.parametrize(
     ("name", "board", "optimize", "instructions_per_sample", "flash", "ram"),
     [
         ("few", "microbit", "speed", 43.7, 1322, 96),
+        ("stride", "microbit", "speed", 13.0, 1342, 184),
         ("more", "microbit", "size", 255.9, 2350, 288),
         ("more", "nrf52840dk", "speed", 136.0, 3069, 288),
         ("beats", "nrf52840dk", "speed", 17.9, 788, 52),
