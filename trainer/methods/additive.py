@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..data.features import Feature
 from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Truth
-from .bases import Basis, category_basis
+from .bases import Basis, category_basis, ramps_of
 from .method import Fit, Method, Offer, Options, Plan, along, curves_flash, every_size, round_off
 from .per_class import costs
 from .per_class.path import per_class
@@ -63,9 +64,9 @@ def _knots(feature: Feature, segments: int, tail: float, weights: Floats | None)
     if segments > 1:
         shares = tail + (1 - 2 * tail) / segments * np.arange(segments + 1)
         quantiles = _quantiles(feature.values, shares, weights)
-        gaps = np.diff(np.unique(quantiles))
-        if len(gaps) and len(knots := np.unique(round_off(feature, quantiles, float(gaps.min())))) > 1:
-            return knots
+        gaps = [right - left for left, right in pairwise(quantiles.tolist()) if right > left]
+        if gaps and len(knots := sorted(set(round_off(feature, quantiles, min(gaps)).tolist()))) > 1:
+            return np.array(knots)
     return np.array(feature.input.bounds)
 
 
@@ -75,11 +76,13 @@ def _basis(
     if feature.categories:
         return category_basis(feature, prior * _CATEGORY)
     knots = _knots(feature, segments, tail, weights)
-    ramps = Basis(feature, np.eye(len(knots) - 1), knots).design(feature.values)
+    ramps = ramps_of(feature.values, knots)
+    ramps -= ramps.mean(axis=1, keepdims=True)
     # The prior favours two straight lines: one in the feature's values, and one in their ranks.
     covariance = np.eye(len(ramps)) * (_BEND**2 if len(ramps) > 1 else 0)
-    for rises in np.diff(knots) / np.ptp(knots), np.ones(len(ramps)):
-        variance = (rises @ ramps).var()
+    for rises in np.diff(knots) / (knots[-1] - knots[0]), np.ones(len(ramps)):
+        line = rises @ ramps
+        variance = line @ line / len(line)
         covariance += np.outer(rises, rises) / (2 * variance if variance > _CONSTANT else _HELD_STILL)
     signs = np.full(len(ramps), float(feature.sign)) if feature.sign else None
     return Basis(feature, np.linalg.inv(covariance * prior**2).astype(np.float64), knots, signs)

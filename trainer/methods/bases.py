@@ -1,6 +1,8 @@
 """The columns that one feature brings to a logistic fit, and the term that their coefficients make."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -27,10 +29,13 @@ class Basis:
     def design(self, values: Floats) -> Floats:
         if self.knots is None:
             return np.asarray(values == np.arange(self.width)[:, np.newaxis], dtype=np.float64)
-        ramps = values - self.knots[:-1, np.newaxis]
-        ramps /= np.diff(self.knots)[:, np.newaxis]
-        ramps.clip(0, 1, out=ramps)
+        ramps = ramps_of(values, self.knots)
         return ramps if self.signs is None else ramps * self.signs[:, np.newaxis]
+
+    @cached_property
+    def at_fill(self) -> Floats:
+        """The design of a row with a gap."""
+        return self.design(np.array([self.feature.fill]))[:, 0]
 
     def term(self, coefficients: Floats, means: Floats) -> tuple[Curve | Lookup, float]:
         """The term, and what it leaves to the bias. It is zero at its target, or else on average."""
@@ -38,13 +43,24 @@ class Basis:
         if self.knots is None:
             values = (coefficients - level).tolist()
             return Lookup(values=values, unknown=0, missing=values[int(self.feature.fill)]), level
-        heights = np.cumsum([0, *(coefficients if self.signs is None else coefficients * self.signs)])
-        level = level if self.target is None else float(heights.max())
-        missing = np.interp(self.feature.fill, self.knots, heights) - level
+        rises = coefficients if self.signs is None else coefficients * self.signs
+        heights = list(accumulate(rises.tolist(), initial=0.0))  # so few are quicker in plain Python
+        level = level if self.target is None else max(heights)
         curve = Curve(
-            knots=self.knots.tolist(), values=(heights - level).tolist(), missing=missing, target=self.target
+            knots=self.knots.tolist(),
+            values=[height - level for height in heights],
+            missing=float(coefficients @ self.at_fill) - level,
+            target=self.target,
         )
         return curve, level
+
+
+def ramps_of(values: Floats, knots: Floats) -> Floats:
+    """A row for each pair of neighbouring knots, which runs from 0 at the first to 1 at the second."""
+    starts, ends = knots[:-1, np.newaxis], knots[1:, np.newaxis]
+    ramps = values - starts
+    ramps /= ends - starts
+    return ramps.clip(0, 1, out=ramps)
 
 
 def category_basis(feature: Feature, prior: float) -> Basis:

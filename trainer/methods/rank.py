@@ -10,7 +10,7 @@ from ..scorers import SumOfCurves
 from ..scorers.curves.term import Curve
 from ..scorers.lookup import Lookup
 from ..support.arrays import Floats
-from ..support.threads import map_blocks
+from ..support.threads import map_blocks, map_threads
 from .method import Fit, Method, along, curves_flash, every_size
 from .ranking import Ranked, best_border, best_ranked
 
@@ -34,7 +34,7 @@ def _score(scorer: SumOfCurves, ranked: list[Ranked], rows: slice) -> Floats:
 
 def path(sample: Sample, sizes: Sequence[int]) -> Iterator[Fit]:
     ranked = best_ranked(sample, sizes)
-    terms = [_term(entry) for entry in ranked]
+    terms = map_threads(_term, ranked, len(sample.truth))
     for size in sizes:
         scorer = SumOfCurves(bias=0, terms=terms[:size])
         blocks = map_blocks(partial(_score, scorer, ranked[:size]), len(sample.truth))

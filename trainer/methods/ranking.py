@@ -8,7 +8,7 @@ import numpy as np
 from ..data.dataset import Dataset, Sample
 from ..data.features import Feature
 from ..support.arrays import Bools, Floats
-from ..support.threads import map_threads
+from ..support.threads import blocks, map_threads
 from ..tasks.binary.metrics import encode_categories, split_counts
 
 _BINS = 4096
@@ -51,11 +51,16 @@ def _contenders(values: Floats, positive: Bools) -> tuple[Floats, Floats, Floats
     Similarity is convex in the counts and difference is bilinear, so within a histogram's bin
     neither exceeds its best corner.
     """
-    least, width = values.min(), np.ptp(values)
-    if len(values) < 4 * _BINS or not _NARROWEST < width < np.inf:
+    if len(values) < 4 * _BINS:
         return split_counts(values, positive)
-    bins = ((values - least) * ((_BINS - 1) / width)).astype(np.int16)
-    counts = np.bincount(2 * bins + positive, minlength=2 * _BINS).reshape(-1, 2)
+    least = values.min()
+    width = values.max() - least
+    if not _NARROWEST < width < np.inf:
+        return split_counts(values, positive)
+    bins, counts = np.empty(len(values), np.int16), np.zeros((_BINS, 2), np.int64)
+    for rows in blocks(len(values)):
+        bins[rows] = (values[rows] - least) * ((_BINS - 1) / width)
+        counts += np.bincount(2 * bins[rows] + positive[rows], minlength=2 * _BINS).reshape(_BINS, 2)
     filled = np.flatnonzero(counts.any(axis=1))
     a, c = np.cumsum(np.vstack([[0, 0], counts[filled]]), axis=0, dtype=np.float64).T
     corners_a = np.array([a[:-1], a[:-1], a[1:], a[1:]])

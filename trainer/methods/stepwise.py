@@ -46,8 +46,8 @@ class _Problem:
         return offsets
 
     def scores(self, chosen: list[int]) -> Floats:
-        _, rows, _ = self.design.layout(chosen)
-        return self.coefficients[rows] @ self.design.matrix[rows] + self.offsets(chosen, self.sample)
+        """The coefficients of the other features are still zero."""
+        return self.coefficients @ self.design.matrix + self.offsets(chosen, self.sample)
 
     def fit(self, chosen: list[int]) -> None:
         """The less noise a value has, the more the rows count against the prior. Only a fit can tell how much."""

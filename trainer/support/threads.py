@@ -20,5 +20,9 @@ def map_threads(work: Callable[[Item], Result], items: Sequence[Item], cells: in
         return list(threads.map(work, items))
 
 
+def blocks(rows: int) -> list[slice]:
+    return [slice(first, first + _BLOCK) for first in range(0, max(rows, 1), _BLOCK)]
+
+
 def map_blocks(work: Callable[[slice], Result], rows: int) -> list[Result]:
-    return map_threads(work, [slice(first, first + _BLOCK) for first in range(0, max(rows, 1), _BLOCK)], rows)
+    return map_threads(work, blocks(rows), rows)

@@ -95,8 +95,7 @@ class ClassProblem:
             basis, coefficients = self.bases[index], self.coefficients[index]
             if self.has_curve[:, index].all():
                 coefficients = coefficients - coefficients[0]
-            at_fill = basis.design(np.array([basis.feature.fill]))[:, 0]
-            parts = [basis.term(own, at_fill) for own in coefficients]
+            parts = [basis.term(own, basis.at_fill) for own in coefficients]
             terms.append([term for term, _ in parts])
             biases += [level for _, level in parts]
         by_class = zip(biases - biases[0], zip(*terms, strict=True), strict=True)

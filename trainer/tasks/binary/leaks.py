@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import chdtrc, xlogy
 
 from ...support.arrays import Bools, Floats
 from ..leaks import CHANCE, Spike, Suspicion, find_spike
@@ -33,15 +34,15 @@ def column_leaks(
 
 def differ(first: Bools, second: Bools, tests: int = 1) -> bool:
     """Whether two sets of labels differ in prevalence by more than chance (a G-test), and enough to matter."""
-    from scipy.stats import chi2_contingency  # slow to import, and verifying looks for no leaks
-
     counts = np.array([[part.sum(), (~part).sum()] for part in (first, second)], dtype=np.float64)
     if not counts.sum(axis=0).all() or not counts.sum(axis=1).all():
         return False
     first_odds, second_odds = (counts[:, 0] + 0.5) / (counts[:, 1] + 0.5)
     if abs(math.log(first_odds / second_odds)) <= math.log(_ODDS_RATIO):
         return False
-    return bool(chi2_contingency(counts, correction=False, lambda_="log-likelihood").pvalue < CHANCE / tests)
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    g = 2 * xlogy(counts, counts / expected).sum()
+    return bool(chdtrc(1, g) < CHANCE / tests)
 
 
 def filled_value(spike: Spike, positive: Bools, tests: int, word: str = "positive") -> str | None:
