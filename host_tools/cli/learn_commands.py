@@ -168,7 +168,7 @@ def compare(
     Example: firmfit compare patients.csv --target died --report compare.html
     """
     from ... import host_tools, trainer
-    from ..reports.compare_report import comparison_blocks, comparison_object, comparison_page
+    from ...trainer.fitting.workers import import_everywhere
     from ..reports.terminal import progress_display
     from ..toolchain.boards import find_board
     from ..toolchain.compilers import describe_tools
@@ -179,6 +179,9 @@ def compare(
         raise InputError(
             f'compare measures sizes on a microcontroller, and "{board}" is none. Leave out --board.'
         )
+    import_everywhere("firmfit.trainer.evaluation.comparing")
+    from ..reports.compare_report import comparison_blocks, comparison_object, comparison_page
+
     with progress_display() as progress:
         dataset = load_labelled(
             data, table_options, dataset_options, signal_options, features, None, report, progress

@@ -1,7 +1,9 @@
 """Running a search's jobs on several cores, where that pays."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, effective_n_jobs
@@ -52,6 +54,18 @@ def map_processes(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) 
     parallel = Parallel(usable_cores(), return_as="generator", max_nbytes=None, batch_size=1)
     results: Iterator[Result] = parallel(delayed(_alone)(work, job) for job in jobs)
     return results
+
+
+def import_everywhere(module: str) -> None:
+    """Here and in the worker processes at the same time, rather than in them once they have their first job."""
+    in_workers = map_processes(_import_for_good, [(module,)] * usable_cores())
+    _import_for_good(module)
+    list(in_workers)
+
+
+def _import_for_good(module: str) -> None:
+    import_module(module)
+    gc.freeze()  # or each full garbage collection would search the libraries' objects again
 
 
 def _alone(work: Callable[..., Result], job: tuple[Any, ...]) -> Result:
