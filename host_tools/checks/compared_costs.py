@@ -1,6 +1,7 @@
 """The costs of all the models in a comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from joblib import Parallel, delayed
 
@@ -36,16 +37,14 @@ def measure_costs(
     # Threads will do to wait for compilers and emulators. A bound is Python's own work, so it needs a process.
     threads = Parallel(usable_cores(), require="sharedmem", return_as="generator")
     built = threads(delayed(_all_but_the_bound)(distinct[kind], board, cc, optimize) for kind in order)
-    costs, unbounded = {}, {}
-    for kind, (cost, firmware) in zip(order, collect(built, len(order), "Measuring", progress), strict=True):
-        costs[kind] = cost
-        if firmware:
-            unbounded[kind] = cost, distinct[kind], firmware
-    if unbounded:
-        bounded = map_processes(with_instructions, list(unbounded.values()))
-        costs.update(
-            zip(unbounded, collect(bounded, len(unbounded), "Bounding the time", progress), strict=True)
-        )
+    under_way: list[Iterable[Cost | None]] = []
+    progress("Compiling", 0, len(order))
+    for kind, (cost, firmware) in zip(order, built, strict=True):
+        # A forest's bound can take longer than all the rest, so each starts as soon as its firmware is there.
+        job = cost, distinct[kind], firmware
+        under_way.append(map_processes(with_instructions, [job]) if firmware else [cost])
+        progress("Compiling", len(under_way), len(order))
+    costs = dict(zip(order, collect(chain(*under_way), len(order), "Measuring", progress), strict=True))
     return {name: cost for name in models if (cost := costs[kinds[name]])}
 
 

@@ -26,7 +26,9 @@ class Memory:
         return type(self)(self._pieces.copy())
 
     def constants(self) -> frozenset[tuple[int, Piece]]:
-        return frozenset(item for item in self._pieces.items() if type(item[1][1]) is int)
+        return frozenset(
+            [(address, piece) for address, piece in self._pieces.items() if type(piece[1]) is int]
+        )
 
     def read(self, address: int, size: int) -> Value:
         piece = self._pieces.get(address)

@@ -90,11 +90,9 @@ class Paths:
     def _block(self, frame: _Frame) -> Block:
         return self._function(frame.entry).blocks[frame.block]
 
-    def _loops(self, stack: _Stack) -> list[int]:
-        return [head for frame in stack for head in self._function(frame.entry).loops[frame.block]]
-
     def _is_apart(self, stack: _Stack) -> bool:
-        return not self._apart.isdisjoint(self._loops(stack))
+        heads = [head for frame in stack for head in self._function(frame.entry).loops[frame.block]]
+        return not self._apart.isdisjoint(heads)
 
     def _run(self, stack: _Stack, state: State, outcome: Outcome) -> list[Exit]:
         block = self._block(stack[-1])

@@ -9,7 +9,9 @@ import numpy as np
 from . import integers, intervals
 from .intervals import MAX_BITS, Interval, between
 
-_MAX_DEPTH = 100  # of postponed steps, which keeps their evaluation within Python's limit on recursion
+# Of postponed steps. Their evaluation stays within Python's limit on recursion, and yet what is merged at each
+# leaf of a large tree is never worked out unless it is needed.
+_MAX_DEPTH = 400
 
 
 @dataclass(frozen=True, eq=False, slots=True)
