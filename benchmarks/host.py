@@ -25,12 +25,17 @@ from firmfit.trainer.support.arrays import Bools, Floats
 
 from .tables import against, markdown
 
+Labelled = tuple[Floats, Bools]
+
+MOST_MEMORY = 3  # times the table
+_MOST_GROWTH = 12  # in time, for ten times the rows or the features
+_LOGISTIC, _BOOSTING = "scaler and logistic regression", "histogram gradient boosting"
 _FIRMFIT = Path(sysconfig.get_path("scripts"), "firmfit")
 _MOST_SECONDS_TO_COMPARE = {100: 13, 1_000_000: 41}  # by rows
 _OURS = {"rank": RankLinearClassifier, "additive": AdditiveClassifier, "owod-fitted": FittedOWODClassifier}
 
 
-def synthetic(rows: int, columns: int = 20) -> tuple[Floats, Bools]:
+def synthetic(rows: int, columns: int = 20) -> Labelled:
     """Correlated measurements with two decimals. Half of them matter, some along a curve."""
     random = np.random.default_rng(0)
     z = random.standard_normal((rows, columns)) + 0.7 * random.standard_normal((rows, 1))
@@ -47,7 +52,13 @@ def seconds(work: Callable[[], object], repeats: int = 3) -> float:
     return min(times)
 
 
-def _fit(kind: Any, table: tuple[Floats, Bools], repeats: int = 3) -> float:
+def at_most(figure: float, most: int, unit: str) -> str:
+    """A figure, and whether it exceeds its limit."""
+    verdict = "" if figure <= most else f" (**above {most}{unit}**)"
+    return f"{figure:.1f}{unit}{verdict}"
+
+
+def _fit(kind: Any, table: Labelled, repeats: int = 3) -> float:
     return seconds(lambda: kind().fit(*table), repeats)
 
 
@@ -80,61 +91,67 @@ def _compare_times() -> str:
                 Path(folder, "table.csv"), index=False
             )
             taken = timed_once("compare table.csv --target y", Path(folder))
-        verdict = "" if taken <= most else f" (**above {most} s**)"
-        found.append((f"{rows:,} x 20", f"{taken:.1f} s{verdict}"))
+        found.append((f"{rows:,} x 20", at_most(taken, most, " s")))
     return markdown(["`firmfit compare`", "time"], found)
 
 
 def host() -> dict[str, str]:
-    large, small = synthetic(1_000_000), synthetic(1000)
-    fits, boosting = (
-        {name: _fit(kind, large) for name, kind in _OURS.items()},
-        _fit(HistGradientBoostingClassifier, large),
-    )
-    ebm = _fit(partial(ExplainableBoostingClassifier, interactions=0), small, 2)
+    large = synthetic(1_000_000)
+    fits = {name: _fit(kind, large) for name, kind in _OURS.items()}
     model = Model.from_estimator(RankLinearClassifier().fit(*large), large[0])
-    peer = seconds(partial(_logistic().fit(*large).predict, large[0]))
-    rows = [
-        _row(
-            "fit `rank`, 1,000,000 x 20",
-            fits["rank"],
-            "scaler and logistic regression",
-            _fit(_logistic, large),
-            2,
-        ),
-        *(
-            _row(f"fit `{name}` on it", fits[name], "histogram gradient boosting", boosting, 2)
-            for name in [*_OURS][1:]
-        ),
+    rows = [*_fitting_rows(large, fits), *_prediction_rows(large, model)]
+    return {
+        "host": markdown(["job", "firmfit", "peer", "its time", "faster"], rows),
+        "growth": _growth(large, fits),
+        "compare": _compare_times(),
+        "start": _start_times(model),
+    }
+
+
+def _fitting_rows(large: Labelled, fits: dict[str, float]) -> list[tuple[str, ...]]:
+    """`fits` has our methods' seconds on the `large` table."""
+    small, boosting = synthetic(1000), _fit(HistGradientBoostingClassifier, large)
+    ebm = _fit(partial(ExplainableBoostingClassifier, interactions=0), small, 2)
+    return [
+        _row("fit `rank`, 1,000,000 x 20", fits["rank"], _LOGISTIC, _fit(_logistic, large), 2),
+        _row("fit `additive` on it", fits["additive"], _BOOSTING, boosting, 2),
+        _row("fit `owod-fitted` on it", fits["owod-fitted"], _BOOSTING, boosting, 2),
         _row("fit `additive`, 1,000 x 20", _fit(AdditiveClassifier, small), "EBM, main effects", ebm, 20),
-        *(
-            _row(
-                f"predict 1,000,000 x 20, {name}",
-                seconds(partial(model.results, large[0], integer=integer)),
-                "scaler and logistic regression",
-                peer,
-                target,
-            )
-            for name, integer, target in (("float", False, 1), ("integer", True, 1.5))
-        ),
     ]
-    growth = []
+
+
+def _prediction_rows(large: Labelled, model: Model) -> list[tuple[str, ...]]:
+    values, _ = large
+    peer = seconds(partial(_logistic().fit(*large).predict, values))
+    in_floats = seconds(partial(model.results, values))
+    in_integers = seconds(partial(model.results, values, integer=True))
+    return [
+        _row("predict 1,000,000 x 20, float", in_floats, _LOGISTIC, peer, 1),
+        _row("predict 1,000,000 x 20, integer", in_integers, _LOGISTIC, peer, 1.5),
+    ]
+
+
+def _growth(large: Labelled, fits: dict[str, float]) -> str:
+    rows = []
     for name, kind in _OURS.items():
-        base = _fit(kind, synthetic(100_000), 2)
+        base, wide = _fit(kind, synthetic(100_000), 2), _fit(kind, synthetic(100_000, 200), 1)
         tracemalloc.start()
         kind().fit(*large)
         peak = tracemalloc.get_traced_memory()[1] / large[0].nbytes
         tracemalloc.stop()
-        ratios = {fits[name] / base: 12, _fit(kind, synthetic(100_000, 200), 1) / base: 12, peak: 3}
-        growth.append(
+        rows.append(
             (
                 f"`{name}`",
-                *(
-                    f"{ratio:.1f}x" + f" (**above {most}x**)" * (ratio > most)
-                    for ratio, most in ratios.items()
-                ),
+                at_most(fits[name] / base, _MOST_GROWTH, "x"),
+                at_most(wide / base, _MOST_GROWTH, "x"),
+                at_most(peak, MOST_MEMORY, "x"),
             )
         )
+    head = ["fit, from 100,000 x 20", "time for 10x the rows", "for 10x the features", "peak memory / table"]
+    return markdown(head, rows)
+
+
+def _start_times(model: Model) -> str:
     numpy = _command(sys.executable, "-c", "import numpy")
     with tempfile.TemporaryDirectory() as folder:
         model.save(path := Path(folder, "model.json"))
@@ -142,23 +159,8 @@ def host() -> dict[str, str]:
             "--help": (_command(_FIRMFIT, "--help"), 2),
             "generate": (_command(_FIRMFIT, "generate", path, "-o", folder), 8),
         }
-    return {
-        "host": markdown(["job", "firmfit", "peer", "its time", "faster"], rows),
-        "growth": markdown(
-            [
-                "fit, from 100,000 x 20",
-                "time for 10x the rows",
-                "for 10x the features",
-                "peak memory / table",
-            ],
-            growth,
-        ),
-        "compare": _compare_times(),
-        "start": markdown(
-            ["command", "time", f"against `import numpy` ({numpy:.2f} s)", "at most"],
-            [
-                (f"`firmfit {name}`", f"{own:.2f} s", f"{own / numpy:.1f}x", f"{most}x")
-                for name, (own, most) in starts.items()
-            ],
-        ),
-    }
+    rows = [
+        (f"`firmfit {name}`", f"{own:.2f} s", f"{own / numpy:.1f}x", f"{most}x")
+        for name, (own, most) in starts.items()
+    ]
+    return markdown(["command", "time", f"against `import numpy` ({numpy:.2f} s)", "at most"], rows)

@@ -11,10 +11,9 @@ import pandas as pd
 
 from firmfit.trainer import read_table
 
-from .host import seconds, synthetic
+from .host import MOST_MEMORY, at_most, seconds, synthetic
 from .tables import against, markdown
 
-_MOST_MEMORY = 3  # times the table
 _LOADERS: dict[str, Callable[[Path], object]] = {
     "`pandas.read_csv`": pd.read_csv,
     "`read_table`": read_table,
@@ -46,7 +45,7 @@ def reading() -> dict[str, str]:
             name,
             f"{times[name]:.2f} s",
             against(times["`pandas.read_csv`"] / times[name], 1),
-            f"{peak:.1f}x" if peak <= _MOST_MEMORY else f"{peak:.1f}x (**above {_MOST_MEMORY}x**)",
+            at_most(peak, MOST_MEMORY, "x"),
         )
         for name, peak in peaks.items()
     ]

@@ -206,6 +206,9 @@ def _contender(
     truths, margins = [data.truth[fold.tested] for fold in folds], [run.margins for run in in_folds]
     metrics, each_fold = task.metrics_of_folds(truths, margins), list(map(task.metrics, truths, margins))
     recalled_truths = [data.truth[fold.recalled] for fold in folds]
+    held_out = {}
+    if held and final.held_margins is not None:
+        held_out = task.metrics(held.truth, final.held_margins)
     return Contender(
         name=name,
         metrics=metrics,
@@ -214,9 +217,7 @@ def _contender(
         },
         training=task.metrics_of_folds(recalled_truths, [run.recalled_margins for run in in_folds]),
         confusion=task.confusion(np.concatenate(truths), np.concatenate(margins)),
-        held_out=task.metrics(held.truth, final.held_margins)
-        if held and final.held_margins is not None
-        else {},
+        held_out=held_out,
         by_features={
             size: task.metrics_of_folds(truths, [run.by_features[size] for run in in_folds])
             for size in in_folds[0].by_features

@@ -24,7 +24,9 @@ TOLERANCE = 0.001  # E, as a share of the interquartile range of the training sc
 _USUAL_APPROXIMATION = 0.05  # likewise
 _HELD_BACK = 0.1  # of that, since the range of a sample is not quite that of all rows
 _ROWS = 20_000  # training rows on which grids and scales are tried
-_ROWS_PER_DISAGREEMENT = 5_000
+_ROWS_PER_TURNED_LABEL = (
+    5_000  # stricter than `check_agreement`, as the grids and the scale each have so many
+)
 _WORTH_A_LARGER_E = 4  # times `most_error`: an error on the rows for which a later form is tried
 _NEARLY_ALL = 0.999  # of the scores, since one may lie at a jump
 
@@ -97,7 +99,7 @@ def _choose_grids(fitted: FloatModel, values: Values, scores: Floats, tolerance:
         turned = int(np.count_nonzero(fitted.head.label(after) != wanted))
         moved = scorer.harm_of_step(index, coarser, float(np.abs(after - scores).max()))
         same_flags = np.array_equal(status, statuses[index])
-        return same_flags and moved <= tolerance and turned <= len(scores) // _ROWS_PER_DISAGREEMENT
+        return same_flags and moved <= tolerance and turned <= len(scores) // _ROWS_PER_TURNED_LABEL
 
     for index, input in enumerate(inputs):
         if input.type == "int32" and input.name not in fitted.fixed_grids:
@@ -117,7 +119,7 @@ def _cheapest_integer_form(
     on_grid = [input.decode(position) for input, position in zip(inputs, positions, strict=True)]
     floats = fitted.scorer.score(on_grid)
     wanted = fitted.head.label(floats)
-    good_enough = len(wanted) // _ROWS_PER_DISAGREEMENT, _WORTH_A_LARGER_E * fitted.most_error
+    few_turned, small_error = len(wanted) // _ROWS_PER_TURNED_LABEL, _WORTH_A_LARGER_E * fitted.most_error
     best, least = None, (math.inf, math.inf)
     exact, allowed = in_points(fitted.scorer, fitted.head), tolerance * fitted.head.points_per_unit
     for scorer in exact.quantise(inputs, allowed, fitted.score_bits):
@@ -127,10 +129,11 @@ def _cheapest_integer_form(
         scores = scorer.score(positions)
         turned = int(np.count_nonzero(head.label(scores) != wanted))
         errors = np.abs(np.ldexp(scores, -scorer.bits) / fitted.head.points_per_unit - floats)
-        faults = max(turned, good_enough[0]), max(float(np.quantile(errors, _NEARLY_ALL)), good_enough[1])
+        # Fewer turned labels come first. Below what is good enough, all forms are alike.
+        faults = max(turned, few_turned), max(float(np.quantile(errors, _NEARLY_ALL)), small_error)
         if faults < least:
             best, least = IntegerModel(scorer=scorer, head=head), faults
-        if faults == good_enough:
+        if faults == (few_turned, small_error):
             break
     if best is None:
         raise ValueError("its scores are too large, or too small, for the steps of its result")

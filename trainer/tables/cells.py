@@ -16,14 +16,15 @@ GAPS = frozenset({
 # Gaps among numbers only: beside "+" and "++", "-" is a test result.
 DASHES = frozenset({"-", "--", ".", "\N{EN DASH}", "\N{EM DASH}"})
 
+_GROUPING = {".": ",", ",": "."}  # by decimal mark, the one that groups thousands
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(([0-9]+|[1-9][0-9]{{0,2}}([{other} '][0-9]{{3}})+)([{mark}][0-9]*)?|[{mark}][0-9]+)"
         r"(e[+-]?[0-9]+)?"
     )
-    for mark, other in (".,", ",.")
+    for mark, other in _GROUPING.items()
 }
-_PLAIN = {mark: str.maketrans(mark, ".", other + " '") for mark, other in (".,", ",.")}
+_PLAIN = {mark: str.maketrans(mark, ".", other + " '") for mark, other in _GROUPING.items()}
 _INFINITY = re.compile(r"[+-]?inf(inity)?")
 _LIMIT = re.compile(r"\s*([<>]=?|[≤≥])")  # of detection: <0.01
 _PAIR = re.compile(r"[0-9][0-9.,]* ?/ ?[0-9][0-9.,]*( ?[a-z]+)?")

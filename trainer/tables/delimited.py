@@ -167,7 +167,9 @@ def _find_separator(text: Text) -> str:
 def _find_decimal(sample: list[list[str]], separator: str) -> str | None:
     cells = {cell for record in sample for cell in record[:_DECIMAL_COLUMNS]}
     marks = decimal_marks(cells)
-    if separator == "," and ("." in marks or (not marks and any("." in c and is_number(c) for c in cells))):
+    # Between commas, even 1.234 shows the mark, so long as no cell proves another.
+    has_points = "." in marks if marks else any("." in cell and is_number(cell) for cell in cells)
+    if separator == "," and has_points:
         return "."
     return marks.pop() if len(marks) == 1 else None
 
@@ -180,9 +182,12 @@ def _holds_text(cells: Sequence[str]) -> bool:
 
 def _has_empty_row(columns: list[pd.Series]) -> bool:
     empty = np.ones(len(columns[0]), bool)
-    for column in sorted(columns, key=lambda column: column.dtype.kind == "O"):
-        spaces = column.dtype.kind == "O" and column.astype(str).str.isspace()
-        empty &= (column.isna() | spaces).to_numpy()
+    numbers_first = sorted(columns, key=lambda column: column.dtype.kind == "O")  # they settle it soonest
+    for column in numbers_first:
+        empty_cells = column.isna()
+        if column.dtype.kind == "O":
+            empty_cells |= column.astype(str).str.isspace()
+        empty &= empty_cells.to_numpy()
         if not empty.any():
             return False
     return True

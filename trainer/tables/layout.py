@@ -13,6 +13,7 @@ from .limits import check_size
 
 HEAD_ROWS = 200  # how far into a file the header is sought
 _SORT_SAMPLE = 20  # cells of each column, from the bottom of those rows
+_DISTINCT_BY_DESIGN = 50  # so many whole numbers do not all differ by chance
 _MISTYPED = re.compile(r"[0-9][0-9.,]*[OolI][0-9.,]*")  # 12O
 
 Row = Sequence[str]
@@ -239,7 +240,9 @@ def _are_row_numbers(cells: list[str]) -> bool:
         return False
     values = list(map(int, cells))
     # A few measurements can be distinct by chance, so a short column must also be in order.
-    return len(set(values)) == len(values) and (len(values) >= 50 or values == sorted(values))
+    return len(set(values)) == len(values) and (
+        len(values) >= _DISTINCT_BY_DESIGN or values == sorted(values)
+    )
 
 
 def ragged(source: str, row: int, found: int, expected: int) -> InputError:

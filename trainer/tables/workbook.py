@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 from functools import partial
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,9 @@ from .layout import HEAD_ROWS, Header, find_layout
 from .limits import MAX_SHEET_CELLS, check_unpacked_size
 from .table import Table
 
-_OLE = b"\xd0\xcf\x11\xe0"
+_OLE = b"\xd0\xcf\x11\xe0"  # how an xls file begins, and an xlsx file that has a password
+_MOST_NOTES = 10  # a sheet with one column of up to so many lines holds notes, and no table
+_OPENING_BYTES = 4096  # a sheet's XML gives its size within these
 
 
 def is_workbook(raw: bytes) -> bool:
@@ -52,8 +55,15 @@ def read_workbook(source: str, raw: bytes, header: Header, decimal: str | None, 
 
 
 def _column(cells: Sequence[object]) -> pd.Series:
-    values = [None if c == "" else c if type(c) in (float, int) else cell_text(c) for c in cells]
+    values = list(map(_number_or_text, cells))
     return pd.Series(values, dtype=object if str in map(type, values) else float)
+
+
+def _number_or_text(cell: object) -> object:
+    """Booleans and dates become text, and an empty cell None."""
+    if type(cell) in (float, int):
+        return cell
+    return None if cell == "" else cell_text(cell)
 
 
 def _choose_sheet(source: str, book: CalamineWorkbook, sheet: str | None) -> CalamineSheet:
@@ -66,8 +76,7 @@ def _choose_sheet(source: str, book: CalamineWorkbook, sheet: str | None) -> Cal
         raise InputError(f"{source} has no sheet {quoted(sheet)}. Give --sheet one of {known}.")
     visible = [entry.name for entry in book.sheets_metadata if entry.visible == SheetVisibleEnum.Visible]
     pages = [page for page in map(load, visible) if page.height]
-    # A few lines in one column are notes.
-    pages = [page for page in pages if page.width > 1 or page.height > 10] or pages
+    pages = [page for page in pages if page.width > 1 or page.height > _MOST_NOTES] or pages
     if not pages:
         raise InputError(f"{source} is empty. Export the table again.")
     if len(pages) > 1:
@@ -82,12 +91,20 @@ def _check_size(source: str, raw: bytes) -> None:
         check_unpacked_size(source, sum(entry.file_size for entry in archive.infolist()))
         for name in archive.namelist():
             with archive.open(name) as part:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(4096))
+                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', part.read(_OPENING_BYTES))
             if corner:
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                if width * int(corner[2]) > MAX_SHEET_CELLS:
+                letters, row = corner[1].decode(), int(corner[2])
+                if _column_number(letters) * row > MAX_SHEET_CELLS:
                     raise InputError(
-                        f"{source} has a sheet that reaches cell {(corner[1] + corner[2]).decode()}, "
+                        f"{source} has a sheet that reaches cell {letters}{row}, "
                         f"and the limit is {MAX_SHEET_CELLS:,} cells. "
                         "Delete the rows and columns beyond the table."
                     )
+
+
+def _column_number(letters: str) -> int:
+    """A is 1, and AA is 27."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + ascii_uppercase.index(letter) + 1
+    return number
