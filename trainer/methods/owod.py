@@ -29,20 +29,24 @@ def positives_in_best_bin(values: Floats, positive: Bools, edges: Floats) -> Flo
     return inside
 
 
-def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
-    feature, values, rules = ranked.feature, ranked.numbers, ranked.feature.column.rules
-    target, deviation = rules.target, float(values.std())
-    if target is None:
-        inside = positives_in_best_bin(
-            values, positive, np.linspace(values.min(), values.max(), bins + 1)[1:-1]
-        )
-        distinct, counts = np.unique(inside, return_counts=True)
-        target = float(distinct[counts.argmax()])
-        if counts.max() == 1:
-            target = float(np.median(inside))
-            if not feature.categories:
-                target = float(round_off(feature, np.array(target), deviation))
-    acceptable = float(values.mean()) + k * deviation if rules.acceptable is None else rules.acceptable
+def _target(ranked: Ranked, positive: Bools, bins: int) -> float:
+    """The commonest value among the positives of the best bin, or if none repeats their median."""
+    feature, values = ranked.feature, ranked.numbers
+    if feature.column.rules.target is not None:
+        return feature.column.rules.target
+    inside = positives_in_best_bin(values, positive, np.linspace(values.min(), values.max(), bins + 1)[1:-1])
+    distinct, counts = np.unique(inside, return_counts=True)
+    if counts.max() > 1:
+        return float(distinct[counts.argmax()])
+    median = float(np.median(inside))
+    return median if feature.categories else float(round_off(feature, np.array(median), float(values.std())))
+
+
+def _distance(ranked: Ranked, target: float, k: float) -> Distance:
+    feature, values = ranked.feature, ranked.numbers
+    acceptable, deviation = feature.column.rules.acceptable, float(values.std())
+    if acceptable is None:
+        acceptable = float(values.mean()) + k * deviation
     if ranked.encoding is not None:
         return Distance(target=target, acceptable=acceptable, fill=ranked.encoding[int(feature.fill)])
     fill = float(round_off(feature, np.array(feature.fill), deviation))
@@ -51,7 +55,7 @@ def _distance(ranked: Ranked, positive: Bools, bins: int, k: float) -> Distance:
 
 def distances_of(ranked: Sequence[Ranked], positive: Bools, bins: int, k: float) -> list[Distance]:
     """Each feature's target and acceptable level. Those of a category are on its encoding."""
-    return [_distance(entry, positive, bins, k) for entry in ranked]
+    return [_distance(entry, _target(entry, positive, bins), k) for entry in ranked]
 
 
 def _lookup(entries: Floats) -> Lookup:

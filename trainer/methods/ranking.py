@@ -58,9 +58,9 @@ def _contenders(values: Floats, positive: Bools) -> tuple[Floats, Floats, Floats
     if not _NARROWEST < width < np.inf:
         return split_counts(values, positive)
     bins, counts = np.empty(len(values), np.int16), np.zeros((_BINS, 2), np.int64)
-    for rows in blocks(len(values)):
-        bins[rows] = (values[rows] - least) * ((_BINS - 1) / width)
-        counts += np.bincount(2 * bins[rows] + positive[rows], minlength=2 * _BINS).reshape(_BINS, 2)
+    for block in blocks(len(values)):
+        bins[block] = (values[block] - least) * ((_BINS - 1) / width)
+        counts += np.bincount(2 * bins[block] + positive[block], minlength=2 * _BINS).reshape(_BINS, 2)
     filled = np.flatnonzero(counts.any(axis=1))
     a, c = np.cumsum(np.vstack([[0, 0], counts[filled]]), axis=0, dtype=np.float64).T
     corners_a = np.array([a[:-1], a[:-1], a[1:], a[1:]])
