@@ -101,7 +101,8 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
     if not folds:
         raise InputError(f"There are too few {data.noun}s or groups to cross-validate.")
     jobs = _baseline_jobs(contest, folds)
-    under_way = map_processes(operator.call, list(jobs.values()))  # while this process fits our methods
+    under_way = map_processes(operator.call, list(jobs.values()))  # beside our methods
+    trials.workers.use_processes()
     runs = _run_methods(contest, folds, progress)
     done = dict(
         zip(jobs, collect(under_way, len(jobs), "Fitting scikit-learn's models", progress), strict=True)

@@ -42,7 +42,7 @@ class Trials:
         self.data, self.tested = data, tested
         self.draws = draws(self.data)
         self._progress = progress
-        self._workers = Workers(len(self.data) * len(self.data.columns), may_spawn)
+        self.workers = Workers(len(self.data) * len(self.data.columns), may_spawn)
         self._done: dict[tuple[LeftOut, Setting], Trial] = {}
 
     @classmethod
@@ -96,7 +96,7 @@ class Trials:
             for left_out, settings in wanted.items()
         ]
         self._progress(title, 0, len(jobs))
-        finished = zip(wanted, self._workers.map(_run, jobs), strict=True)
+        finished = zip(wanted, self.workers.map(_run, jobs), strict=True)
         for count, (left_out, trials) in enumerate(finished, 1):
             self._done |= {(left_out, setting): trial for setting, trial in trials.items()}
             self._progress(title, count, len(jobs))

@@ -30,6 +30,10 @@ class Workers:
     def __init__(self, cells: int, may_spawn: bool) -> None:
         self._cells, self._may_spawn, self._has_spawned = cells, may_spawn and usable_cores() > 1, False
 
+    def use_processes(self) -> None:
+        """From now on, since they have been started for other work and cost nothing more."""
+        self._has_spawned = True
+
     def map(self, work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
         """In the order of `jobs`, each of which holds the arguments of a call."""
         if not self._may_spawn:
