@@ -1,12 +1,11 @@
 """The costs of all the models in a comparison."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
-from joblib import Parallel, delayed
-
 from ...codegen.header import choose_mode
-from ...trainer.fitting.workers import map_processes, usable_cores
+from ...trainer.fitting.workers import in_processes, usable_cores
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.progress import Progress, collect, silent
 from ..toolchain.boards import find_board
@@ -34,27 +33,32 @@ def measure_costs(
     distinct = {kinds[name]: model for name, model in models.items()}
     order = sorted(distinct, key=lambda kind: -distinct[kind].integer.scorer.branches)
 
-    # Threads will do to wait for compilers and emulators. A bound is Python's own work, so it needs a process.
-    threads = Parallel(usable_cores(), require="sharedmem", return_as="generator")
-    built = threads(delayed(_all_but_the_bound)(distinct[kind], board, cc, optimize) for kind in order)
-    under_way: list[Iterable[Cost | None]] = []
-    progress("Compiling", 0, len(order))
-    for kind, (cost, firmware) in zip(order, built, strict=True):
-        # A forest's bound can take longer than all the rest, so each starts as soon as its firmware is there.
-        job = cost, distinct[kind], firmware
-        under_way.append(map_processes(with_instructions, [job]) if firmware else [cost])
-        progress("Compiling", len(under_way), len(order))
-    costs = dict(zip(order, collect(chain(*under_way), len(order), "Measuring", progress), strict=True))
-    return {name: cost for name in models if (cost := costs[kinds[name]])}
+    costs = _costs([distinct[kind] for kind in order], board, cc, optimize, progress) if order else []
+    return {name: cost for name in models if (cost := costs[order.index(kinds[name])])}
 
 
-def _all_but_the_bound(
-    model: Model, board: str | None, cc: str | None, optimize: Optimize | None
-) -> tuple[Cost | None, Firmware | None]:
-    """With the firmware of a table model, whose instructions are still to be bounded."""
-    if optimize is None:
-        optimize = "size" if model.integer.scorer.branches > _MOST_UNROLLED else choose_mode(model, None)
-    cost, firmware = measure_size(model, board, cc, optimize, counting=find_board(board).counts_instructions)
-    if cost and firmware and model.front_end:
-        return with_instructions(cost, model, firmware), None
-    return cost, firmware
+def _costs(
+    models: list[Model], board: str | None, cc: str | None, optimize: Optimize | None, progress: Progress
+) -> list[Cost | None]:
+    """Threads will do to wait for compilers and emulators. A bound is Python's own work, so it needs a process."""
+
+    def build(model: Model) -> tuple[Cost | None, Model, Firmware | None]:
+        """With the firmware of a table model, whose instructions are still to be bounded."""
+        mode = optimize or _mode_of(model)
+        cost, firmware = measure_size(model, board, cc, mode, counting=find_board(board).counts_instructions)
+        if model.front_end:
+            return with_instructions(cost, model, firmware), model, None
+        return cost, model, firmware
+
+    progress("Compiling", 0, len(models))
+    with ThreadPoolExecutor(usable_cores()) as threads:
+        built = threads.map(build, models)
+        # The largest model's bound can take longer than all the rest, so it does not wait for the other builds.
+        with in_processes(with_instructions, [next(built)]) as of_largest:
+            others = collect(built, len(models) - 1, "Compiling", progress)
+            with in_processes(with_instructions, others) as of_others:
+                return collect(chain(of_largest, of_others), len(models), "Measuring", progress)
+
+
+def _mode_of(model: Model) -> Optimize:
+    return "size" if model.integer.scorer.branches > _MOST_UNROLLED else choose_mode(model, None)

@@ -45,7 +45,7 @@ def measure_cost(
 ) -> Cost | None:
     """None if the model cannot be linked for the board at all. Above either limit, nothing is counted."""
     cost, firmware = measure_size(model, board, cc, optimize, counting, max_flash, max_ram)
-    return with_instructions(cost, model, firmware) if cost and firmware else cost
+    return with_instructions(cost, model, firmware)
 
 
 def measure_size(
@@ -70,8 +70,10 @@ def measure_size(
         return None, None
 
 
-def with_instructions(cost: Cost, model: Model, firmware: Firmware) -> Cost:
-    """Counting a signal model's instructions takes the board's emulator."""
+def with_instructions(cost: Cost | None, model: Model, firmware: Firmware | None) -> Cost | None:
+    """Given what `measure_size` found. Counting a signal model's instructions takes the board's emulator."""
+    if cost is None or firmware is None:
+        return cost
     most = _worst_hop(model, firmware) if model.front_end else _worst_record(model, firmware)
     return replace(cost, instructions_max=most)
 

@@ -15,7 +15,7 @@ from ..data.folds import draws, limit_rows
 from ..errors import FirmfitError, InputError
 from ..fitting.search import Search
 from ..fitting.settings import AUTO
-from ..fitting.workers import map_processes
+from ..fitting.workers import in_processes
 from ..importing.estimator import from_estimator
 from ..model.float_model import FloatModel
 from ..model.model import Model
@@ -101,12 +101,11 @@ def compare(whole: Dataset | Study, *, holdout: float = 0, progress: Progress = 
     if not folds:
         raise InputError(f"There are too few {data.noun}s or groups to cross-validate.")
     jobs = _baseline_jobs(contest, folds)
-    under_way = map_processes(operator.call, list(jobs.values()))  # beside our methods
-    trials.workers.use_processes()
-    runs = _run_methods(contest, folds, progress)
-    done = dict(
-        zip(jobs, collect(under_way, len(jobs), "Fitting scikit-learn's models", progress), strict=True)
-    )
+    with in_processes(operator.call, list(jobs.values())) as under_way:  # beside our methods
+        trials.workers.use_processes()
+        runs = _run_methods(contest, folds, progress)
+        finished = collect(under_way, len(jobs), "Fitting scikit-learn's models", progress)
+    done = dict(zip(jobs, finished, strict=True))
     for name in contest.peers:
         runs[name] = [done[name, fold] for fold in range(len(folds))], done[name, _FINAL]
     contenders = [_contender(name, *own, data, folds, held) for name, own in runs.items()]

@@ -2,7 +2,9 @@
 
 import gc
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -41,7 +43,8 @@ class Workers:
             return
         for done, job in enumerate(jobs):
             if self._has_spawned and len(jobs) - done > 1:
-                yield from map_processes(work, jobs[done:])
+                with in_processes(work, jobs[done:]) as results:
+                    yield from results
                 return
             started = time.process_time()
             result = work(*job)
@@ -50,21 +53,29 @@ class Workers:
             yield result
 
 
-def map_processes(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Result]:
-    """The jobs start at once, and go on while the caller does something else.
+@contextmanager
+def in_processes(work: Callable[..., Result], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Iterator[Result]]:
+    """The results in order. The jobs start at once, and go on while the caller does something else.
 
     joblib keeps its processes for the next call, so long as that has the same settings.
     """
-    parallel = Parallel(usable_cores(), return_as="generator", max_nbytes=None, batch_size=1)
-    results: Iterator[Result] = parallel(delayed(_alone)(work, job) for job in jobs)
-    return results
+    # With more jobs handed out, those of two calls at a time overflow joblib's queue, and cancelling them fails.
+    parallel = Parallel(
+        usable_cores(), return_as="generator", max_nbytes=None, batch_size=1, pre_dispatch="n_jobs"
+    )
+    results = parallel(delayed(_alone)(work, job) for job in jobs)
+    try:
+        yield results
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # of the jobs that an error or Ctrl-C has left undone
+            results.close()
 
 
 def import_everywhere(module: str) -> None:
     """Here and in the worker processes at the same time, rather than in them once they have their first job."""
-    in_workers = map_processes(_import_for_good, [(module,)] * usable_cores())
-    _import_for_good(module)
-    list(in_workers)
+    with in_processes(_import_for_good, [(module,)] * usable_cores()) as in_workers:
+        _import_for_good(module)
+        list(in_workers)
 
 
 def _import_for_good(module: str) -> None:
