@@ -117,6 +117,12 @@ def _pythons_log(model, samples, first, stop):
     return log
 
 
+def _holds(ends, samples):
+    """Whether each window holds each sample."""
+    since = np.subtract.outer(ends, samples)
+    return (since > 0) & (since <= 256)
+
+
 def test_the_fall_detector_logs_pythons_alarms_through_every_mishap(falls, sisfall):
     need_board("microbit", "qemu")
     model, worn = sisfall
@@ -143,8 +149,14 @@ def test_the_fall_detector_logs_pythons_alarms_through_every_mishap(falls, sisfa
     events = [event for _, event in expected]
     assert "NO_SIGNAL" in events
     assert (diary.falls, diary.lost_entries, diary.lost_falls) == (events.count("FALL"), 0, 0)
+
+    alarms = np.array([sample for sample, event in expected if event == "FALL"])
+    after_fall = _holds(alarms, np.flatnonzero(worn.fall[:15_000].diff() > 0))
+    after_join = _holds(alarms, np.flatnonzero(worn.recording.diff() != 0))
     # Of the 12 labelled falls, this small model may miss a few, and some meet a mishap.
-    assert 8 <= diary.falls <= (worn.fall[:15_000].diff() > 0).sum() == 12
+    assert after_fall.any(axis=0).sum() >= 8
+    # Where two recordings are joined, the posture jumps as in a fall. No other alarm may be false.
+    assert (after_fall.any(axis=1) | after_join.any(axis=1)).all()
 
 
 def test_a_full_log_keeps_the_newest_and_counts_the_alarms_that_it_dropped(falls, sisfall):
