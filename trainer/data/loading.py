@@ -14,7 +14,7 @@ from ..support.options import check_choice, check_whole, listed, split_lists
 from ..support.threads import map_threads
 from ..tables import Table, as_table
 from ..tasks.registry import task_of_table
-from ..tasks.request import Request
+from ..tasks.request import TargetRequest
 from .columns import Column, usable_column
 from .dataset import Dataset
 from .features import Fill
@@ -119,8 +119,10 @@ def load_dataset(
     return dataset
 
 
-def request_of(task: str | None, positive: list[Name], negative: list[Name], rules: ColumnSchema) -> Request:
-    return Request(
+def request_of(
+    task: str | None, positive: list[Name], negative: list[Name], rules: ColumnSchema
+) -> TargetRequest:
+    return TargetRequest(
         task=task,
         positive=positive,
         negative=negative,

@@ -10,7 +10,7 @@ from ..errors import InputError
 from ..support.arrays import Floats
 from ..tasks.protocol import Task, Truth
 from ..tasks.regression.task import RegressionTask
-from ..tasks.request import Request
+from ..tasks.request import TargetRequest
 from .estimator import FirmfitEstimator
 from .parameters import AdditiveParameters, NetworkParameters, TreesParameters
 from .settings import AUTO
@@ -26,7 +26,9 @@ class FirmfitRegressor(RegressorMixin, FirmfitEstimator):  # type: ignore[misc]
             raise InputError(
                 "y has text or gaps, and a regressor takes numbers. Correct those rows."
             ) from error
-        return RegressionTask.of_array(numbers, target, Request(unit=rules.unit, exponent=rules.exponent))
+        return RegressionTask.of_array(
+            numbers, target, TargetRequest(unit=rules.unit, exponent=rules.exponent)
+        )
 
     def predict(self, X: Any) -> Floats:
         return self._scores(X)

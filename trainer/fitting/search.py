@@ -18,7 +18,7 @@ from .candidates import Candidate, fit_all
 from .criteria import CRITERIA
 from .settings import Setting
 from .standings import Standings
-from .trials import LeftOut, Request, Trials
+from .trials import LeftOut, TrialRequest, Trials
 
 _FEWEST_FOLDS = 2
 # The heats are the first folds, on which every setting is tested: two, or one that has so many rows.
@@ -71,11 +71,11 @@ class Search:
         """The settings that are tested on every fold."""
         return self._standings(self.settings, self._heats).contenders() if self._heats else self.settings
 
-    def heats(self) -> list[Request]:
+    def heats(self) -> list[TrialRequest]:
         """The trials that `contenders` needs."""
         return self._requests(self.settings, self._heats)
 
-    def finals(self, among: Sequence[Setting] | None = None) -> list[Request]:
+    def finals(self, among: Sequence[Setting] | None = None) -> list[TrialRequest]:
         """The trials that `best` needs after those."""
         return self._requests(among or self.contenders, self._folds)
 
@@ -100,7 +100,7 @@ class Search:
     def _can_score(self, folds: Sequence[int]) -> bool:
         return self.data.task.can_fit(np.concatenate([self.trials.truth(fold) for fold in folds]))
 
-    def _requests(self, settings: Sequence[Setting], folds: Sequence[int]) -> list[Request]:
+    def _requests(self, settings: Sequence[Setting], folds: Sequence[int]) -> list[TrialRequest]:
         """Forward selection steps through the sizes that it is asked for, so a fit comes with its smaller ones."""
         most: dict[object, int] = {}
         for setting in settings:

@@ -22,7 +22,7 @@ from .settings import Setting
 from .workers import Workers
 
 LeftOut = frozenset[int]
-Request = tuple[LeftOut, Sequence[Setting]]
+TrialRequest = tuple[LeftOut, Sequence[Setting]]
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Trials:
         """One that was run."""
         return self._done[left_out, setting]
 
-    def run(self, requests: Iterable[Request], title: str) -> None:
+    def run(self, requests: Iterable[TrialRequest], title: str) -> None:
         """Whichever of these have not been run yet."""
         wanted: dict[LeftOut, dict[Setting, None]] = {}
         for left_out, settings in requests:

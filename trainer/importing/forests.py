@@ -20,7 +20,7 @@ _BIAS_DECIMALS = 10  # unless the leaves stay below 1. Beyond them lies the roun
 
 
 @dataclass(frozen=True)
-class _Reach:
+class _ValueReach:
     """The values of a number that come to a node: those above `low` and up to `high`, and perhaps a gap."""
 
     low: float = -math.inf
@@ -31,7 +31,7 @@ class _Reach:
 @dataclass(frozen=True)
 class _Branch:
     node: int
-    reaches: dict[int, _Reach]  # by raw column
+    reaches: dict[int, _ValueReach]  # by raw column
 
 
 @dataclass
@@ -130,7 +130,7 @@ def _fork_on_number(sides: NumberSides, branch: _Branch, children: dict[bool, in
 
     If all values go the same way, there is no split, and the result is that branch.
     """
-    reach = branch.reaches.get(sides.column, _Reach())
+    reach = branch.reaches.get(sides.column, _ValueReach())
     if reach.low >= reach.high:
         return _Branch(children[sides.gap_is_left], branch.reaches)
     passed = bisect_right(sides.edges, reach.low)
@@ -142,8 +142,8 @@ def _fork_on_number(sides: NumberSides, branch: _Branch, children: dict[bool, in
         edge, threshold = reach.high, sides.highest
     else:
         return _Branch(children[is_left], branch.reaches)
-    below = _Reach(reach.low, edge, reach.has_gap and gap_joins)
-    above = _Reach(edge, reach.high, reach.has_gap and not gap_joins)
+    below = _ValueReach(reach.low, edge, reach.has_gap and gap_joins)
+    above = _ValueReach(edge, reach.high, reach.has_gap and not gap_joins)
     return _Fork(
         sides.column,
         {"threshold": threshold, "missing_left": gap_joins},

@@ -16,7 +16,7 @@ from ..support.arrays import Floats, Ints
 from ..tasks.binary import head_fitting as binary
 from ..tasks.multiclass import head_fitting as multiclass
 from ..tasks.regression.target import quantity_of
-from ..tasks.request import Request
+from ..tasks.request import TargetRequest
 from .wrappers import Cut, Source
 
 _TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
@@ -54,7 +54,9 @@ def _value_head(values: Floats, target: str | None, rules: ColumnSchema) -> Valu
         raise InputError(
             "The source gives one value for all rows of X, so its step cannot be chosen. Give more."
         )
-    return ValueHead(quantity=quantity_of(values, target, Request(unit=rules.unit, exponent=rules.exponent)))
+    return ValueHead(
+        quantity=quantity_of(values, target, TargetRequest(unit=rules.unit, exponent=rules.exponent))
+    )
 
 
 def _truth(source: Source, y: Any, rows: int) -> Ints:

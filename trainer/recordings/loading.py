@@ -17,7 +17,7 @@ from ..support.files import PathLike
 from ..support.options import check_whole, listed
 from ..support.progress import Progress, silent
 from ..tables.cells import quoted
-from ..tasks.request import Request
+from ..tasks.request import TargetRequest
 from ..tasks.target import check_same_target
 from . import suiting
 from .arrays import as_columns
@@ -161,7 +161,7 @@ def recordings_for(
     labeller = None
     on_labels: list[str] = []
     if column is not None:
-        request = Request(positive=listed(positive), negative=listed(negative))
+        request = TargetRequest(positive=listed(positive), negative=listed(negative))
         labeller, on_labels = new_data_labeller(source.name, survey, column, request, model.head)
     cutter = Cutter(front_end.channels, front_end.window, front_end.hop, labeller, kept)
     cuts = cut_all(source, survey, cutter, progress)

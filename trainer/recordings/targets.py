@@ -15,7 +15,7 @@ from ..tables import Table, category_key
 from ..tables.cells import quoted
 from ..tasks.multiclass.task import MulticlassTask
 from ..tasks.registry import task_of_head, task_of_table
-from ..tasks.request import Request
+from ..tasks.request import TargetRequest
 from .labels import LabelCounts, Labeller
 from .signal_files import UNANNOTATED
 from .survey import Survey
@@ -23,7 +23,7 @@ from .wfdb_records import RHYTHM_MARK
 
 
 def training_labeller(
-    source: str, survey: Survey, target: str, request: Request, like: AnyHead | None
+    source: str, survey: Survey, target: str, request: TargetRequest, like: AnyHead | None
 ) -> tuple[Labeller, list[str]]:
     """With notes, as is the next."""
     table, request = _labels(source, survey, target, request, like)
@@ -35,7 +35,7 @@ def training_labeller(
 
 
 def new_data_labeller(
-    source: str, survey: Survey, target: str, request: Request, head: AnyHead
+    source: str, survey: Survey, target: str, request: TargetRequest, head: AnyHead
 ) -> tuple[Labeller, list[str]]:
     table, request = _labels(source, survey, target, request, head)
     task, notes = task_of_head(head).for_new_data(table, target)
@@ -43,8 +43,8 @@ def new_data_labeller(
 
 
 def _labels(
-    source: str, survey: Survey, target: str, request: Request, head: AnyHead | None
-) -> tuple[Table, Request]:
+    source: str, survey: Survey, target: str, request: TargetRequest, head: AnyHead | None
+) -> tuple[Table, TargetRequest]:
     counts = dict(survey.labels.counts)
     if survey.has_annotations:
         request = replace(
@@ -74,7 +74,7 @@ def _takes_unannotated(head: AnyHead | None) -> bool:
     return UNANNOTATED in map(category_key, labels)
 
 
-def _is_a_class(annotated: set[str], request: Request, head: AnyHead | None) -> bool:
+def _is_a_class(annotated: set[str], request: TargetRequest, head: AnyHead | None) -> bool:
     """The time between annotations is one if it is named, or if nothing else could be negative."""
     positive, negative = set(map(category_key, request.positive)), set(map(category_key, request.negative))
     if UNANNOTATED in positive | negative:

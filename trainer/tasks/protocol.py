@@ -23,7 +23,7 @@ from .intervals import Estimate
 from .loss import Loss
 from .peers import Peers
 from .reliability import CalibrationBin
-from .request import Request
+from .request import TargetRequest
 
 Truth = NDArray[Any]
 Calibrated = tuple[list[CalibrationBin], float | None]  # with the Brier score
@@ -50,11 +50,11 @@ class Task(ABC):
 
     @classmethod
     @abstractmethod
-    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+    def of_table(cls, table: Table, target: str, request: TargetRequest) -> Self:
         """For training. A target that it cannot learn is refused."""
 
     @abstractmethod
-    def again(self, table: Table, target: str, request: Request) -> Self:
+    def again(self, table: Table, target: str, request: TargetRequest) -> Self:
         """The same for a model whose results must go on meaning what this task's do."""
 
     @abstractmethod

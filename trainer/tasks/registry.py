@@ -15,14 +15,14 @@ from .multiclass.task import MulticlassTask
 from .protocol import Task, only_for_two_classes
 from .regression.target import read_values
 from .regression.task import RegressionTask
-from .request import Request
+from .request import TargetRequest
 from .target import TargetColumn
 
 TASKS: dict[str, type[Task]] = {task.name: task for task in (BinaryTask, MulticlassTask, RegressionTask)}
 _MOST_CODES = 20  # different whole numbers, which may still stand for classes
 
 
-def task_of_table(table: Table, target: str, request: Request, like: AnyHead | None) -> Task:
+def task_of_table(table: Table, target: str, request: TargetRequest, like: AnyHead | None) -> Task:
     """With `like`, results must go on meaning what they do in that earlier model."""
     if request.task is not None:
         check_choice("--task", request.task, TASKS)
@@ -43,7 +43,7 @@ def task_of_head(head: AnyHead) -> Task:
     return RegressionTask(head.quantity)
 
 
-def _default_task(table: Table, target: str, request: Request) -> str:
+def _default_task(table: Table, target: str, request: TargetRequest) -> str:
     if request.positive or request.negative:
         return BinaryTask.name
     is_numeric = request.kind != "category" and table.kind(target) == "number"

@@ -8,7 +8,7 @@ from ..tables import category_key
 
 
 @dataclass(frozen=True)
-class Request:
+class TargetRequest:
     task: str | None = None
     positive: Sequence[Name] = ()
     negative: Sequence[Name] = ()
@@ -18,7 +18,7 @@ class Request:
     unit: str = ""
     exponent: int | None = None  # of the resolution
 
-    def keeping(self, missing: Sequence[str]) -> "Request":
+    def keeping(self, missing: Sequence[str]) -> "TargetRequest":
         """With a model's `missing` codes too, but for those that the user now names as labels."""
         named = {
             category_key(part)

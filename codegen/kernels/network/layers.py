@@ -8,7 +8,7 @@ import numpy as np
 
 from ....trainer.model.model import Optimize
 from ....trainer.scorers.network.layers import IntegerLayer
-from ....trainer.scorers.network.reach import Reach
+from ....trainer.scorers.network.reach import ActivationReach
 from ....trainer.scorers.network.scorer import IntegerNetwork
 from ...c.comments import comment
 from ...c.literals import initialiser, wrap
@@ -49,7 +49,7 @@ class Dense:
 def dense_layers(
     prefix: str, scorer: IntegerNetwork, score_names: Sequence[str], optimize: Optimize
 ) -> list[Dense]:
-    layers, reach = [], Reach.of_feeds(scorer.feeds)
+    layers, reach = [], ActivationReach.of_feeds(scorer.feeds)
     for depth, layer in enumerate(scorer.layers):
         units, taken = len(layer.biases), len(layer.weights[0])
         is_hidden = depth + 1 < len(scorer.layers)

@@ -5,7 +5,7 @@ Compared without a sign, a missing position is the highest and goes right. With 
 
 from collections.abc import Mapping, Sequence
 
-from ....trainer.scorers.trees.reach import Reach
+from ....trainer.scorers.trees.reach import PositionReach
 from ....trainer.scorers.trees.tree import IntegerSplit, IntegerTree
 from ...c.branches import Condition, Leaf, Node, branch, lines
 from ...c.comments import noted
@@ -40,14 +40,14 @@ def unroll(
     return body
 
 
-def _sides(interface: Interface, tree: IntegerTree) -> dict[int, tuple[Reach, Reach]]:
+def _sides(interface: Interface, tree: IntegerTree) -> dict[int, tuple[PositionReach, PositionReach]]:
     """For each split that some record reaches, the positions of its input that then go left and right."""
     children, sides = tree.children(), {}
-    pending: list[tuple[int, dict[int, Reach]]] = [(0, {})]  # a split, and by input what can reach it
+    pending: list[tuple[int, dict[int, PositionReach]]] = [(0, {})]  # a split, and by input what can reach it
     while pending:
         index, narrowed = pending.pop()
         split = tree.splits[index]
-        reach = narrowed.get(split.input) or Reach.whole(interface.fields[split.input].input)
+        reach = narrowed.get(split.input) or PositionReach.whole(interface.fields[split.input].input)
         sides[index] = reach.divide(split)
         for child, side in zip(children[index], sides[index], strict=True):
             if child >= 0 and not side.is_empty:
@@ -56,7 +56,11 @@ def _sides(interface: Interface, tree: IntegerTree) -> dict[int, tuple[Reach, Re
 
 
 def _conditions(
-    interface: Interface, split: IntegerSplit, left: Reach, right: Reach, sets: Mapping[LeftSet, int]
+    interface: Interface,
+    split: IntegerSplit,
+    left: PositionReach,
+    right: PositionReach,
+    sets: Mapping[LeftSet, int],
 ) -> tuple[Condition, Condition]:
     """For going left, and for going right."""
     input, nowhere = interface.fields[split.input].input, f"{interface.prefix.upper()}_NOWHERE"
@@ -75,7 +79,7 @@ def _tests(interface: Interface, split: IntegerSplit, sets: Mapping[LeftSet, int
     """C for going left, and for going right."""
     prefix, input, at = interface.prefix, interface.fields[split.input].input, f"at[{split.input}]"
     if split.threshold is None:
-        left, right = Reach.whole(input).divide(split)
+        left, right = PositionReach.whole(input).divide(split)
         if len(right.positions) == 1 and not right.missing:
             return f"{at} != {right.positions[0]}u", f"{at} == {right.positions[0]}u"
         if len(left.positions) == 1 and not left.missing:

@@ -12,7 +12,7 @@ from ....trainer.model.model import Model
 from ....trainer.support.arrays import Floats, Values
 from ....trainer.support.privacy import FEWEST_ROWS
 from ....trainer.tasks.protocol import Task
-from ....trainer.tasks.regression.agreement import Agreement
+from ....trainer.tasks.regression.agreement import LimitsOfAgreement
 from ..blocks import Block, Grid, Heading, Paragraph, Plot, printable
 from ..plots import BLUE, GREY, ORANGE, Histogram, add_legend, draw_density, round_edges, term_plots
 from .shared import estimates_object, interval_cell, p_values_grid, p_values_object
@@ -50,7 +50,7 @@ def term_blocks(model: Model, values: Values, truth: Floats) -> list[Block]:
 
 
 def count_blocks(task: Task, found: Evaluation) -> list[Block]:
-    agreement: Agreement | None = found.details
+    agreement: LimitsOfAgreement | None = found.details
     if agreement is None:
         return []
     lines = {"upper limit": agreement.upper, "bias": agreement.bias, "lower limit": agreement.lower}
@@ -84,7 +84,7 @@ def closing_blocks(found: Evaluation) -> list[Block]:
 
 
 def evaluation_fields(found: Evaluation) -> dict[str, Any]:
-    agreement: Agreement | None = found.details
+    agreement: LimitsOfAgreement | None = found.details
     if agreement is None:
         return {"agreement": None}
     limits = estimates_object({"bias": agreement.bias, "lower": agreement.lower, "upper": agreement.upper})
@@ -92,7 +92,7 @@ def evaluation_fields(found: Evaluation) -> dict[str, Any]:
     return {"agreement": {**limits["metrics"], **spread, "intervals": limits["intervals"]}}
 
 
-def _bland_altman_plot(truth: Floats, values: Floats, agreement: Agreement, suffix: str) -> Plot:
+def _bland_altman_plot(truth: Floats, values: Floats, agreement: LimitsOfAgreement, suffix: str) -> Plot:
     lines = [
         ("upper limit", agreement.upper, "--"),
         ("bias", agreement.bias, "-"),

@@ -13,7 +13,7 @@ from ..foreign import Foreign
 
 
 @dataclass(frozen=True)
-class Agreement:
+class SourceAgreement:
     """Of the device's answers with the library's own, on the rows given."""
 
     # Those that both answer.
@@ -35,7 +35,7 @@ class Merit:
     baseline: float  # of always giving the same answer
 
 
-def agreement_of(model: Model, results: Results, member: Foreign, rows: pd.DataFrame) -> Agreement:
+def agreement_of(model: Model, results: Results, member: Foreign, rows: pd.DataFrame) -> SourceAgreement:
     """`results` are of the whole table, and `rows` are those of it that the library can take."""
     answered = ~results.lacking[rows.index]
     compared = rows.index[answered]
@@ -46,7 +46,7 @@ def agreement_of(model: Model, results: Results, member: Foreign, rows: pd.DataF
     else:
         same_labels = int(np.sum(ours == theirs))
         differences = model.probabilities(results)[compared] - probabilities[answered]
-    return Agreement(
+    return SourceAgreement(
         rows=len(compared),
         no_result=int(results.lacking.sum()),
         with_gaps=len(results.lacking) - len(rows),

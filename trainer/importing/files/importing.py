@@ -14,9 +14,9 @@ from ...model.model import Model
 from ...support.files import PathLike
 from ...support.options import listed
 from ...tables import as_table
-from ...tasks.request import Request
+from ...tasks.request import TargetRequest
 from ..estimator import from_estimator
-from .agreement import Agreement, Merit, agreement_of, merit_of
+from .agreement import Merit, SourceAgreement, agreement_of, merit_of
 from .columns import choose_columns, listing, read_rows
 from .recognising import read_member
 from .target import Target, name_classes, settle_task
@@ -30,7 +30,7 @@ class Imported:
     target: str | None
     file_sha256: str
     data_sha256: str
-    agreement: Agreement
+    agreement: SourceAgreement
     merit: Merit | None  # None without a target
     # What was inferred, for the user to confirm.
     notes: list[str]
@@ -79,7 +79,7 @@ def import_model(
     truth = None
     if target is not None:
         used_rules[target] = own = rules.get(target, ColumnSchema())
-        truth = Target(table, target, Request(kind=own.kind, missing=own.missing_cells), taken)
+        truth = Target(table, target, TargetRequest(kind=own.kind, missing=own.missing_cells), taken)
     labels = _labels(classes)
     notes += settle_task(member, task, truth, bool(labels))
     notes += name_classes(member, labels, truth)

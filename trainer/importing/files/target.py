@@ -17,7 +17,7 @@ from ...support.options import check_choice
 from ...tables import Table, category_key
 from ...tables.cells import quoted
 from ...tasks.registry import TASKS, task_of_table
-from ...tasks.request import Request
+from ...tasks.request import TargetRequest
 from ...tasks.target import TargetColumn
 from ..foreign import Foreign
 from .columns import listing
@@ -31,7 +31,7 @@ _GIVE_CLASSES = "Give the labels of its classes in order, from class 0, with --c
 class Target:
     table: Table
     name: str
-    request: Request
+    request: TargetRequest
     rows: pd.DataFrame  # those of the table that the model can take, as it takes them
 
     def column(self) -> TargetColumn:

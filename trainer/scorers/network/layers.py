@@ -9,7 +9,7 @@ from pydantic import Field
 from ...support.arrays import INT32_MAX, Floats, Ints
 from ...support.frozen import Frozen, Int32, require
 from .feeds import LARGEST_ACTIVATION, Feed, IntegerFeed, shifted
-from .reach import Reach
+from .reach import ActivationReach
 
 LARGEST_WEIGHT = 2**15 - 1
 # A hidden unit's level has this many more bits than its activation, so that rounding its bias costs little.
@@ -51,7 +51,7 @@ class IntegerLayer(Frozen):
     def levels(self, sums: Ints) -> Ints:
         return shifted(sums, self.shift) + np.array(self.biases, dtype=np.int64)[:, np.newaxis]
 
-    def level_range(self, reach: Reach) -> Ints:
+    def level_range(self, reach: ActivationReach) -> Ints:
         """Each unit's least and most level. Raises ValueError unless its sums and levels fit 32 bits."""
         sums = np.column_stack(reach.extremes(self.matrix)).astype(np.int64)
         require(np.abs(sums).max() <= INT32_MAX, "a unit's sum could overflow 32 bits")
@@ -59,11 +59,11 @@ class IntegerLayer(Frozen):
         require(np.abs(levels).max() <= INT32_MAX, "a unit's level could overflow 32 bits")
         return levels
 
-    def passed_on(self, reach: Reach) -> Reach:
+    def passed_on(self, reach: ActivationReach) -> ActivationReach:
         """The reach of a hidden layer's own activations."""
         tops = activate(self.level_range(reach)[:, 1])
         require(tops.max() <= LARGEST_ACTIVATION, "an activation could overflow 16 bits")
-        return Reach(tops.astype(np.float64))
+        return ActivationReach(tops.astype(np.float64))
 
 
 def activate(levels: Ints) -> Ints:

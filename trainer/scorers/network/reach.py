@@ -16,7 +16,7 @@ def row_sums(terms: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Reach:
+class ActivationReach:
     """Each activation lies between 0 and its top. Those of one category are always a row of its table."""
 
     tops: Floats

@@ -17,7 +17,7 @@ from ...support.frozen import require
 from ..scale import finest_bits
 from .feeds import ACTIVATION_BITS, LARGEST_ACTIVATION, Feed, IntegerFeed, Meaning
 from .layers import GUARD_BITS, LARGEST_WEIGHT, IntegerLayer, Layer
-from .reach import Reach, row_sums
+from .reach import ActivationReach, row_sums
 
 # The bits of the feeds' activations, and then each hidden layer's shift.
 # Activations and weights share the 32 bits of a sum, and these say how.
@@ -42,7 +42,7 @@ class Rounded:
 class _Units:
     """A float layer as a function of the integer activations before it."""
 
-    def __init__(self, layer: Layer, reach: Reach, meaning: Meaning) -> None:
+    def __init__(self, layer: Layer, reach: ActivationReach, meaning: Meaning) -> None:
         weights = np.array(layer.weights)
         self.reach = reach
         self.slopes = np.where(reach.tops > 0, weights * meaning.unit, 0)
@@ -77,7 +77,7 @@ class _Units:
         return layer, own_error * steps + self.inherited
 
 
-def _round_hidden(units: _Units, shift: int) -> tuple[IntegerLayer, Reach, Meaning]:
+def _round_hidden(units: _Units, shift: int) -> tuple[IntegerLayer, ActivationReach, Meaning]:
     """A ReLU brings two levels no further apart, so an activation has the error of its level."""
     per_activation = 2.0 ** (shift + GUARD_BITS)
     largest_sum = (LARGEST_ACTIVATION - 2) * per_activation - units.room
@@ -130,7 +130,7 @@ class Rounder:
     def round(self, split: Split, bits: int | None = None) -> Rounded:
         feed_bits, *shifts = split
         feeds, meaning = self._round_feeds(feed_bits)
-        reach, layers = Reach.of_feeds(feeds), []
+        reach, layers = ActivationReach.of_feeds(feeds), []
         for layer, shift in zip(self._layers[:-1], shifts, strict=True):
             hidden, reach, meaning = _round_hidden(_Units(layer, reach, meaning), shift)
             layers.append(hidden)

@@ -17,7 +17,7 @@ from ..scale import require_rounded
 from ..sweeps import SAMPLE_BYTES, room, sweep, unflagged
 from .feeds import Feed, IntegerFeed, Ramp, Table
 from .layers import IntegerLayer, Layer, activate, check_size, count_weights, steepness
-from .reach import Reach
+from .reach import ActivationReach
 from .rounding import Rounded, Rounder, Split
 from .witnesses import Witnesses
 
@@ -64,7 +64,7 @@ class IntegerNetwork(_Layered, IntegerScorer):
         require_rounded(len(inputs) == len(self.feeds), "network")
         for feed, input in zip(self.feeds, inputs, strict=True):
             feed.check(input)
-        reach = Reach.of_feeds(self.feeds)
+        reach = ActivationReach.of_feeds(self.feeds)
         for layer in self.layers[:-1]:
             reach = layer.passed_on(reach)
         scores = self.layers[-1].level_range(reach)

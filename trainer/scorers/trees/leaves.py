@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ...inputs.input import NO_POSITION, Input
-from .reach import Reach
+from .reach import PositionReach
 from .tree import IntegerTree
 
 
-def _examples(reach: Reach) -> tuple[int, int, int]:
+def _examples(reach: PositionReach) -> tuple[int, int, int]:
     """Its lowest position, its highest, and a gap if it may have one."""
     if not reach.positions:
         return NO_POSITION, NO_POSITION, NO_POSITION
@@ -16,9 +16,9 @@ def _examples(reach: Reach) -> tuple[int, int, int]:
 
 def leaf_positions(inputs: Sequence[Input], tree: IntegerTree) -> Iterator[list[int]]:
     """Three records per leaf: the lowest and the highest positions that reach it, and those with gaps that do."""
-    anything = [Reach.whole(input) for input in inputs]
+    anything = [PositionReach.whole(input) for input in inputs]
     middle, children = [input.span // 2 for input in inputs], tree.children()
-    pending: list[tuple[int, dict[int, Reach]]] = [(0, {})]
+    pending: list[tuple[int, dict[int, PositionReach]]] = [(0, {})]
     while pending:
         node, path = pending.pop()
         if node < 0:

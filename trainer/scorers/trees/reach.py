@@ -9,21 +9,21 @@ from .tree import IntegerSplit
 
 
 @dataclass(frozen=True)
-class Reach:
+class PositionReach:
     """Some of an input's positions."""
 
     positions: range | tuple[int, ...]  # a range for a number
     missing: bool
 
     @classmethod
-    def whole(cls, input: Input) -> Reach:
+    def whole(cls, input: Input) -> PositionReach:
         return cls(category_positions(input) if input.categories else range(input.span + 1), True)
 
     @property
     def is_empty(self) -> bool:
         return not self.positions and not self.missing
 
-    def divide(self, split: IntegerSplit) -> tuple[Reach, Reach]:
+    def divide(self, split: IntegerSplit) -> tuple[PositionReach, PositionReach]:
         """Those that go left, and those that go right."""
         left: range | tuple[int, ...]
         right: range | tuple[int, ...]
@@ -37,8 +37,8 @@ class Reach:
             left = range(start, min(stop, split.threshold + 1))
             right = range(max(start, split.threshold + 1), stop)
         return (
-            Reach(left, self.missing and split.missing_left),
-            Reach(right, self.missing and not split.missing_left),
+            PositionReach(left, self.missing and split.missing_left),
+            PositionReach(right, self.missing and not split.missing_left),
         )
 
 

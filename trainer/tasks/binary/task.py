@@ -17,7 +17,7 @@ from ..loss import Loss
 from ..peers import Peers
 from ..protocol import FEW_ROWS, Calibrated, Task
 from ..reliability import calibration_bins
-from ..request import Request
+from ..request import TargetRequest
 from ..target import TargetColumn
 from .head_fitting import balanced_threshold, calibrate, recall_threshold
 from .intervals import estimates
@@ -48,11 +48,11 @@ class BinaryTask(Task):
     has_two_classes: ClassVar[bool] = True
 
     @classmethod
-    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+    def of_table(cls, table: Table, target: str, request: TargetRequest) -> Self:
         column = TargetColumn(table, target, request.missing)
         return cls(training_labels(column, request.positive, request.negative))
 
-    def again(self, table: Table, target: str, request: Request) -> Self:
+    def again(self, table: Table, target: str, request: TargetRequest) -> Self:
         column = TargetColumn(table, target, request.keeping(self.labels.missing).missing)
         return type(self)(labels_like(self.labels, table, column, request.positive, request.negative))
 
@@ -68,7 +68,7 @@ class BinaryTask(Task):
     def read_all(
         self, table: Table, target: str, positive: Sequence[Name], negative: Sequence[Name]
     ) -> tuple[Bools, Bools]:
-        request = Request(positive=positive, negative=negative).keeping(self.labels.missing)
+        request = TargetRequest(positive=positive, negative=negative).keeping(self.labels.missing)
         column = TargetColumn(table, target, request.missing)
         return BinaryTask(new_data_labels(self.labels, table, column, positive, negative)).read(table, target)
 

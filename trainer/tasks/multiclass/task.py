@@ -21,7 +21,7 @@ from ..loss import Loss
 from ..peers import Peers
 from ..protocol import FEW_ROWS, Calibrated, Task
 from ..reliability import calibration_bins
-from ..request import Request
+from ..request import TargetRequest
 from ..target import TargetColumn, check_same_target
 from .head_fitting import calibrate
 from .intervals import ClassFigures, Intervals
@@ -59,11 +59,11 @@ class MulticlassTask(Task):
         return cls(classes, tuple(sizes.tolist())), truth.astype(np.int64)
 
     @classmethod
-    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+    def of_table(cls, table: Table, target: str, request: TargetRequest) -> Self:
         column = TargetColumn(table, target, request.missing)
         return cls._sized(training_classes(column), column)
 
-    def again(self, table: Table, target: str, request: Request) -> Self:
+    def again(self, table: Table, target: str, request: TargetRequest) -> Self:
         check_same_target(self.classes.target, table, target)
         column = TargetColumn(table, target, request.keeping(self.classes.missing).missing)
         return self._sized(classes_like(self.classes, column), column)

@@ -13,7 +13,7 @@ _DEVIATIONS = float(ndtri(UPPER))
 
 
 @dataclass(frozen=True)
-class Agreement:
+class LimitsOfAgreement:
     """Of the differences, estimate less target, in the rows with a result."""
 
     bias: Estimate
@@ -23,7 +23,7 @@ class Agreement:
     within: float  # the share of rows between the limits, which is 95% if the differences are normal
 
 
-def agreement(truth: Floats, values: Floats, subjects: Ints | None) -> Agreement | None:
+def agreement(truth: Floats, values: Floats, subjects: Ints | None) -> LimitsOfAgreement | None:
     """None with fewer than two results."""
     answered = ~np.isnan(values)
     differences, own = (values - truth)[answered], None if subjects is None else subjects[answered]
@@ -38,7 +38,7 @@ def agreement(truth: Floats, values: Floats, subjects: Ints | None) -> Agreement
         return Estimate(value, value - width, value + width)
 
     within = float(np.mean(np.abs(differences - bias) <= _DEVIATIONS * deviation))
-    return Agreement(at(0), at(-_DEVIATIONS), at(_DEVIATIONS), deviation, within)
+    return LimitsOfAgreement(at(0), at(-_DEVIATIONS), at(_DEVIATIONS), deviation, within)
 
 
 def _variance(differences: Floats, subjects: Ints | None) -> float:

@@ -12,7 +12,7 @@ from ...inputs.plausibility import signed_limits, sorted_sample
 from ...support.arrays import Bools, Floats
 from ...support.privacy import SMALL_TABLE
 from ...tables import Table
-from ..request import Request
+from ..request import TargetRequest
 from .codes import real_range
 
 _STEPS_PER_SPREAD = 1_000
@@ -79,7 +79,7 @@ def check_varied(values: Floats, where: str) -> None:
         raise InputError(f"{where} is the same in every row, so there is nothing to estimate.")
 
 
-def quantity_of(values: Floats, target: str | None, request: Request) -> Quantity:
+def quantity_of(values: Floats, target: str | None, request: TargetRequest) -> Quantity:
     """The step is the power of ten nearest a thousandth of the spread, and at most 1 if 32 bits allow."""
     if request.exponent is None:
         wanted = min(0, round(math.log10(_spread(values) / _STEPS_PER_SPREAD)))
@@ -104,7 +104,7 @@ def quantity_of(values: Floats, target: str | None, request: Request) -> Quantit
     )
 
 
-def quantity_like(old: Quantity, values: Floats, target: str, request: Request) -> Quantity:
+def quantity_like(old: Quantity, values: Floats, target: str, request: TargetRequest) -> Quantity:
     """The firmware's value must go on having the same unit and step."""
     if request.unit not in ("", old.unit):
         cause = f'its unit is "{request.unit}", not "{old.unit}"'

@@ -17,9 +17,9 @@ from ..intervals import Estimate, p_of_zero_mean
 from ..loss import Loss
 from ..peers import Peers
 from ..protocol import FEW_ROWS, Task
-from ..request import Request
+from ..request import TargetRequest
 from ..target import check_same_target
-from .agreement import Agreement, agreement
+from .agreement import LimitsOfAgreement, agreement
 from .codes import Range, new_codes, own_codes
 from .leaks import R2, column_leaks, differ, own_r2
 from .loss import SquaredLoss
@@ -53,7 +53,7 @@ class RegressionTask(Task):
         return f'their target is blank, or is {" or ".join(missing)}, which is taken for "not measured"'
 
     @classmethod
-    def of_array(cls, y: NDArray[Any], target: str | None, request: Request) -> tuple[Self, Floats]:
+    def of_array(cls, y: NDArray[Any], target: str | None, request: TargetRequest) -> tuple[Self, Floats]:
         """With its truth."""
         truth = np.asarray(y, dtype=np.float64)
         if not np.isfinite(truth).all():
@@ -62,11 +62,11 @@ class RegressionTask(Task):
         return cls(quantity_of(truth, target, request)), truth
 
     @classmethod
-    def of_table(cls, table: Table, target: str, request: Request) -> Self:
+    def of_table(cls, table: Table, target: str, request: TargetRequest) -> Self:
         values, request = _training_values(table, target, request)
         return cls(quantity_of(values, target, request))
 
-    def again(self, table: Table, target: str, request: Request) -> Self:
+    def again(self, table: Table, target: str, request: TargetRequest) -> Self:
         check_same_target(self.quantity.target, table, target)
         if request.range is None:  # or else the schema says anew which values are real
             request = request.keeping(self.quantity.missing)
@@ -169,7 +169,7 @@ class RegressionTask(Task):
         """The MAE. Rows of one value that all lack a result have none, and are the worst."""
         return self.metrics(truth, margins).get("mae", np.inf)
 
-    def details(self, truth: Floats, margins: Floats, subjects: Ints | None) -> Agreement | None:
+    def details(self, truth: Floats, margins: Floats, subjects: Ints | None) -> LimitsOfAgreement | None:
         return agreement(truth, margins, subjects)
 
     def peers(self) -> Peers:
@@ -216,8 +216,8 @@ class RegressionTask(Task):
 
 
 def _training_values(
-    table: Table, target: str, request: Request, known_real: Range | None = None
-) -> tuple[Floats, Request]:
+    table: Table, target: str, request: TargetRequest, known_real: Range | None = None
+) -> tuple[Floats, TargetRequest]:
     """The targets, and the request with all that stands for a gap.
 
     A declared range says which values are real. Without one, an earlier model's `known_real` helps to tell.
