@@ -116,9 +116,12 @@ class Alarming:
         scores = np.empty((int(chosen.sum()), search.data.outputs))
         for fold, candidate in candidates.items():
             values = [self._watched.values(input)[self._folds == fold] for input in candidate.inputs]
-            own = candidate.scores(*screen_all(candidate.inputs, values))
+            own = search.on_own_scale(
+                setting, candidate, candidate.scores(*screen_all(candidate.inputs, values))
+            )
             scores[self._folds[chosen] == fold] = own.reshape(len(own), -1)
-        scores += search.methods_threshold(setting)
+        # Few false alarms take a high threshold, and one above all of the fit's own scores would never be passed.
+        scores = scores.clip(max=search.ceiling(setting))
         single = scores[:, 0] if search.data.task.has_two_classes else None
         labels = fitted.head.label(scores if single is None else single)
         labels[np.isnan(scores).any(axis=1)] = Label.NO_RESULT

@@ -151,9 +151,31 @@ class Search:
         self.trials.run(self._requests([setting], self._folds), "Cross-validating")
         return {fold: self.trials.get(self._hidden | {fold}, setting).candidate for fold in self._folds}
 
-    def methods_threshold(self, setting: Setting) -> float:
-        """What brings the scores of those candidates to the scale of its own fit."""
-        return self._candidate(setting).fit.threshold or 0
+    def on_own_scale(self, setting: Setting, candidate: Candidate, scores: Floats) -> Floats:
+        """One of those candidates' scores, as they would be on the scale of its own fit.
+
+        On few rows, a network's penalty may nearly flatten one fit and spare the next, and trees may stop early.
+        A threshold among the folds' scores could then lie beyond all of its own.
+        """
+        fit = self._candidate(setting).fit
+        if fit.threshold is not None:
+            return scores + fit.threshold
+        if not self._may_be_unsteady:
+            return scores
+        own, theirs = self._on_sample(fit), self._on_sample(candidate.fit)
+        ratio = own.std() / theirs.std() if np.ptp(own) and np.ptp(theirs) else 1.0
+        if 1 / _SAME_SCALE <= ratio <= _SAME_SCALE:
+            return scores
+        rescaled: Floats = own.mean() + (scores - theirs.mean()) * ratio
+        return rescaled
+
+    def ceiling(self, setting: Setting) -> float:
+        """The highest score that its own fit is known to give. On many rows, it gives whatever its folds do."""
+        return self._on_sample(self._candidate(setting).fit).max() if self._may_be_unsteady else np.inf
+
+    @property
+    def _may_be_unsteady(self) -> bool:
+        return self.data.task.has_two_classes and len(self.data) < _STEADY_ROWS
 
     def _candidate(self, setting: Setting) -> Candidate:
         if self._hidden:
@@ -168,32 +190,15 @@ class Search:
         fit, task = self._candidate(setting).fit, self.data.task
         if self._folds and task.has_classes:
             scores, truth = self._out_of_fold(setting)
-            if task.has_two_classes and fit.threshold is None and len(self.data) < _STEADY_ROWS:
-                scores = self._on_own_scale(setting, scores)
+            by_fold = zip(self.without_each_fold(setting).values(), self._by_fold(scores), strict=True)
+            scores = np.concatenate([self.on_own_scale(setting, *each) for each in by_fold])
             answered = ~np.isnan(scores).reshape(len(truth), -1).any(axis=1)
             if answered.any() and task.can_fit(truth[answered]):
-                return task.fit_head(
-                    scores + self.methods_threshold(setting), truth, fit.threshold, min_recall
-                )
+                return task.fit_head(scores, truth, fit.threshold, min_recall)
         return task.fit_head(self._on_sample(fit), self.sample.truth, fit.threshold, min_recall)
 
     def _on_sample(self, fit: Fit) -> Floats:
         return fit.scorer.score([self.sample.features[column].values for column in fit.columns])
-
-    def _on_own_scale(self, setting: Setting, out_of_fold: Floats) -> Floats:
-        """The out-of-fold scores, with those of any fold whose scale is far off brought to that of its own fit.
-
-        On few rows, a network's penalty may nearly flatten one fit and spare the next. A threshold among the folds'
-        scores could then lie beyond all of its own.
-        """
-        own, parts = self._on_sample(self._candidate(setting).fit), []
-        candidates = self.without_each_fold(setting).values()
-        for candidate, scores in zip(candidates, self._by_fold(out_of_fold), strict=True):
-            theirs = self._on_sample(candidate.fit)
-            ratio = own.std() / theirs.std() if np.ptp(own) and np.ptp(theirs) else 1.0
-            is_alike = 1 / _SAME_SCALE <= ratio <= _SAME_SCALE
-            parts.append(scores if is_alike else own.mean() + (scores - theirs.mean()) * ratio)
-        return np.concatenate(parts)
 
     def _by_fold(self, per_row: NDArray[Any]) -> list[NDArray[Any]]:
         return np.split(per_row, np.cumsum([len(self.trials.tested[fold]) for fold in self._folds])[:-1])
