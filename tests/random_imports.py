@@ -15,6 +15,7 @@ from random_models import random_model
 from random_networks import random_network
 
 IMPORTED_SHAPES = ["parabolas-none", "wide", "wide-none", "bends-logistic", "blend", "shares-linear"]
+IMPORTED_SHAPES += ["folds", "folds-linear"]
 _curves, _trees = random_models.SCORERS["curves"], random_models.SCORERS["trees"]
 
 
@@ -68,12 +69,22 @@ def _blend(random, inputs, outputs):
     return Blend(inner=inner, folds=3, steps=steps if outputs == 1 else [*steps, SoftmaxStep()])
 
 
+def _wide_folds(random, inputs, outputs):
+    """A lone sum that lost billions would always be cut off, so only those of several classes do."""
+    if outputs == 1:
+        sums, step = _parabolas(random, inputs, 3), Bend(lines=[Line(knots=[-50, 50], values=[0, 1])])
+    else:
+        sums, step = _wide(random, inputs, 3 * outputs).inner, SoftmaxStep()
+    return Blend(inner=WideParabolas(inner=sums, models=3), folds=3, steps=[step])
+
+
 def _shares(random, inputs, outputs):
     steps = [SoftmaxStep(), Bend(lines=[_line(random)]), Share()]
     return Blend(inner=_trees(random, inputs, 2 * outputs), folds=2, steps=steps)
 
 
 _SCORERS = {"parabolas": _parabolas, "wide": _wide, "bends": _bends, "blend": _blend, "shares": _shares}
+_SCORERS["folds"] = _wide_folds
 _LINKS = {
     "none": None,
     "logistic": Shares(link="logistic", slope=1.5),

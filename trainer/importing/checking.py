@@ -11,7 +11,7 @@ from ..errors import CheckError
 from ..inputs.input import NO_POSITION
 from ..model.model import Model
 from ..scorers import IntegerBlend
-from ..support.arrays import Floats
+from ..support.arrays import Bools, Floats
 from .probing import Prober, lone_text_refusal
 from .reading import Reading
 from .tolerances import PROBABILITY_ERROR
@@ -88,13 +88,31 @@ def _check_rows(model: Model, prober: Prober, reading: Reading, answers: Answers
         # At a tie, the source's label follows the last bit of a double.
         blending = prober.source.member.blending()
         near_tie = noise + model.approximation + (blending.tie if blending else 0)
-        wrong |= turned & (model.head.least_move(results, results) > near_tie)
+        turned &= model.head.least_move(results, results) > near_tie
+        if turned.any():
+            turned[turned] = ~_is_tied(prober, turned)
+        wrong |= turned
     if wrong.any():
         raise CheckError(
             f"The export disagrees with {prober.source.name} on {wrong.sum():,} of the rows given, "
             f"first on row {wrong.argmax() + 1}. "
             "Spell every gap as NaN, and check any range or missing code in the schema."
         )
+
+
+def _is_tied(prober: Prober, chosen: Bools) -> Bools:
+    """Of these rows, those whose two likeliest classes the source cannot tell apart.
+
+    One against the rest, two scores can be far apart and both have a double's probability of exactly 1, or 0.
+    """
+    source = prober.source
+    rows = prober.rows({index: column.values[chosen] for index, column in prober.columns.items()})
+    probabilities = source.member.probabilities(source.transform(rows))
+    if probabilities is None or source.member.outputs == 1:
+        return np.zeros(np.count_nonzero(chosen), dtype=np.bool_)
+    ranked = np.sort(probabilities, axis=1)
+    is_tied: Bools = ranked[:, -1] == ranked[:, -2]
+    return is_tied
 
 
 def _check_corners(model: Model, prober: Prober, reading: Reading) -> None:

@@ -1,5 +1,6 @@
 """Exporting a fitted estimator, or any other member."""
 
+import math
 import os
 import warnings
 from contextlib import suppress
@@ -22,7 +23,7 @@ from ..model.float_model import FloatModel
 from ..model.model import Model
 from ..model.origin import Origin
 from ..model.quantising import quantise
-from ..scorers import Blend, Network
+from ..scorers import Blend, IntegerBlend, Network
 from ..support.files import PathLike
 from ..tables import Table, as_table
 from ..tables.limits import check_size
@@ -79,9 +80,17 @@ def _export_in_enough_bits(source: Source, X: Any, y: Any, name: str, schema: Sc
         return _export(source, X, y, name, schema)
     with suppress(FirmfitError):  # one that has another cause comes again
         model = _export(source, X, y, name, schema)
-        if model.certificate.error - model.approximation <= _WORTH_WIDENING:
+        if _rounding_of_sums(model) <= _WORTH_WIDENING:
             return model
     return _export(replace(source, member=wide), X, y, name, schema)
+
+
+def _rounding_of_sums(model: Model) -> float:
+    """Before any calibration, whose jumps no number of bits would help."""
+    scorer, integer = model.scorer, model.integer.scorer
+    if isinstance(scorer, Blend) and isinstance(integer, IntegerBlend):
+        return math.ldexp(scorer.inner.error(model.inputs, integer.inner), -integer.inner.bits)
+    return model.certificate.error - model.approximation
 
 
 def _export(source: Source, X: Any, y: Any, name: str, schema: Schema) -> Model:

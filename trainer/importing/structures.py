@@ -71,6 +71,7 @@ class FeatureSum:
     term: Callable[[int, Floats], Floats]
     # Only if the member's scores are cut off, as `WideParabolas` has them. Given rows of features: the whole sums.
     uncut: Callable[[Floats], Floats] | None = None
+    models: int = 1  # whose scores stand side by side, and are cut off apart
 
 
 Structure = Trees | Layers | FeatureSum

@@ -73,8 +73,8 @@ def read_sum(prober: Prober, structure: Dense | FeatureSum, tolerance: Tolerance
         if curvature
     ]
     scorer, error = Parabolas(inner=curves, squares=squares) if squares else curves, float(errors.max())
-    if uncut:
-        wide = WideParabolas(inner=scorer)
+    if isinstance(structure, FeatureSum) and uncut:
+        wide = WideParabolas(inner=scorer, models=structure.models)
         return Reading(used, wide, wide.error_after(error))
     return Reading(used, scorer, error)
 

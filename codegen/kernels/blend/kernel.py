@@ -62,6 +62,7 @@ def blend_kernel(model: Model, interface: Interface, optimize: Optimize, kernel_
     return BlendKernel(
         template="kernels/blend/steps.h.j2",
         screening=inner.kernel.screening,
+        wide_bits=inner.kernel.wide_bits,
         inner=inner,
         prefix=interface.prefix,
         count=len(names),

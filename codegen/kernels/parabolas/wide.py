@@ -14,6 +14,8 @@ from ..protocol import Kernel
 @dataclass(frozen=True, kw_only=True)
 class WideKernel(Kernel):
     outputs: int
+    models: int
+    width: int  # of one model's scores
     limbs: int
     dropped_limbs: int
     starts: Rom
@@ -38,6 +40,8 @@ def wide_kernel(model: Model, interface: Interface, optimize: Optimize) -> WideK
         template="kernels/parabolas/wide.h.j2",
         screening=screening(interface, columns),
         outputs=scorer.outputs,
+        models=scorer.models,
+        width=scorer.outputs // scorer.models,
         limbs=limbs,
         wide_bits=LIMB_BITS * limbs,
         dropped_limbs=scorer.dropped_limbs,

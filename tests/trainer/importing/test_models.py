@@ -23,7 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 from firmfit.codegen.header import header
 from firmfit.host_tools import verify
 from firmfit.trainer import Flag, Model, Schema
-from firmfit.trainer.errors import CheckError, InputError
+from firmfit.trainer.errors import InputError
 from support import clinic, pressures, triage
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
@@ -309,10 +309,3 @@ def test_naive_bayes_with_columns_that_are_constant_in_a_class(classes, tmp_path
     assert np.abs(given * model.score_step - wanted.clip(-1024, 1024)).max() <= model.certificate.error < 0.01
     assert verify(model, new, board="native").passed
     assert "cut off at 67108864" in header(model)
-
-
-def test_probabilities_that_32_bits_cannot_hold_are_refused():
-    X, y = _with_constant_flags(300, 0, 3)
-    source = make_pipeline(StandardScaler(), OneVsRestClassifier(GaussianNB())).fit(X, y)
-    with pytest.raises(CheckError, match=r"probabilities would be up to.*var_smoothing"):
-        Model.from_estimator(source, X)

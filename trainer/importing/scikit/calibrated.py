@@ -47,6 +47,11 @@ class Calibrated(Joined):
             self._taken = self.parts[0].source.member.link()
             if any(part.source.member.link() != self._taken for part in self.parts):
                 raise self.refusal("has folds whose models differ in size. Fit it with ensemble=False.")
+        if self._kind == "temperature" and isinstance(self._taken, Softmax):
+            self.advice = (
+                "Its temperature may give weight to probabilities that are too small for the device to tell apart: "
+                f'fit it with method="sigmoid". {self.advice}'
+            )
         if isinstance(self._taken, Shares) and self._taken.link == "logistic":
             raise self.refusal(
                 "calibrates one-vs-rest probabilities. Fit its estimator to all classes at once."

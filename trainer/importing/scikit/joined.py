@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +14,7 @@ from ...heads.shares import Shares
 from ...support.arrays import Floats
 from ..lineage import Findings, Lineage
 from ..networks import folded
-from ..protocol import Link
+from ..protocol import Link, Member
 from ..structures import Dense, FeatureSum, Layers, Structure, Trees
 from ..wrappers import Source, source_of, take_apart
 from .member import ScikitMember
@@ -50,6 +50,17 @@ class Joined(ScikitMember):
         changed = copy(self)
         changed.parts = [replace(part, source=part.source.for_rows(transformed)) for part in self.parts]
         changed.column_names = changed.parts[0].source.column_names
+        return changed
+
+    def widened(self) -> Member | None:
+        changed = copy(self)
+        changed.parts = []
+        for part in self.parts:
+            wide = part.source.member.widened()
+            # Scores that are scaled after their cut-off would no longer end where wide sums do.
+            if wide is None or (part.slopes != 1).any() or part.offsets.any():
+                return None
+            changed.parts.append(replace(part, source=replace(part.source, member=wide)))
         return changed
 
     def scores(self, transformed: Any) -> Floats:
@@ -109,7 +120,16 @@ def _joined_sums(
         terms[:, scores[place] : scores[place + 1]] = own * parts[place].slopes
         return terms
 
-    return FeatureSum(term)
+    cut_parts = [
+        (own.uncut, first, end)
+        for own, (first, end) in zip(sums, pairwise(features), strict=True)
+        if own.uncut
+    ]
+
+    def uncut(rows: Floats) -> Floats:
+        return np.column_stack([whole(rows[:, first:end]) for whole, first, end in cut_parts])
+
+    return FeatureSum(term, uncut if cut_parts else None, sum(own.models for own in sums))
 
 
 def _joined_layers(parts: list[Part], layers: list[list[Dense]]) -> Layers:

@@ -13,6 +13,7 @@ from ...support.frozen import require
 from ..curves.parabolas import IntegerParabolas, Parabolas
 from ..curves.per_class import CurvesPerClass, IntegerCurvesPerClass
 from ..curves.scorer import IntegerSumOfCurves, SumOfCurves
+from ..curves.wide import IntegerWideParabolas, WideParabolas
 from ..network.scorer import IntegerNetwork, Network
 from ..protocol import Description, IntegerScorer, Scorer, SelfTest
 from ..scale import require_rounded
@@ -34,7 +35,12 @@ def blended(scores: NDArray[Any], folds: int, steps: Sequence[Callable[[Any], An
 class IntegerBlend(IntegerScorer):
     shape: Literal["blend"] = "blend"
     inner: Annotated[
-        IntegerSumOfCurves | IntegerCurvesPerClass | IntegerSumOfTrees | IntegerNetwork | IntegerParabolas,
+        IntegerSumOfCurves
+        | IntegerCurvesPerClass
+        | IntegerSumOfTrees
+        | IntegerNetwork
+        | IntegerParabolas
+        | IntegerWideParabolas,
         Field(discriminator="shape"),
     ]
     folds: int = Field(ge=1)
@@ -74,7 +80,8 @@ class Blend(Scorer):
 
     shape: Literal["blend"] = "blend"
     inner: Annotated[
-        SumOfCurves | CurvesPerClass | SumOfTrees | Network | Parabolas, Field(discriminator="shape")
+        SumOfCurves | CurvesPerClass | SumOfTrees | Network | Parabolas | WideParabolas,
+        Field(discriminator="shape"),
     ]
     folds: int = Field(ge=1)
     steps: tuple[Step, ...] = Field(min_length=1, max_length=_MOST_STEPS)

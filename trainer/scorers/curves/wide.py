@@ -8,11 +8,11 @@ import math
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ...inputs.input import NO_POSITION, Input
 from ...support.arrays import Floats, Ints, Positions, Values
@@ -40,10 +40,17 @@ _ROUNDS = 3  # through all inputs, in search of a record at which no class is cu
 Parabola = tuple[int, int, int]  # (a, b, c), which after so many steps adds (a * steps + b) * steps + c
 
 
-def cut_off(sums: NDArray[Any], furthest: int = FURTHEST) -> NDArray[Any]:
-    """Of a column per class: each one's sum less the largest. A lone sum is such a difference already."""
-    differences = sums if sums.ndim == 1 else sums - sums.max(axis=1, keepdims=True)
-    return differences.clip(-furthest, furthest)
+def _leads(sums: NDArray[Any], models: int) -> NDArray[Any]:
+    """Each class's sum less the largest of its model. A model's lone sum is such a difference already."""
+    by_model = sums.reshape(len(sums), models, -1)
+    if by_model.shape[2] == 1:
+        return sums
+    leads: NDArray[Any] = (by_model - by_model.max(axis=2, keepdims=True)).reshape(sums.shape)
+    return leads
+
+
+def cut_off(sums: NDArray[Any], models: int = 1, furthest: int = FURTHEST) -> NDArray[Any]:
+    return _leads(sums, models).clip(-furthest, furthest)
 
 
 class Pieces(Frozen):
@@ -76,6 +83,7 @@ class IntegerWideParabolas(IntegerScorer):
     shape: Literal["wide parabolas"] = "wide parabolas"
     dropped_limbs: int = Field(ge=1)  # the lowest of a sum, which its score does without
     terms: tuple[Pieces, ...] = Field(min_length=1)  # those of the first input include the biases
+    models: int = Field(default=1, ge=1)
 
     @property
     def outputs(self) -> int:
@@ -91,7 +99,9 @@ class IntegerWideParabolas(IntegerScorer):
 
     def score(self, positions: Positions) -> Ints:
         sums, dropped = self._sums(positions), LIMB_BITS * self.dropped_limbs
-        differences = cut_off(sums[:, 0] if self.outputs == 1 else sums, LARGEST_SCORE << dropped)
+        differences = cut_off(
+            sums[:, 0] if self.outputs == 1 else sums, self.models, LARGEST_SCORE << dropped
+        )
         scores: Ints = (differences >> dropped).astype(np.int64)
         return scores
 
@@ -108,8 +118,7 @@ class IntegerWideParabolas(IntegerScorer):
         for _ in range(_ROUNDS):
             for index, (term, own) in enumerate(zip(self.terms, corners, strict=True)):
                 tried = sums - term(np.array([record[index]])) + term(own)
-                apart = tried if self.outputs == 1 else tried - tried.max(axis=1, keepdims=True)
-                best = np.abs(apart).sum(axis=1).argmin()
+                best = np.abs(_leads(tried, self.models)).sum(axis=1).argmin()
                 record[index], sums = int(own[best]), tried[best]
         return record
 
@@ -137,6 +146,7 @@ class WideParabolas(Scorer):
 
     shape: Literal["wide parabolas"] = "wide parabolas"
     inner: Annotated[SumOfCurves | CurvesPerClass | Parabolas, Field(discriminator="shape")]
+    models: int = Field(default=1, ge=1)  # whose scores stand side by side, as those of a calibration's folds
 
     usual_error: ClassVar[float] = 0.01
     loose_bound_advice: ClassVar[str] = (
@@ -144,16 +154,21 @@ class WideParabolas(Scorer):
         "Narrower ranges or a larger var_smoothing would lower it."
     )
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        require(self.outputs % self.models == 0, "each model must have the same number of scores")
+        return self
+
     @property
     def outputs(self) -> int:
         return self.inner.outputs
 
     def score(self, values: Values) -> Floats:
-        return cut_off(self.inner.score(values))
+        return cut_off(self.inner.score(values), self.models)
 
     def error_after(self, error: float) -> float:
         """The most that a score moves, if no inner one moves by more than `error`."""
-        return min(error if self.outputs == 1 else 2 * error, 2 * FURTHEST)
+        return min(error if self.outputs == self.models else 2 * error, 2 * FURTHEST)
 
     def _parts(self, inputs: Sequence[Input]) -> list[tuple[SumOfCurves, list[Square]]]:
         """Of each score."""
@@ -188,7 +203,9 @@ class WideParabolas(Scorer):
                 )
                 by_score.append([[round(part * scale) for part in (a, b, c + bias)] for a, b, c in exact])
             terms.append(Pieces(starts=starts, parabolas=list(zip(*by_score, strict=True))))
-        return IntegerWideParabolas(bits=SCORE_BITS, dropped_limbs=dropped_limbs, terms=terms)
+        return IntegerWideParabolas(
+            bits=SCORE_BITS, dropped_limbs=dropped_limbs, terms=terms, models=self.models
+        )
 
     def quantise(
         self, inputs: Sequence[Input], tolerance: float, bits: int | None = None
