@@ -7,6 +7,7 @@ from ...trainer.errors import InputError
 from ...trainer.evaluation.options import refuse_for_tables
 from ...trainer.model.model import Model
 from ...trainer.support.files import PathLike
+from ...trainer.support.options import refuse_without_data
 from ...trainer.support.progress import Progress
 from ..link.samples import study_of
 
@@ -39,8 +40,7 @@ def table_or_study(
     """The data in the one form that the model takes, if there is any. `reading` says how to read recordings."""
     refuse_for_tables(model, **reading)
     if data is None:
-        if given := [name for name, value in reading.items() if value is not None]:
-            raise InputError(f"--{given[0]} says how to read DATA, and there is none.")
+        refuse_without_data(**reading)
         return None, None
     if model.front_end is None:
         return table_with_rows(data), None

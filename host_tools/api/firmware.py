@@ -70,6 +70,8 @@ def flash(
     serial port to ask on, the result is not `confirmed`. PlatformIO fetches its own tools.
     """
     check_mode(optimize)
+    if header is not None and optimize is not None:
+        raise InputError("--header names C that is already written, so --optimize cannot apply.")
     if not timeout > 0:
         raise InputError("--timeout must be above zero.")
     model = as_model(model)

@@ -6,7 +6,7 @@ from ...trainer.errors import InputError
 from ...trainer.model.model import Model, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
-from ..checks.connecting import DeviceOptions
+from ..checks.connecting import ProfileOptions
 from ..checks.cost import check_limits
 from ..checks.profiling import Profile, broken_limits, measure_predict, measure_push
 from .arguments import table_or_study
@@ -33,7 +33,7 @@ def profile(
     Of a signal model, a hop is measured. `rate`, `time` and `recording` say how to read its recordings.
     """
     check_limits(max_flash=max_flash, max_ram=max_ram, max_instructions=max_instructions)
-    options, model = DeviceOptions(**device_options), as_model(model)
+    options, model = ProfileOptions(**device_options), as_model(model)
     if model.alarm and model.front_end is None and any(each is not None for each in (rate, time, recording)):
         raise InputError(
             f'--rate, --time and --recording change nothing in what "{model.name}" costs. Leave them out.'

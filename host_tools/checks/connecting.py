@@ -22,7 +22,7 @@ from ..toolchain.building import Firmware, build_firmware
 
 # The CPU behind a port is not known, so neither are the cycles of its return.
 _HARDWARE_COUNTER = Counter("cycles", "the board's cycle counter", return_cost=0)
-_RULED_OUT_BY = {"port": ("emulator", "header", "elf"), "elf": ("header", "cc", "optimize")}
+_OF_A_BUILD = "cc", "optimize"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,8 @@ class DeviceOptions:
 
     def __post_init__(self) -> None:
         # An option that cannot take effect is refused, lest a green run seem to have tested it.
-        for given, others in _RULED_OUT_BY.items():
+        beside_port = "emulator", "header", "elf", *(() if self._builds_beside_port else _OF_A_BUILD)
+        for given, others in {"port": beside_port, "elf": ("header", *_OF_A_BUILD)}.items():
             for other in others:
                 if getattr(self, given) is not None and getattr(self, other) is not None:
                     raise InputError(
@@ -53,6 +54,20 @@ class DeviceOptions:
             check_emulator(find_board(self.board), self.emulator)
         if not (self.timeout > 0 and self.baud > 0):
             raise InputError("--timeout and --baud must be above zero.")
+        if self.port is None and self.baud != DEFAULT_BAUD:
+            raise InputError("--baud is the rate of a --port, and an emulator has none. Leave it out.")
+
+    @property
+    def _builds_beside_port(self) -> bool:
+        return False
+
+
+class ProfileOptions(DeviceOptions):
+    """With a `board`, flash is measured on a fresh build, even if the device is on a port."""
+
+    @property
+    def _builds_beside_port(self) -> bool:
+        return self.board is not None
 
 
 @dataclass

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from numbers import Integral
 
+from ...codegen.header import choose_mode
 from ...trainer.errors import InputError
 from ...trainer.model.model import Model, Optimize
+from ..toolchain.boards import find_board
 from ..toolchain.building import Firmware, TooLargeError, link_firmware, model_header, recipe_for
+from ..toolchain.compilers import find_compiler
 from ..toolchain.footprint import predict_footprint
 from ..worst_case import WorstCase
 from .alarm_timing import alarm_bound
@@ -30,6 +33,16 @@ def check_limits(**limits: int | None) -> None:
             raise InputError(f"{name} is {limit!r}. Give a whole number, of 1 or more.")
 
 
+def check_measurable(board: str | None, cc: str | None) -> None:
+    """So that a wrong board or compiler is refused before any long work."""
+    found = find_board(board)
+    if not found.is_microcontroller:
+        raise InputError(
+            f'Sizes are measured on a microcontroller, and "{board}" is none. Leave out --board.'
+        )
+    find_compiler(found, cc)
+
+
 def exceeds(used: int | None, limit: int | None) -> bool:
     return limit is not None and (used is None or used > limit)
 
@@ -46,6 +59,12 @@ def measure_cost(
     """None if the model cannot be linked for the board at all. Above either limit, nothing is counted."""
     cost, firmware = measure_size(model, board, cc, optimize, counting, max_flash, max_ram)
     return with_instructions(cost, model, firmware)
+
+
+def cost_as_it_is(model: Model, board: str | None, cc: str | None, optimize: Optimize | None) -> Cost | None:
+    """Without a budget. A hop is not counted, since that takes an emulator, which may not be installed."""
+    counting = find_board(board).counts_instructions and model.front_end is None
+    return measure_cost(model, board, cc, choose_mode(model, optimize), counting)
 
 
 def measure_size(

@@ -111,7 +111,8 @@ def train(
     Example: firmfit train wrist.csv --target activity --rate 50 --window 2s --group subject -o wrist.json
     """
     from ... import host_tools, trainer
-    from ..reports.blocks import Paragraph
+    from ..checks.cost import check_measurable, cost_as_it_is
+    from ..reports.blocks import Paragraph, warnings
     from ..reports.terminal import progress_display
     from ..reports.trainings import training_report
 
@@ -121,6 +122,9 @@ def train(
     budget = None
     if max_flash or max_instructions or max_ram:
         budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize, max_ram)
+    names_tools = board is not None or cc is not None
+    if names_tools:
+        check_measurable(board, cc)
     if not name and not like:
         name = output.stem
     has_alarm = alarm_options != AlarmGroup()
@@ -142,8 +146,16 @@ def train(
             progress=progress,
         )
     trained.model.save(output)
-    cost = budget.cost_of(trained.model) if budget else None
+    cost = None
+    if budget:
+        cost = budget.cost_of(trained.model)
+    elif names_tools:
+        cost = cost_as_it_is(trained.model, board, cc, optimize)
     content, blocks = training_report(trained, dataset, cost)
+    if names_tools and cost is None:
+        too_large = "The model does not fit the board. Give --max-flash, and train chooses one that does."
+        content["warnings"] = [*trained.model.origin.warnings, too_large]
+        blocks += warnings([too_large])
     closing = Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")
     print_report(as_json, {"model": str(output), **content}, [*blocks, closing])
 
@@ -169,16 +181,13 @@ def compare(
     """
     from ... import host_tools, trainer
     from ...trainer.fitting.workers import import_everywhere
+    from ..checks.cost import check_measurable
     from ..reports.terminal import progress_display
-    from ..toolchain.boards import find_board
     from ..toolchain.compilers import describe_tools
 
     check_outputs([report], [data, dataset_options.schema])
-    tools = describe_tools(board, cc)  # first, so that a wrong board or compiler is refused before the work
-    if not find_board(board).is_microcontroller:
-        raise InputError(
-            f'compare measures sizes on a microcontroller, and "{board}" is none. Leave out --board.'
-        )
+    check_measurable(board, cc)
+    tools = describe_tools(board, cc)
     import_everywhere("firmfit.trainer.evaluation.comparing")
     from ..reports.compare_report import comparison_blocks, comparison_object, comparison_page
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Option
 
 from ...trainer.errors import InputError
+from ...trainer.support.options import refuse_without_data
 from .options import (
     BoardName,
     CompilerName,
@@ -105,6 +106,7 @@ class TableGroup:
 
     def for_model(self, model: "Model", path: Path | None, output: Path | None = None) -> object:
         if path is None:
+            refuse_without_data(**vars(self))
             return None
         return self.for_recordings(path, output) if model.front_end else self.read(path)
 

@@ -93,7 +93,7 @@ def bound_block(model: Model) -> Block:
 
 
 def cost_blocks(cost: Cost | None, per: str = "") -> list[Block]:
-    """What a budget measured, if there was one."""
+    """What was measured, if there was a budget or a board."""
     if cost is None:
         return []
     measured = [f"{cost.flash_bytes:,} bytes of flash"]

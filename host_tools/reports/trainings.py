@@ -20,7 +20,7 @@ if TYPE_CHECKING:  # these are slow to import
 def training_report(
     training: Training, data: Dataset | Study, cost: Cost | None
 ) -> tuple[dict[str, object], list[Block]]:
-    """As JSON, and for a reader. `cost` is what a budget measured, if there was one."""
+    """As JSON, and for a reader. There is a `cost` only with a budget or a board."""
     if isinstance(data, Dataset):
         of_table = cast("TableTraining", training)
         return training_object(of_table, data, cost), training_blocks(of_table, data, cost)

@@ -19,6 +19,11 @@ def split_lists(names: Iterable[Any], is_known: Callable[[Any], bool]) -> list[A
     return [part for name in names for part in ([name] if is_known(name) else str(name).split(","))]
 
 
+def refuse_without_data(**options: object) -> None:
+    if given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"--{given[0].replace('_', '-')} says how to read DATA, and there is none.")
+
+
 def check_choice(option: str, given: object, choices: Collection[str]) -> None:
     if given not in choices:
         raise InputError(f'{option} is {" or ".join(choices)}, not "{given}".')

@@ -52,6 +52,7 @@ def read_table(
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(hashlib.sha256, data)
         data = unpack(source, data)
+        _refuse_idle(source, data, separator, encoding)
         if is_workbook(data):
             table = read_workbook(source, data, header, decimal, sheet)
         elif sheet is not None:
@@ -65,6 +66,13 @@ def read_table(
             del data  # or the file would be in memory twice while it is parsed
             table = read_delimited(source, text, header, separator, decimal)
     return replace(table, path=Path(path).absolute(), _file_digest=digest.result().hexdigest())
+
+
+def _refuse_idle(source: str, data: bytes, separator: str | None, encoding: str | None) -> None:
+    if separator is not None and (is_workbook(data) or format_of(data)):
+        raise InputError(f"{source} is not delimited text, such as CSV. Leave out --separator.")
+    if encoding is not None and (is_workbook(data) or format_of(data) == "Parquet"):
+        raise InputError(f"{source} is in a format whose text is always Unicode. Leave out --encoding.")
 
 
 def as_table(data: Any) -> Table:

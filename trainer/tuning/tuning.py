@@ -9,12 +9,13 @@ from ..alarms.operating import CAUTION, Choice, choose
 from ..alarms.wishes import AlarmWishes, Rule, truths_of
 from ..data.row_keys import remembered_rate
 from ..errors import InputError
+from ..evaluation.options import refuse_for_tables
 from ..heads.labels import Name
 from ..model.model import Model, as_model
 from ..recordings.rates import check_given
 from ..signals.alarm import Alarm
 from ..support.files import PathLike
-from ..support.options import check_min_recall, listed
+from ..support.options import check_min_recall, listed, refuse_without_data
 from ..support.progress import Progress, silent
 from ..tasks.registry import task_of_head
 from .evidence import DataOptions, Evidence, read_evidence
@@ -79,6 +80,7 @@ def tune(
         max_false_alarms=max_false_alarms,
     )
     options = DataOptions(target, listed(positive), listed(negative), group, recording, rate, time, interval)
+    _refuse_idle(earlier, options, data is not None, has_alarm=wishes is not None)
     evidence = None if data is None else read_evidence(earlier, data, options, progress)
     remembered = _to_remember(earlier, evidence, options) if wishes else {}
     new_alarm = None if wishes is None else _alarm_of(earlier, wishes, remembered)
@@ -126,6 +128,19 @@ def _check_aim(
             f"{options[0]} is measured on data, since a model keeps none. Give DATA after the model."
         )
     return given
+
+
+def _refuse_idle(model: Model, options: DataOptions, has_data: bool, has_alarm: bool) -> None:
+    """Options that would change nothing. Even without data, a model remembers what tells its alarm the time."""
+    of_rows = {"group": options.group, "recording": options.recording, "time": options.time}
+    if not has_alarm:
+        refuse_for_tables(model, **of_rows, rate=options.rate, interval=options.interval)
+    if not has_data:
+        refuse_without_data(
+            target=options.target, positive=options.positive or None, negative=options.negative or None
+        )
+    if not has_data and model.front_end:
+        refuse_without_data(**of_rows)
 
 
 def _to_remember(model: Model, evidence: Evidence | None, options: DataOptions) -> dict[str, str | float]:

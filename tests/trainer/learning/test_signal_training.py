@@ -187,7 +187,7 @@ def test_compare_sets_it_beside_statistics_which_cannot_see_a_frequency(tmp_path
     _recordings(subjects=6).to_csv(data, index=False)
     reading = "--target y --positive fast --rate 50 --window 1s --group subject --recording bout"
     refused = firmfit("compare", data, reading, "--board native", status=2).stderr
-    assert refused.startswith("Error: compare measures sizes")  # before any progress
+    assert refused.startswith("Error: Sizes are measured")  # before any progress
     found = firmfit("compare", data, reading, "--holdout 0.2 --json --report", report).json
     by_name = {contender["name"]: contender for contender in found["models"]}
     assert found["held_out_rows"] == 6 * 4  # one subject
