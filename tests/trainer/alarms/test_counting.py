@@ -17,11 +17,12 @@ def figures(model, table, **options):
 
 
 def counts(found):
+    """Events found, events in all, and false alarms."""
     return found.found, found.events, found.false_alarms
 
 
 @pytest.mark.parametrize(
-    ("rule", "results", "labels", "wanted", "delays"),
+    ("rule", "results", "labels", "wanted", "delay"),
     [
         # An event at each edge of the recording. The second ends before two results are positive.
         ("2/2", "+++----+", "EEE....E", (1, 2, 0), 1),
@@ -36,10 +37,10 @@ def counts(found):
         ("1/1", "-???-+", ".EEE..", (0, 1, 1), None),
     ],
 )
-def test_rows_at_one_a_second(rule, results, labels, wanted, delays):
+def test_rows_at_one_a_second(rule, results, labels, wanted, delay):
     found = figures(row_model(rule), rows(results, labels), rate=1)
     assert counts(found) == wanted
-    assert found.longest_delay == delays
+    assert found.longest_delay == delay
 
 
 def test_an_event_within_the_refractory_time_is_missed_unless_it_outlasts_that():

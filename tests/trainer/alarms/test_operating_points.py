@@ -45,14 +45,17 @@ def trained(tmp_path_factory):
 
 @pytest.fixture
 def report(trained, monkeypatch):
-    monkeypatch.chdir(trained[0])
-    return trained[1]
+    """What `train` said, in the folder that holds its ward.csv and ward.json."""
+    folder, report = trained
+    monkeypatch.chdir(folder)
+    return report
 
 
 def test_the_chosen_point_holds_for_new_patients(report):
     alarm = report["alarm"]
     # One spike in 50 rows is 12 an hour, so no threshold alone will do.
-    assert (alarm["k"] > 1, alarm["refractory_results"], alarm["hours"]) == (True, 10, pytest.approx(12))
+    assert alarm["k"] > 1
+    assert (alarm["refractory_results"], alarm["hours"]) == (10, pytest.approx(12))
     [chosen] = [point for point in alarm["trade_off"] if point["chosen"]]
     assert (chosen["events_found"], chosen["threshold"]) == (1, report["threshold"])
     assert not any(warning.startswith("The alarm") for warning in report["warnings"])
@@ -111,20 +114,19 @@ def test_a_patient_without_events_gets_a_threshold_of_their_own(report, labels):
 
 
 def test_a_calm_patients_threshold_falls_only_with_enough_hours():
-    levels = np.tile([10, 20, 12, 30, 11, 14], 600)
-    calm = pd.DataFrame({"level": np.where(np.arange(3600) % 600 == 0, 35 + np.arange(3600) // 600, levels)})
-    # Its six peaks are 35 to 40. In an hour, two false alarms here are three to be expected.
-    assert trainer.tune(row_model(), calm, rate=1, max_false_alarms=3).model.head.threshold == pytest.approx(
-        -1.15, abs=0.01
-    )
+    calm = pd.DataFrame({"level": np.tile([10, 20, 12, 30, 11, 14], 600)})
+    calm.loc[::600, "level"] = [35, 36, 37, 38, 39, 40]
+    # In an hour, two false alarms here are three to be expected. So only the two highest peaks may raise one.
+    tuned = trainer.tune(row_model(), calm, rate=1, max_false_alarms=3)
+    assert tuned.model.head.threshold == pytest.approx((38.5 - 50) / 10, abs=0.01)
     short = trainer.tune(row_model(), calm[:60], rate=1, max_false_alarms=3)
     assert short.model.head.threshold == 0
     assert any("not lowered" in warning for warning in short.warnings)
 
 
 def test_a_patients_raw_samples_need_no_labels():
-    restless = samples("---+" * 2000, "." * 8000).drop(columns="event").replace({"level": {100: 70}})
-    restless.loc[restless.index % 40 < 20, "level"] %= 2
+    calm_then_restless = ("-" * 20 + "---+" * 5) * 200
+    restless = samples(calm_then_restless, " " * 8000).drop(columns="event").replace({"level": {100: 70}})
     tuned = trainer.tune(level_model("1/1"), restless, max_false_alarms=5)
     assert (tuned.before.alarms.false_alarms, tuned.after.alarms.false_alarms) == (200, 0)
 
@@ -158,10 +160,8 @@ def test_named_classes_raise_the_alarm(folder):
     assert '--alarm-on. They are "home", "observe", "urgent"' in firmfit(train, status=2).stderr
     report = firmfit(train, "--alarm-on URGENT,observe --json").json["alarm"]
     is_event = table.level != "home"
-    assert (report["raised_by"], report["events"]) == (
-        ["observe", "urgent"],
-        (is_event > is_event.shift(fill_value=False)).sum(),
-    )
+    begins = is_event & ~is_event.shift(fill_value=False)
+    assert (report["raised_by"], report["events"]) == (["observe", "urgent"], begins.sum())
     predicted = firmfit("predict triage.json triage.csv").csv
     assert ((predicted.label != "home") == predicted.alarm_state.isin(["raised", "on"])).all()
 
@@ -175,11 +175,8 @@ def test_a_signal_models_alarm_is_chosen_on_all_its_windows():
     study = trainer.load_recordings(recordings, labels, group=np.arange(8), rate=2, window=16, hop=8)
     trained = trainer.train(study, method="additive", top=1, max_false_alarms=2, refractory="9s")
     figures = trained.alarm.figures
-    assert (figures.events, figures.hours, trained.model.alarm.refractory) == (
-        80,
-        pytest.approx(8000 / 3600),
-        3,
-    )
+    assert (figures.events, figures.hours) == (80, pytest.approx(8000 / 3600))
+    assert trained.model.alarm.refractory == 3  # hops of 4 s
     assert figures.found >= 78
     assert figures.false_alarms <= 4
     with pytest.raises(InputError, match="For seconds, write 7s"):

@@ -1,4 +1,4 @@
-"""Columns and orders of rows that would flatter a model. All tables are synthetic."""
+"""Columns and orders of rows that would flatter a model. All tables but hcv are synthetic."""
 
 import numpy as np
 import pandas as pd
@@ -6,84 +6,9 @@ import pytest
 
 from firmfit.trainer import load_dataset, train
 from firmfit.trainer.data.leaks import find_leaks
-from support import clinic
+from support import clinic, pressures, public_dataset, triage
 
-RANDOM = np.random.default_rng(0)
-DAYS = RANDOM.integers(0, 700, 300)
-RISING = np.cumsum(RANDOM.integers(1, 5, 300))
-
-
-@pytest.mark.parametrize(
-    ("name", "values", "reason"),
-    [
-        ("ticket", 80_000 + RISING, "row numbers"),
-        ("ticket", RANDOM.permutation(80_000 + RISING), "row numbers"),
-        ("ticket", np.where(DAYS < 30, np.nan, RISING), "row numbers"),
-        ("ticket", -np.cumsum(RANDOM.integers(1, 9000, 300)), "row numbers"),
-        ("visit_date", 45_000 + DAYS, "dates"),
-        ("DOB", 15_000 + 20 * DAYS, "dates"),
-        ("admitted_at", 45_000 + DAYS + 0.25, "dates"),
-        ("seen", 45_000 + DAYS, "dates"),
-        (
-            "seen",
-            (pd.Timestamp(2023, 1, 1) + pd.to_timedelta(DAYS, "D")).strftime("%Y%m%d").astype(int),
-            "dates",
-        ),
-        ("time", 1_700_000_000_000 + DAYS * 1000, "dates"),
-        ("ticket", np.r_[1000, 1000:1299], "row numbers"),
-        ("enrol_date", np.r_[0, 45_000 + DAYS[1:]], "dates"),
-        ("seen", np.r_[99_999_999, 2023_01_01 + DAYS[1:] % 28], "dates"),
-        ("scandate", 23_01_01 + DAYS % 28, "dates"),
-        ("photo_date", 21_000 + DAYS, "dates"),
-        ("ADMDT", 21_000 + DAYS, "dates"),
-        ("candidate_gene", 4000 + DAYS * 9, None),
-        ("sedated_seconds", 4000 + DAYS * 9, None),
-        ("steps_to_date", 4000 + DAYS * 9, None),
-        ("pid_history", DAYS % 2, None),
-        ("PID", DAYS % 2, None),
-        ("lipid", DAYS, None),
-        ("survival_time", 4000 + DAYS * 9, None),
-        ("adc", RANDOM.normal(45_000, 300, 300).round(), None),
-        ("platelets", np.sort(RANDOM.normal(250_000, 60_000, 300).round()), None),
-        ("follow_up", np.sort(DAYS), None),
-    ],
-)
-def test_numbers_that_count_rows_or_time_are_left_out(name, values, reason):
-    assert load_dataset(clinic().assign(**{name: values}), "died").left_out.get(name) == reason
-
-
-@pytest.mark.parametrize(
-    "subject",
-    [
-        "patient_id",
-        "PatientNo",
-        "subject#",
-        "mouse_id",
-        "id",
-        "eid",
-        "PATNO",
-        "icustayid",
-        "Patient Hospital No",
-        "name",
-    ],
-)
-@pytest.mark.parametrize("coded", ["visit_type_id", "wardId"])
-def test_rows_are_grouped_by_their_subject_and_a_coded_category_is_an_input(subject, coded):
-    people = np.arange(300) % 25
-    table = clinic().assign(**{coded: DAYS % 4 + 1, subject: 100 + people, "died": people % 2})
-    data = load_dataset(table, "died")
-    assert (data.group, data.left_out) == (subject, {subject: "an ID"})
-    assert data.columns[-1].categories == {"1": 1, "2": 2, "3": 3, "4": 4}
-
-
-def test_a_person_comes_before_a_coarser_id():
-    table = clinic().assign(device_id=DAYS % 3, participant_id=np.arange(300) // 4)
-    assert load_dataset(table, "died").group == "participant_id"
-    assert load_dataset(table.drop(columns="participant_id"), "died").group == "device_id"
-    assert (
-        load_dataset(clinic().assign(stay_id=np.arange(300) // 4, nurse_id=DAYS % 40), "died").group
-        == "stay_id"
-    )
+DAYS = np.random.default_rng(0).integers(0, 700, 300)
 
 
 def test_a_subject_with_an_unknown_name_is_pointed_out():
@@ -133,6 +58,43 @@ def test_a_recording_is_one_with_or_without_a_clock(with_clock):
     assert _is_called_a_recording(table.assign(second=table.index // 4) if with_clock else table)
 
 
-def test_a_column_of_two_numbers_is_said_to_be_that():
-    table = clinic().assign(pressure=[f"{100 + day % 60}/{60 + day % 31}" for day in DAYS])
-    assert "split it into two columns" in load_dataset(table, "died").left_out["pressure"]
+def test_the_row_number_of_hcv_is_no_feature_and_its_gaps_are_a_leak():
+    data = public_dataset("hcv", drop=[])
+    assert data.left_out == {"": "row numbers"}
+    assert any('"ALP": being missing predicts the label. 100% of the 18' in leak for leak in find_leaks(data))
+
+
+def test_leaks_are_pointed_out_and_a_clean_table_has_none():
+    table = clinic(600)
+    assert find_leaks(load_dataset(table, "died")) == []
+    table.loc[(table.died == 1) & (table.index % 2 == 0), "balance"] = 1.5
+    table["discharge"] = table.died * 9 + table.index % 5
+    leaks = "\n".join(find_leaks(load_dataset(pd.concat([table, table[:7]]), "died")))
+    assert '"balance": ' in leaks
+    assert "filled in by class" in leaks
+    assert '"discharge" alone predicts the label almost perfectly' in leaks
+    assert "7 rows are duplicates" in leaks
+
+
+def test_rows_that_differ_in_other_measurements_are_not_copies():
+    assert find_leaks(load_dataset(clinic(), "died", features=["age", "creatinine"])) == []
+
+
+@pytest.mark.parametrize("with_subjects", [False, True])
+def test_patients_who_match_by_chance_are_not_copies(with_subjects):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.integers(2, size=(1000, 2)), columns=["a", "b"])
+    table["y"] = np.where(random.random(1000) < 0.8, table.a, 1 - table.a)
+    trained = train(load_dataset(table.assign(patient_id=table.index // 5) if with_subjects else table, "y"))
+    assert trained.metrics["auc"] == pytest.approx(0.8, abs=0.04)
+    assert trained.model.origin.warnings == ()
+
+
+@pytest.mark.parametrize(("table", "target"), [(triage(), "level"), (pressures(), "systolic")])
+def test_leaks_are_found_and_only_leaks(table, target):
+    assert find_leaks(load_dataset(table, target)) == []
+    order = table[target].rank(method="dense")
+    leaky = table.assign(copy=2.5 * order, balance=table.balance.mask(table[target].rank(pct=True) > 0.7))
+    found = " ".join(find_leaks(load_dataset(leaky, target)))
+    assert '"copy" alone predicts' in found
+    assert '"balance": being missing predicts' in found

@@ -185,13 +185,11 @@ def test_the_zero_of_a_dose_that_predicts_the_label_is_an_amount():
 def test_retraining_fits_zeros_that_the_old_range_holds():
     table = _pressures(300, [0] * 30)
     schema = Schema(columns={"systolic": {"range": [0, 300]}})
-    saved = (
-        _model(table, schema=schema)
-        .model_dump_json()
-        .replace('"declared_range":true', '"declared_range":false')
-    )
-    feature = load_dataset(table, "ill", like=Model.model_validate_json(saved)).clean().features
-    assert [np.sum(each.values == 0) for each in feature if each.input.name == "systolic"] == [30]
+    saved = _model(table, schema=schema).model_dump_json()
+    as_if_inferred = saved.replace('"declared_range":true', '"declared_range":false')
+    assert as_if_inferred != saved
+    features = load_dataset(table, "ill", like=Model.model_validate_json(as_if_inferred)).clean().features
+    assert [np.sum(each.values == 0) for each in features if each.input.name == "systolic"] == [30]
 
 
 def test_outliers_who_are_all_ill_are_flagged_and_called_ill():

@@ -1,3 +1,5 @@
+"""`compare` for two classes, against scikit-learn and `train`. The table is synthetic."""
+
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +14,6 @@ from firmfit.host_tools.reports import compare_report
 from firmfit.trainer import compare, load_dataset, train
 from firmfit.trainer.data.folds import folds, hold_out
 from firmfit.trainer.evaluation import baselines, comparing
-from firmfit.trainer.tasks.binary.mcnemar import mcnemar
-from support import clinic
 
 FEATURES = ["a", "b", "c"]
 
@@ -79,20 +79,6 @@ def test_the_holdout_is_whole_patients_whom_no_model_has_seen(table, whole, foun
     assert auto.model.origin.rows == len(rest)
     assert auto.held_out["accuracy"] == pytest.approx((auto.model.predict(held) == held.y).mean())
     assert tree.held_out["accuracy"] < 0.9 < tree.training["accuracy"] == 1  # it learns its rows by heart
-
-
-def test_mcnemar_by_hand():
-    first = np.array([1] * 9 + [0] + [1] * 5, dtype=bool)
-    second = np.array([0] * 9 + [1] + [1] * 5, dtype=bool)
-    assert mcnemar(first, second) == pytest.approx(2 * 11 / 1024)
-    assert mcnemar(first, first) == 1
-    # One subject holds all nine: chi-squared is (9 - 1)^2 / (81 + 1), which is a z of 0.8835.
-    assert mcnemar(first, second, np.array([0] * 9 + [1] * 6)) == pytest.approx(0.377, abs=0.001)
-
-
-def test_a_holdout_of_few_patients_is_their_share():
-    data = load_dataset(clinic().assign(patient_id=np.arange(300) % 10), "died")
-    assert [len(set(data.subjects[rows])) for rows in hold_out(data, 0.2)] == [8, 2]
 
 
 def test_a_forest_with_too_many_splits_is_scored_but_not_exported(whole, monkeypatch):

@@ -1,3 +1,5 @@
+"""`evaluate` for two classes, on synthetic tables."""
+
 import numpy as np
 import pandas as pd
 import pytest

@@ -14,10 +14,7 @@ from firmfit.trainer.data.folds import folds
 from firmfit.trainer.errors import InputError
 from support import firmfit, pressures, triage
 
-
-@pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def test_several_classes_from_table_to_report(tmp_path):
@@ -72,10 +69,8 @@ def test_a_regression_from_table_to_report(tmp_path):
     assert (coded.unlabelled, coded.overall) == (3, evaluate("m.json", new[3:]).overall)
 
     new.assign(patient_id=1).to_csv("one.csv", index=False)
-    assert firmfit("evaluate m.json one.csv --group patient_id --json").json["intervals"]["bias"] == [
-        None,
-        None,
-    ]
+    of_one_patient = firmfit("evaluate m.json one.csv --group patient_id --json").json
+    assert of_one_patient["intervals"]["bias"] == [None, None]
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

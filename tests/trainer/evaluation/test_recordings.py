@@ -15,10 +15,7 @@ from firmfit.trainer import Flag, evaluate, predict
 from firmfit.trainer.errors import InputError
 from support import ROOT, clinic, firmfit
 
-
-@pytest.fixture(autouse=True)
-def _own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("empty_folder")
 
 
 def _ward():
@@ -129,7 +126,10 @@ def test_evaluate_counts_labelled_windows_and_puts_the_worst_subject_first():
     two_classes().save("m.json")
     found = firmfit("evaluate m.json new.csv --json").json
     assert (found["rows"], found["unlabelled"], found["warnings"]) == (84, 3, [])
-    assert list(found["confusion"].values()) == [18, 20, 9, 37, 0, 0]
+    assert found["confusion"] == {
+        "true_positives": 18, "false_positives": 20, "false_negatives": 9, "true_negatives": 37,
+        "positives_without_result": 0, "negatives_without_result": 0,
+    }  # fmt: skip
     assert (found["group"], found["intervals_over"]) == ("subject", {"kind": "subject", "count": 3})
     # Wilson's interval for 55 of 84 independent windows would start at 0.548.
     assert found["intervals"]["accuracy"][0] < 0.35
@@ -162,10 +162,8 @@ def test_several_classes_of_arrays_agree_with_scikit_learn():
     arrays = [recording((level, "", 12 + 2 * at)).level.to_numpy() for at, level in enumerate(levels)]
     found = evaluate(three_classes(), arrays, target=states)
     windows = np.arange(5, 11)
-    truth, calls = (
-        np.repeat(states, windows),
-        np.repeat(["low", "mid", "high", "mid", "high", "low"], windows),
-    )
+    truth = np.repeat(states, windows)
+    calls = np.repeat(["low", "mid", "high", "mid", "high", "low"], windows)
     figures = {name: each.value for name, each in found.overall.metrics.items()}
     assert figures["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(truth, calls))
     assert figures["macro_f1"] == pytest.approx(metrics.f1_score(truth, calls, average="macro"))

@@ -1,3 +1,5 @@
+"""The scikit-learn estimators, on synthetic tables."""
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,14 +9,11 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from firmfit import trainer
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.tasks.binary.loss import LogLoss
-from firmfit.trainer.tasks.binary.metrics import auc
-from firmfit.trainer.tasks.newton import newton
 from support import clinic
 
 FITTED = [trainer.AutoClassifier, trainer.AdditiveClassifier, trainer.FittedOWODClassifier]
-ALL = [*FITTED, trainer.RankLinearClassifier, trainer.OWODClassifier]
-CLASSIFIERS = [
+PUBLISHED = [trainer.RankLinearClassifier, trainer.OWODClassifier]
+FOR_SEVERAL_CLASSES = [
     trainer.AutoClassifier,
     trainer.AdditiveClassifier,
     trainer.TreesClassifier,
@@ -26,16 +25,17 @@ REGRESSORS = [
     trainer.TreesRegressor,
     trainer.NetworkRegressor,
 ]
-# The checks fit each estimator about a hundred times, so these have little left to search.
+# The checks fit each estimator about a hundred times, so these have little left to search. In their regression,
+# one input decides.
 CHECKED = [
     trainer.AutoClassifier(),
-    trainer.AutoRegressor(),
+    trainer.AutoRegressor(1),
     trainer.AdditiveClassifier(segments=1),
-    trainer.AdditiveRegressor(segments=1),
+    trainer.AdditiveRegressor(1, segments=1),
     trainer.TreesClassifier(rounds=3, leaves=4, rate=0.6),
     trainer.TreesRegressor(rounds=3, leaves=8, rate=0.6),
     trainer.NetworkClassifier(units=2, decay=12),
-    trainer.NetworkRegressor(units=2, decay=12),
+    trainer.NetworkRegressor(1, units=2, decay=12),
     trainer.FittedOWODClassifier(),
     trainer.RankLinearClassifier(),
     trainer.OWODClassifier(bins=5, k=1),
@@ -43,11 +43,13 @@ CHECKED = [
 
 
 @parametrize_with_checks(CHECKED)
-def test_scikit_learn_conventions(estimator, check):
+def test_scikit_learn_conventions(estimator, check, monkeypatch):
+    # Networks get the few steps that the largest tables get. The conventions do not depend on them.
+    monkeypatch.setattr("firmfit.trainer.methods.network._AFFORDABLE_CELLS", 0)
     check(estimator)
 
 
-@pytest.mark.parametrize("kind", ALL)
+@pytest.mark.parametrize("kind", FITTED + PUBLISHED)
 def test_text_and_gaps_and_the_model_agrees(kind):
     X = clinic()
     y = X.pop("died").map({0: "alive", 1: "dead"})
@@ -60,7 +62,7 @@ def test_text_and_gaps_and_the_model_agrees(kind):
     assert list(model.predict(X, integer=True)) == list(classifier.predict(X))
 
 
-@pytest.mark.parametrize("kind", CLASSIFIERS)
+@pytest.mark.parametrize("kind", FOR_SEVERAL_CLASSES)
 def test_several_classes_are_learnt_and_exported(kind):
     X = clinic().drop(columns="died")
     y = pd.cut(X.age + 10 * X.creatinine, [0, 70, 90, 200], labels=["low", "middle", "high"]).astype(str)
@@ -133,27 +135,6 @@ def test_a_large_table_gives_the_true_slopes():
     y = random.logistic(size=len(X)) < X @ [1.5, -0.5]
     score = trainer.AdditiveClassifier(2, segments=1).fit(X, y).decision_function([[0, 0], [1, 0], [0, 1]])
     assert score[1:] - score[0] == pytest.approx([1.5, -0.5], abs=0.04)
-
-
-def test_newton_equals_scikit_learn_and_keeps_signs():
-    random = np.random.default_rng(0)
-    X = random.normal(size=(300, 3))
-    y, design = random.logistic(size=300) < X @ [1, 0.5, -1], np.vstack([np.ones(300), X.T])
-
-    def fit(signed):
-        return newton(
-            LogLoss(), lambda: [(design, 0, y)], np.diag([1e-9, 1, 1, 1]), np.zeros(4), signed, 1e-10
-        )
-
-    free, without_last = (LogisticRegression(tol=1e-10).fit(columns, y) for columns in (X, X[:, :2]))
-    assert fit(0) == pytest.approx([*free.intercept_, *free.coef_[0]], abs=1e-5)
-    assert fit(3) == pytest.approx([*without_last.intercept_, *without_last.coef_[0], 0], abs=1e-5)
-
-
-def test_auc_with_ties_equals_scikit_learns():
-    random = np.random.default_rng(0)
-    truth, scores = random.random(500) < 0.3, random.integers(0, 8, 500)
-    assert auc(truth, scores) == pytest.approx(roc_auc_score(truth, scores))
 
 
 @pytest.mark.parametrize(

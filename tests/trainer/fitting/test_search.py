@@ -1,14 +1,16 @@
 """The rule of choice, the shared folds, and budgets. All tables are synthetic."""
 
+import os
 from collections import Counter
 from dataclasses import replace
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import balanced_accuracy_score, r2_score, roc_auc_score
 
-from firmfit.trainer import NetworkClassifier, Schema, load_dataset, train
+from firmfit.trainer import NetworkClassifier, Schema, load_dataset, rank, train
 from firmfit.trainer.errors import CheckError, InputError
 from firmfit.trainer.fitting import training
 from firmfit.trainer.fitting.admission import Refusal
@@ -94,7 +96,9 @@ def test_auto_takes_curves_unless_inputs_interact(task):
 )
 def test_on_random_targets_auto_reports_chance(task, chance, margin):
     data = _dataset(task, lambda table: 0, columns=5)
-    assert train(data).metrics[data.task.merit_name] == pytest.approx(chance, abs=margin)
+    trained = train(data)
+    assert trained.metrics[data.task.merit_name] == pytest.approx(chance, abs=margin)
+    assert any("close to chance" in warning for warning in trained.model.origin.warnings)
 
 
 def test_a_search_inside_a_fold_does_not_see_its_rows():
@@ -114,36 +118,36 @@ def test_a_search_inside_a_fold_does_not_see_its_rows():
 
 
 def test_nested_cross_validation_takes_sixteen_fits(monkeypatch):
-    sizes, rank = Counter(), METHODS["rank"]
+    sizes, method = Counter(), METHODS["rank"]
 
     def fits(sample, plans):
         sizes[len(sample.truth)] += 1
-        return rank.fits(sample, plans)
+        return method.fits(sample, plans)
 
-    monkeypatch.setitem(METHODS, "rank", replace(rank, fits=fits))
+    monkeypatch.setitem(METHODS, "rank", replace(method, fits=fits))
     train(_dataset("binary", _sum), method="rank")
-    assert sizes == {180: 10, 240: 5, 300: 1}
+    assert sizes == {180: 10, 240: 5, 300: 1}  # without each pair of folds, each fold, and none
 
 
 def test_jobs_come_back_in_order_from_other_processes(monkeypatch):
     monkeypatch.setattr("firmfit.trainer.fitting.workers._WORTH_SPAWNING", -1)
-    assert list(Workers(0, may_spawn=True).map(pow, [(2, power) for power in range(6)])) == [
-        1,
-        2,
-        4,
-        8,
-        16,
-        32,
-    ]
+    with joblib.parallel_config(n_jobs=2):
+        done = Workers(0, may_spawn=True).map(lambda job: (job, os.getpid()), [(job,) for job in range(6)])
+        jobs, processes = zip(*done, strict=True)
+    assert jobs == (0, 1, 2, 3, 4, 5)
+    assert processes[0] == os.getpid() != processes[-1]  # the first jobs are timed here
 
 
 @pytest.mark.parametrize("task", TASKS[1:])
 def test_what_is_for_two_classes_says_so(task):
     data = _dataset(task, _sum)
-    methods = [{"method": method} for method in ("rank", "owod", "owod-fitted")]
-    for options in *methods, {"min_recall": 0.9}, {"cutoff": "fitted"}:
-        with pytest.raises(InputError, match=f"is for two classes, and this task is {task}"):
+    methods = {f"method {method}": {"method": method} for method in ("rank", "owod", "owod-fitted")}
+    others = {"--min-recall": {"min_recall": 0.9}, "--cutoff": {"cutoff": "fitted"}}
+    for name, options in (methods | others).items():
+        with pytest.raises(InputError, match=f"{name} is for two classes, and this task is {task}"):
             train(data, **options)
+    with pytest.raises(InputError, match="rank is for two classes"):
+        rank(data)
 
 
 def test_auto_leaves_out_methods_that_cannot_keep_a_direction():

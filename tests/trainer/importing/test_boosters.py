@@ -32,7 +32,7 @@ def patients(rows, seed):
 
 
 def with_gaps(X, columns):
-    """One more in most rows."""
+    """Most rows lose one of these cells, and none loses two."""
     chosen = np.random.default_rng(2).integers(len(columns) + 1, size=len(X))
     return X.assign(**{name: X[name].mask(chosen == at) for at, name in enumerate(columns)})
 
@@ -269,9 +269,8 @@ def test_a_lightgbm_booster_stops_at_its_best_round():
     booster = lightgbm.train(settings, training, valid_sets=held_out, keep_training_booster=True)
     assert booster.best_iteration < booster.num_trees()
     model = Model.from_estimator(booster, X)
-    assert (
-        np.abs(model.probability(model.results(UNSEEN, integer=True)) - booster.predict(UNSEEN)).max() < 0.005
-    )
+    given = model.probability(model.results(UNSEEN, integer=True))
+    assert np.abs(given - booster.predict(UNSEEN)).max() < 0.005
 
 
 @pytest.mark.parametrize(

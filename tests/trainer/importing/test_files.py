@@ -97,17 +97,23 @@ def test_a_changed_byte_or_number_never_crashes_the_library(kind, contents, tmp_
 
 
 @pytest.mark.parametrize(
-    ("key", "value"),
-    [("sum_hessian", None), ("leaf_weights", None), ("id", 7), ("left_children", [0] * 15), ("parents", [])],
+    ("key", "value", "message"),
+    [
+        ("sum_hessian", None, "damaged"),
+        ("leaf_weights", None, "supported from its version 3.2"),  # older versions leave it out
+        ("id", 7, "damaged"),
+        ("left_children", [0] * 15, "damaged"),
+        ("parents", [], "damaged"),
+    ],
 )
-def test_the_damage_that_is_known_to_crash_xgboost(key, value, contents, tmp_path):
+def test_the_damage_that_is_known_to_crash_xgboost(key, value, message, contents, tmp_path):
     content = json.loads(contents["vectors"])
     tree = content["learner"]["gradient_booster"]["model"]["trees"][0]
     del tree[key]
     if value is not None:
         tree[key] = value
     (tmp_path / "model.json").write_text(json.dumps(content))
-    with pytest.raises(InputError):
+    with pytest.raises(InputError, match=message):
         read_member(tmp_path / "model.json")
 
 

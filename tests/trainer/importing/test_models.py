@@ -29,7 +29,7 @@ from support import clinic, pressures, triage
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 
 TABLES = {"died": clinic, "level": triage, "systolic": pressures}
-POSITIVE = ["age", "sodium", "creatinine"]
+ABOVE_ZERO = ["age", "sodium", "creatinine"]
 
 LOGISTIC = linear_model.LogisticRegression()
 FOREST = ensemble.RandomForestClassifier(4, max_depth=4, random_state=0)
@@ -51,7 +51,7 @@ def _rows(target):
 def _pipeline(*last, curve="passthrough", imputer=None):
     numbers = make_pipeline(imputer or SimpleImputer(), curve, StandardScaler())
     text = preprocessing.OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-    return make_pipeline(make_column_transformer((numbers, POSITIVE), (text, ["ward", "smoker"])), *last)
+    return make_pipeline(make_column_transformer((numbers, ABOVE_ZERO), (text, ["ward", "smoker"])), *last)
 
 
 def _exported(source, target):
@@ -226,7 +226,7 @@ def test_a_row_at_the_edge_of_a_bin_stays_in_it_when_it_is_rounded(last):
 
 def test_a_function_of_named_columns_and_gaps_that_the_source_cannot_take():
     X, y, _ = _rows("died")
-    X = X[POSITIVE]
+    X = X[ABOVE_ZERO]
     added = FunctionTransformer(lambda X: X.assign(root=np.sqrt(X.age)).drop(columns="creatinine"))
     source = make_pipeline(added, clone(LOGISTIC)).fit(X.dropna(), y[X.dropna().index])
     model = Model.from_estimator(source, X)

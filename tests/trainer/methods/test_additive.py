@@ -148,11 +148,12 @@ def test_a_value_equals_ridge_at_the_noise_that_is_left(noise):
     errors = np.random.default_rng(3).normal(0, noise, 400)
     truth = (70 + 2 * table.x0 - table.few + np.sin(table.many) + errors).round(3)
     sample = _sample(table, truth, "regression", **rules)
-    design = _unit_prior_design(table, 0.2 * 0.5 * truth.std(ddof=0))
+    prior = 0.5 * truth.std(ddof=0) / 5  # a logit of prior stands for a fifth of the target's deviation
+    design = _unit_prior_design(table, prior)
     variance = truth.var(ddof=0)
     for _ in range(20):
         wanted = Ridge(alpha=variance).fit(design, truth).predict(design)
-        variance = min(((truth - wanted) ** 2).sum() / (400 - 31), truth.var(ddof=0))
+        variance = min(((truth - wanted) ** 2).sum() / (400 - 1 - design.shape[1]), truth.var(ddof=0))
     unshrunk = LinearRegression().fit(design, truth).predict(design)
     assert (_scores(_fit(sample, prior=0.5), sample) - wanted).std() < 0.35 * (unshrunk - wanted).std()
 

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score
 from sklearn.model_selection import RepeatedKFold
 
-from firmfit.trainer import RankLinearClassifier, load_dataset
+from firmfit.trainer import RankLinearClassifier
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.methods.ranking import best_border, rank_features
 from firmfit.trainer.tasks.binary.metrics import metrics_of
@@ -59,26 +58,6 @@ def test_score_by_hand():
     assert classifier.decision_function(X) == pytest.approx(scores - threshold)
     unseen = pd.DataFrame({"x": [2], "colour": ["green"]})
     assert classifier.decision_function(unseen) == pytest.approx(0.5 / 4 - threshold)
-
-
-def test_a_column_with_two_values_is_categorical():
-    data = load_dataset(pd.DataFrame({"a": [3, 7, 3, 7], "b": [1.5, 2, 3, 4], "y": [0, 1, 0, 1]}), "y")
-    assert [column.categories for column in data.columns] == [{"3": 3, "7": 7}, None]
-
-
-def test_metrics_equal_scikit_learns():
-    truth, called = np.random.default_rng(0).random((2, 200)) < 0.4
-    ours = metrics_of(truth, called - 0.5)
-    theirs = {
-        "accuracy": accuracy_score,
-        "precision": precision_score,
-        "recall": recall_score,
-        "f1": f1_score,
-    }
-    assert {name: ours[name] for name in theirs} == pytest.approx(
-        {n: f(truth, called) for n, f in theirs.items()}
-    )
-    assert ours["specificity"] == pytest.approx(recall_score(~truth, ~called))
 
 
 def _paper_protocol(features):

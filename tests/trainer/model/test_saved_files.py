@@ -1,14 +1,21 @@
-"""Every later release must open the files in tests/saved/format_2 whole, and give the answers recorded with them."""
+"""Every later release must open the files in tests/saved whole, and give the answers recorded with them."""
 
 import json
 from typing import Literal, get_args, get_origin
 
+import numpy as np
 import pytest
 from pydantic import BaseModel
 from saved_models import ANSWERS, FOLDER, RECIPES, answers_to
 
-from firmfit.trainer import Model
+from firmfit.trainer import (
+    Model,
+    Schema,
+)
 from firmfit.trainer.tasks.registry import TASKS, task_of_head
+from support import ROOT, clinic
+
+FORMAT_1 = ["curves", "spread", "trees"]  # its names for the shapes of scorer; "spread" is OWOD
 
 
 def _content(path):
@@ -90,3 +97,35 @@ def test_every_part_that_a_file_can_hold_is_in_one():
 
 def test_every_task_has_a_file():
     assert {task_of_head(model.head).name for model in _saved_models()} == set(TASKS)
+
+
+@pytest.mark.parametrize("shape", FORMAT_1)
+def test_a_file_of_format_1_gives_the_answers_that_a_device_gave(shape):
+    saved = _content(ROOT / "tests/saved/answers.json")[shape]
+    model = Model.load(ROOT / f"tests/saved/{shape}.json")
+    results = model.reference(np.array(saved["records"]))
+    assert f"{model.fingerprint:08X}" == saved["fingerprint"]
+    assert np.array([results.score, results.label, results.flags]).T.tolist() == saved["answers"]
+    assert len(model.predict(clinic())) == 300
+
+
+@pytest.mark.parametrize("shape", FORMAT_1)
+def test_a_file_of_format_1_is_written_back_with_all_that_it_held(shape, tmp_path):
+    path = ROOT / f"tests/saved/{shape}.json"
+    Model.load(path).save(tmp_path / "again.json")
+    old, new = _content(path), _content(tmp_path / "again.json")
+    assert (old.pop("format_version"), new["format_version"]) == (1, 2)
+    for form in new, new["integer"]:
+        form |= form["head"]  # format 1 holds the head's fields beside the scorer
+        form["scorer"]["shape"] = form["scorer"]["shape"].replace("owod", "spread")
+    assert _lost(old, new) == []
+    assert Model.load(tmp_path / "again.json") == Model.load(path)
+
+
+def test_the_saved_schema_opens_whole():
+    rules = Schema.load(ROOT / "tests/saved/schema.toml").columns
+    assert rules["sodium"].model_dump() == {
+        "kind": "number", "unit": "mEq/L", "range": (100, 180), "resolution": 1, "missing": (0, "haemolysed"),
+        "required": True, "out_of_range": "missing", "direction": None, "target": 130, "acceptable": 145,
+    }  # fmt: skip
+    assert (rules["ward"].kind, rules["balance"].kind) == ("category", "ignore")

@@ -94,7 +94,7 @@ def test_a_channel_may_stick_if_training_windows_did():
 
 @pytest.fixture(scope="module")
 def model():
-    """It takes the channels that `new_data` teaches."""
+    """A random model, changed to take 50 Hz, windows of 20, and channels from -1 to 1 as `new_data` has them."""
     model = random_signal_model(0)
     channels = load({f"c{index}": between(-1, 1) for index in range(len(model.front_end.channels))}).channels
     changes = {"channels": channels, "rate": 50.0, "window": 20, "hop": 20}

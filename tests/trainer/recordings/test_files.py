@@ -2,6 +2,7 @@
 
 import os
 import tracemalloc
+from contextlib import contextmanager
 from pathlib import Path
 
 import edfio
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import wfdb
+from studies import truths
 
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.recordings.loading import load_recordings
@@ -17,12 +19,9 @@ from firmfit.trainer.recordings.protecting import protected
 from firmfit.trainer.support.notices import ReadingWarning
 from firmfit.trainer.training import train
 
+pytestmark = pytest.mark.usefixtures("empty_folder")
+
 COUNTS = np.random.default_rng(0).integers(-500, 500, 100)
-
-
-@pytest.fixture(autouse=True)
-def _elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def write_edf(path, annotations=(), rate=10, unit="uV"):
@@ -47,15 +46,14 @@ def write_wfdb(name, notes, values=COUNTS / 100):
     return name
 
 
+def write_text(name, text):
+    Path(name).write_text(text)
+    return name
+
+
 def write_manifest(**columns):
     pd.DataFrame(columns).to_csv("study.csv", index=False)
     return Path("study.csv").absolute()
-
-
-def truths(study):
-    found = np.full(len(study), None)
-    found[study.labelled] = study.truth
-    return found.tolist()
 
 
 def test_a_manifest_of_mixed_formats(monkeypatch):
@@ -169,8 +167,8 @@ def test_wfdb_rhythms_last_until_the_next(file, target, positive):
         (lambda: "b" * 300, "there is no file"),
         (lambda: "./a.edf", "also in row 2"),
         (lambda: "memory://b", "not a local file"),
-        (lambda: Path("b.csv").write_text("emg\n1\n2\n") and "b.csv", r'channel "ecg" is missing\. b\.csv'),
-        (lambda: Path("b.edf").write_text("0   ") and "b.edf", r"b\.edf cannot be read as EDF"),
+        (lambda: write_text("b.csv", "emg\n1\n2\n"), r'channel "ecg" is missing\. b\.csv'),
+        (lambda: write_text("b.edf", "0   "), r"b\.edf cannot be read as EDF"),
     ],
 )
 def test_refused_manifests(second, message):
@@ -204,47 +202,61 @@ def test_memory_does_not_grow_with_the_samples():
     frame = pd.DataFrame({"ecg": np.tile(COUNTS, 500) / 10})
     for index in range(20):
         frame.to_parquet(f"{index}.parquet")
-    peaks = []
-    for count in 4, 20:
-        manifest = write_manifest(file=[f"{index}.parquet" for index in range(count)], y=np.arange(count) % 2)
+
+    def peak_bytes(files):
+        manifest = write_manifest(file=[f"{index}.parquet" for index in range(files)], y=np.arange(files) % 2)
         tracemalloc.start()
-        with joblib.parallel_config(n_jobs=1):
-            load_recordings(manifest, "y", window=1000).map(lambda runs, windows: None)
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[1] - peaks[0] < 16 * len(frame) / 2  # bytes: half of one per added sample
+        try:
+            with joblib.parallel_config(n_jobs=1):
+                load_recordings(manifest, "y", window=1000).map(lambda runs, windows: None)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak_bytes(2)  # what the first reading imports would hide any growth
+    added_samples = (20 - 4) * len(frame)
+    assert peak_bytes(20) - peak_bytes(4) < added_samples / 2  # to keep one would take at least 2 bytes
 
 
-def test_a_dask_cluster_reads_and_trains_and_its_warnings_arrive():
+@contextmanager
+def dask_cluster():
     from dask.distributed import Client, LocalCluster
 
-    Path("a.csv").write_text("ecg\n<0.5\n" + "\n".join(map(str, COUNTS[1:])))
-    manifest = write_manifest(file=["a.csv", write_edf("b.edf")], y=[0, 1])
-    options = {
+    on_loopback = {
         "host": "127.0.0.1",
         "dashboard_address": None,
         "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
     }
     with (
-        LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster,
+        LocalCluster(n_workers=1, threads_per_worker=2, **on_loopback) as cluster,
         Client(cluster),
         joblib.parallel_config(backend="dask"),
     ):
-        with pytest.warns(ReadingWarning, match=r"a\.csv.*read as their limits"):
-            study = load_recordings(manifest, "y", window=50)
-        with pytest.warns(ReadingWarning):
-            [(process, runs)] = study.map(lambda runs, windows: (os.getpid(), runs))
+        yield
+
+
+def test_a_dask_cluster_reads_and_trains_and_its_warnings_arrive():
+    Path("a.csv").write_text("ecg\n<0.5\n" + "\n".join(map(str, COUNTS[1:])))
+    manifest = write_manifest(file=["a.csv", write_edf("b.edf")], y=[0, 1])
+
+    def train_on_weak_and_strong_signals():
         files = [f"{index}.csv" for index in range(6)]
         for index, file in enumerate(files):
             pd.DataFrame({"ecg": np.roll(COUNTS, index) * (9 if index % 2 else 1)}).to_csv(file, index=False)
-        manifest = write_manifest(file=files, y=[0, 1] * 3)
-        trained = train(load_recordings(manifest, "y", window=20), method="additive", top=2)
-    alone = train(load_recordings(manifest, "y", window=20), method="additive", top=2)
+        study = load_recordings(write_manifest(file=files, y=[0, 1] * 3), "y", window=20)
+        return train(study, method="additive", top=2)
+
+    with dask_cluster():
+        with pytest.warns(ReadingWarning, match=r"a\.csv.*read as their limits"):
+            study = load_recordings(manifest, "y", window=50)
+        assert truths(study) == [False, False, True, True]
+        with pytest.warns(ReadingWarning):
+            [(process, runs)] = study.map(lambda runs, windows: (os.getpid(), runs))
+        assert process != os.getpid()
+        assert runs[1][:, 0].tolist() == (COUNTS * 10).tolist()
+        trained = train_on_weak_and_strong_signals()
     assert trained.metrics["accuracy"] > 0.9
-    assert trained.model.fingerprint == alone.model.fingerprint
-    assert process != os.getpid()
-    assert truths(study) == [False, False, True, True]
-    assert runs[1][:, 0].tolist() == (COUNTS * 10).tolist()
+    assert trained.model.fingerprint == train_on_weak_and_strong_signals().model.fingerprint
 
 
 def test_every_file_of_a_wfdb_record_is_kept_from_outputs():

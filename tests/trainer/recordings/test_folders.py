@@ -14,9 +14,7 @@ from support import firmfit
 
 
 @pytest.fixture
-def write(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def write(empty_folder):
     def write(name, table=None):
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         (pd.DataFrame({"x": [1, 2]}) if table is None else table).to_csv(name, index=False)

@@ -43,10 +43,11 @@ def test_jitter_is_accepted_and_a_jump_is_found(clock):
     times = CLOCKS[clock]
     study = load("time_s", times)
     assert (study.rate, len(study.runs_of(0))) == (50, 1)
-    study = load("time_s", times + 10 * (np.arange(ROWS) >= 1015 + 5 * (clock != "whole seconds")))
+    jump = 1015 if clock == "whole seconds" else 1020  # a row at which the clock ticks
+    study = load("time_s", times + 10 * (np.arange(ROWS) >= jump))
     (_, before), (first, _) = study.runs_of(0)
-    assert (study.rate, len(before)) == (50, 1015 if clock == "whole seconds" else 1020)
-    assert first == pytest.approx(len(before) + 500, abs=1)
+    assert (study.rate, len(before)) == (50, jump)
+    assert first == pytest.approx(jump + 10 * 50, abs=1)
 
 
 def test_single_lost_samples_count_in_the_ends():

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from studies import truths
 
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.recordings.folds import folds
@@ -17,12 +18,6 @@ def table(labels, **columns):
     """A character per sample, with a space for no label."""
     cells = [None if label == " " else label for label in labels]
     return pd.DataFrame({"x": noise(len(cells)), "y": cells, **columns})
-
-
-def truths(study):
-    found = np.full(len(study), None)
-    found[study.labelled] = study.truth
-    return found.tolist()
 
 
 def test_a_window_takes_the_label_that_covers_it():
@@ -74,7 +69,11 @@ def test_a_missing_sample_restarts_the_windows():
     ]
 
 
-@pytest.mark.parametrize("order", [range(18), np.arange(18).reshape(3, 6).T.ravel(), np.r_[:3, 6:18, 3:6]])
+@pytest.mark.parametrize(
+    "order",
+    [range(18), np.arange(18).reshape(3, 6).T.ravel(), np.r_[:3, 6:18, 3:6]],
+    ids=["one after another", "taking turns", "the first resumes at the end"],
+)
 def test_windows_never_cross_recordings_or_subjects(order):
     data = table("0" * 12 + "1" * 6, subject=["A"] * 12 + ["B"] * 6, recording=[1] * 6 + [2] * 12)
     study = load_recordings(data.iloc[list(order)], "y", window=4)

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from json_numbers import changed, places
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -21,9 +22,8 @@ from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import IntegerNetwork, Network
 from firmfit.trainer.scorers.network.feeds import IntegerRamp, IntegerTable, Ramp, Table
 from firmfit.trainer.scorers.network.layers import IntegerLayer, Layer
-from random_models import any_bits, random_model
+from random_models import any_bits
 from random_networks import random_network
-from support import need
 
 PULSE = Input(name="pulse", type="int16", low=30, high=230)
 DOSE = Input(name="dose", type="int16", low=0, high=90, exponent=-1)
@@ -42,7 +42,7 @@ def _decoded(inputs, positions):
     return [input.decode(at) for input, at in zip(inputs, positions, strict=True)]
 
 
-def _estimator(network, inputs, exponent=-2, bits=None):
+def _value_model(network, inputs, exponent=-2, bits=None):
     random = np.random.default_rng(0)
     values = _decoded(inputs, [random.integers(input.span + 1, size=200) for input in inputs])
     head = ValueHead(quantity=Quantity(exponent=exponent))
@@ -117,48 +117,38 @@ def test_a_ramp_that_ends_between_steps_is_in_the_bound():
     assert np.ldexp(network.error([PULSE], integer), -integer.bits) == pytest.approx(0.5, rel=0.01)
 
 
-def _places(content, path=()):
-    """Of each integer in a file's content."""
-    if isinstance(content, dict | list):
-        for key in content if isinstance(content, dict) else range(len(content)):
-            yield from _places(content[key], (*path, key))
-    elif isinstance(content, int):
-        yield path
-
-
-def _changed(integer, path, error):
-    part = content = integer.model_dump(mode="json")
-    for key in path[:-1]:
-        part = part[key]
-    part[path[-1]] += error
+def _changed(integer, place, error):
+    content = changed(integer.model_dump(mode="json"), place, lambda number: number + error)
     return IntegerNetwork.model_validate(content)
 
 
 def test_any_changed_integer_is_refused():
     network, integer = _small([3, 2])
     network.check_rounding(SMALL, integer)
-    places = list(_places(integer.model_dump(mode="json")))
-    assert len(places) > 40
-    for path in places:
+    everywhere = list(places(integer.model_dump(mode="json")))
+    assert len(everywhere) > 40
+    for place in everywhere:
         with pytest.raises(ValueError, match=r"does not follow|than or equal to"):
-            network.check_rounding(SMALL, _changed(integer, path, 1))
+            network.check_rounding(SMALL, _changed(integer, place, 1))
 
 
 @pytest.mark.parametrize(("hidden", "seed"), [([], 0), ([4], 1), ([3, 3], 2)])
 def test_the_probes_show_each_least_error_that_one_record_in_a_thousand_shows(hidden, seed):
     _, integer = _small(hidden, seed=seed)
-    sets = [(at, integer.score(at)) for at in (integer.probes(SMALL).T, EVERYTHING)]
+    probes = integer.probes(SMALL).T
+    on_probes, on_everything = integer.score(probes), integer.score(EVERYTHING)
     shown = 0
-    for path, error in product(_places(integer.model_dump(mode="json")), (-1, 1)):
-        if {"weights", "biases"} & set(path):
-            try:
-                wrong = _changed(integer, path, error)
-            except ValueError:
-                continue  # the weight was the largest that fits
-            if (wrong.score(sets[0][0]) != sets[0][1]).any():
-                shown += 1
-            else:
-                assert np.mean(wrong.score(sets[1][0]) != sets[1][1]) < 0.001, path
+    for place, error in product(places(integer.model_dump(mode="json")), (-1, 1)):
+        if not {"weights", "biases"} & set(place):
+            continue
+        try:
+            wrong = _changed(integer, place, error)
+        except ValueError:
+            continue  # the weight was the largest that fits
+        if (wrong.score(probes) != on_probes).any():
+            shown += 1
+        else:
+            assert np.mean(wrong.score(EVERYTHING) != on_everything) < 0.001, place
     assert shown >= 8 * len(integer.layers)
 
 
@@ -170,24 +160,16 @@ def test_the_self_test_counts_the_weights_that_it_uses():
     assert "3 of the 6 weights" in integer.self_test(SMALL[:2], 4).coverage
 
 
-def test_what_rounding_adds_is_bounded():
-    model, random = random_model("network", [0, 1, 2], 1), np.random.default_rng(0)
-    values = [random.uniform(*input.bounds, 5000) for input in model.inputs]
-    rounded, flags = model.decode(model.encode(values)), model.results_of(values).flags
-    moved = np.abs(model.scorer.score(values) - model.scorer.score(rounded))[flags == 0]
-    assert 0.2 * model.certificate.rounding < moved.max() <= model.certificate.rounding
-
-
 @pytest.mark.parametrize(("factor", "shift"), [(1e-12, 0), (1e-12, 5), (1e-200, 0), (1, 1e6), (1e5, 0)])
 def test_values_of_any_size_get_a_scale_that_the_head_takes(factor, shift):
-    _assert_certified(_estimator(_small([4])[0].scaled(factor, shift), SMALL))
+    _assert_certified(_value_model(_small([4])[0].scaled(factor, shift), SMALL))
 
 
 def test_units_that_are_idle_dead_or_constant():
     feeds = [Ramp(low=30, high=230, fill=70), Ramp(low=20, high=30, fill=1), Table(rows=[[1, 0]] * 5)]
     weights = [[0, 0, 0, 0], [1e-310, 0, 0, 0], [1e-9, 0, 0, 0], [1, 1, 1, 1], [1, 1, 1, 1]]
     layers = [Layer(weights=weights, biases=[0, 0, 7, -1e9, 0]), Layer(weights=[[1] * 5], biases=[0])]
-    model = _estimator(Network(feeds=feeds, layers=layers), SMALL, exponent=-4)
+    model = _value_model(Network(feeds=feeds, layers=layers), SMALL, exponent=-4)
     _assert_certified(model)
     assert model.certificate.error < 1e-3
 
@@ -197,7 +179,7 @@ def test_an_earlier_scale_is_kept_or_refused():
     for bits in usual.bits - 6, usual.bits + 6:
         assert {integer.bits for integer in network.quantise(SMALL, 0, bits)} == {bits}
     with pytest.raises(InputError, match="too large for the old model's 30 fraction bits"):
-        _estimator(network, SMALL, bits=30)
+        _value_model(network, SMALL, bits=30)
 
 
 @pytest.mark.parametrize(
@@ -213,8 +195,8 @@ def test_a_network_that_is_too_large_is_refused(widths, says):
         random_network(np.random.default_rng(0), SMALL, 1, widths)
 
 
-def test_a_file_whose_parts_do_not_match_is_refused(tmp_path):
-    model = _estimator(_small([4])[0], SMALL)
+def test_a_file_whose_parts_do_not_match_is_refused():
+    model = _value_model(_small([4])[0], SMALL)
     content = model.model_dump(mode="json")
     content["scorer"]["layers"][0]["weights"][1].pop()
     with pytest.raises(ValueError, match="a layer needs a weight for each"):
@@ -228,12 +210,12 @@ def test_a_file_whose_parts_do_not_match_is_refused(tmp_path):
 def _wide_and_deep():
     """Its units go in groups of one, two and three, and through loops with and without a rest."""
     network = random_network(np.random.default_rng(0), SMALL, 1, [17, 14, 9])
-    return _estimator(network.scaled(1e-5), SMALL)
+    return _value_model(network.scaled(1e-5), SMALL)
 
 
 def _with_a_kept_scale_finer_than_its_sums():
     network = Network(feeds=[Ramp(low=0, high=6.4, fill=1)], layers=[Layer(weights=[[-1.01]], biases=[0])])
-    model = _estimator(network, [DOSE], exponent=0, bits=30)
+    model = _value_model(network, [DOSE], exponent=0, bits=30)
     assert model.integer.scorer.layers[0].shift < 0
     return model
 
@@ -241,6 +223,4 @@ def _with_a_kept_scale_finer_than_its_sums():
 @pytest.mark.parametrize("optimize", ["speed", "size"])
 @pytest.mark.parametrize("make", [_wide_and_deep, _with_a_kept_scale_finer_than_its_sums])
 def test_the_c_of_unusual_layers(make, optimize):
-    need("gcc")
-    model = make()
-    assert verify(model, board="native", optimize=optimize).passed
+    assert verify(make(), board="native", optimize=optimize).passed

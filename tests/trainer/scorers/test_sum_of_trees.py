@@ -17,7 +17,6 @@ from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
 from random_trees import random_tree
-from support import need
 
 INPUTS = [Input(name=name, type="int16", low=0, high=99) for name in ("age", "pulse", "unused")]
 CLASSES = LargestHead(
@@ -108,7 +107,6 @@ def test_comments_name_the_classes():
 @pytest.mark.parametrize("optimize", ["speed", "size"])
 @pytest.mark.parametrize("outputs", [1, 3])
 def test_the_device_agrees_on_many_trees_that_count_steps_and_leave_an_input_out(outputs, optimize):
-    need("gcc")
     random = np.random.default_rng(0)
     trees = [random_tree(random, INPUTS[:2], 12, range(outputs), step=0.03) for _ in range(6)]
     if outputs == 1:

@@ -113,7 +113,7 @@ def test_pyarrows_threads_get_none_of_pythons_memory(load, monkeypatch, content)
         (gzip.compress(b"X\n\0\0\0\3"), {}, "R format"),
         (zipped({"a.csv": CSV, "b.csv": CSV}), {}, r'holds 2 files \("a.csv", "b.csv"\)'),
         (FILES["parquet"], {"header_row": 1}, "names its own columns"),
-        (FILES["sas"] + FILES["sas"][240:], {}, "several tables"),
+        (FILES["sas"] + FILES["sas"][3 * 80 :], {}, "several tables"),  # the library's header is three cards
         (written(FRAME[:0].to_parquet), {}, "no rows in patients.csv"),
     ],
     ids=range(7),

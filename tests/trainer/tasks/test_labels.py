@@ -1,6 +1,4 @@
-"""What the two results are called, and which labels are never named."""
-
-import json
+"""Which of two labels is positive, what the results are called, and which labels are never named."""
 
 import numpy as np
 import pandas as pd
@@ -82,11 +80,6 @@ def test_truth_values_in_a_csv_are_predicted_as_pandas_reads_them(tmp_path):
     assert (train(load_dataset(tmp_path / "t.csv", "y"), method="rank").model.predict(table) == table.y).all()
 
 
-def test_retraining_refuses_labels_that_were_coded_anew(models):
-    with pytest.raises(InputError, match='does not know: "2"'):
-        load_dataset(clinic().eval("died = died + 1"), "died", like=models["rank"])
-
-
 def test_rare_labels_are_not_taken_for_negative_when_no_positive_is_left():
     table = clinic().assign(died=lambda table: table.died.map({0: "well", 1: "ill"}))
     table.loc[:1, "died"] = "il"
@@ -96,11 +89,19 @@ def test_rare_labels_are_not_taken_for_negative_when_no_positive_is_left():
         evaluate(model, table.assign(died=diagnoses))
 
 
-@pytest.mark.parametrize("names", [[1, 0], [1, 1], ["well", 0]])
-def test_a_file_whose_result_names_contradict_its_labels_is_refused(models, tmp_path, names):
-    models["rank"].save(tmp_path / "m.json")
-    saved = json.loads((tmp_path / "m.json").read_text())
-    saved["head"]["labels"]["result_names"] = names
-    (tmp_path / "m.json").write_text(json.dumps(saved))
-    with pytest.raises(InputError, match="contradict"):
-        Model.load(tmp_path / "m.json")
+@pytest.mark.parametrize("labels", [(0, 1), ("FALSE", "true"), ("No", "yes "), ("Negative", "Positive")])
+def test_obvious_labels_are_inferred(labels):
+    table = pd.DataFrame({"x": [1, 2, 3], "y": [labels[1], labels[0], None]})
+    data = load_dataset(table, "y")
+    assert list(data.truth) == [True, False]
+    assert data.notes[0].endswith("on neither side: 1.")
+
+
+def test_other_labels_are_listed_and_asked_for():
+    table = pd.DataFrame({"x": range(6), "y": [1, 1, 2, 3, 3, 3]})
+    with pytest.raises(InputError, match=r'"1" \(2\), "2" \(1\), "3" \(3\).*--positive'):
+        load_dataset(table, "y")
+    assert list(load_dataset(table, "y", positive=["2,3"]).truth) == [0, 0, 1, 1, 1, 1]
+    assert list(load_dataset(table, "y", positive=[3], negative=[1]).truth) == [0, 0, 1, 1, 1]
+    with pytest.raises(InputError, match="one class"):
+        load_dataset(table[:2], "y")

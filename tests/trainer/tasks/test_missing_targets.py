@@ -9,7 +9,6 @@ from firmfit.trainer import Model, Schema, evaluate, load_dataset, load_recordin
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.tables import as_table
 from firmfit.trainer.tasks.registry import task_of_head
-from support import need_board
 
 ROWS, GAPS = 120, 12
 X = np.random.default_rng(0).normal(size=ROWS).round(2)
@@ -114,9 +113,13 @@ def test_new_codes_in_a_few_rows_or_in_float32(pressure_model):
         evaluate(pressure_model, _with([-999] * ROWS))
 
 
-@pytest.mark.parametrize("codes", [[-1], [9999] * 30, [-999] * 100, [0] * 6 + [-1, 9999]])
-def test_training_finds_codes_however_many_rows_have_them(codes):
-    assert load_dataset(_with(codes), "y").truth.tolist() == PRESSURE[len(codes) :].tolist()
+@pytest.mark.parametrize("codes", [[-1], [9999], [0] * 8, [9999] * 30, [-999] * 100, [0] * 6 + [-1, 9999]])
+def test_training_finds_codes_however_many_rows_have_them_unless_a_range_holds_them(codes):
+    data = load_dataset(_with(codes), "y")
+    assert data.truth.tolist() == PRESSURE[len(codes) :].tolist()
+    assert f'{max(codes)}, which is taken for "not measured": {len(codes)}.' in data.notes[0]
+    schema = Schema(columns={"y": {"range": (-999, 9999)}})
+    assert len(load_dataset(_with(codes), "y", schema=schema)) == ROWS
 
 
 def test_values_that_only_look_like_codes_are_scored(pressure_model):
@@ -136,7 +139,6 @@ def test_a_far_value_that_is_no_known_code_is_scored_with_a_warning(pressure_mod
 
 
 def test_verify_leaves_new_codes_out_of_its_figures(pressure_model):
-    need_board("native")
     found = verify(pressure_model, _with([-999] * GAPS), board="native")
     errors = pressure_model.predict(_with([])[GAPS:]) - PRESSURE[GAPS:]
     assert found.data_metrics["mae"] == pytest.approx(np.abs(errors).mean())

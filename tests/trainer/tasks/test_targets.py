@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from firmfit.trainer import Schema, load_dataset, rank, train
-from firmfit.trainer.data.folds import folds, limit_rows
-from firmfit.trainer.data.leaks import find_leaks
+from firmfit.trainer import Schema, load_dataset, train
 from firmfit.trainer.errors import InputError
 from support import pressures, triage
 
@@ -78,14 +76,6 @@ def test_case_and_spaces_make_no_new_class_and_blanks_are_left_out():
     assert (data.task.classes.names, len(data)) == (("high", "low", "mid"), ROWS - 2)
 
 
-def test_rank_and_min_recall_are_for_two_classes():
-    data = load_dataset(triage(), "level")
-    with pytest.raises(InputError, match="rank is for two classes"):
-        rank(data)
-    with pytest.raises(InputError, match="--min-recall is for two classes"):
-        train(data, min_recall=0.9)
-
-
 @pytest.mark.parametrize(
     ("offset", "spread", "exponent"),
     [(19, 13, -2), (0, 0.001, -6), (0, 50_000, 0), (1e6, 1, -1), (0, 1e10, 3)],
@@ -102,16 +92,6 @@ def test_an_offset_that_would_round_the_differences_away_is_refused(offset, spre
     table = _table(*(offset + spread * np.linspace(-1, 1, ROWS)))
     with pytest.raises(InputError, match=f'"y" lie too close .* steps of {step}, .* Subtract their offset'):
         load_dataset(table, "y")
-
-
-@pytest.mark.parametrize("codes", [[0] * 8, [-1] * 8, [9999]])
-def test_codes_for_not_measured_are_no_targets(codes):
-    table = pressures()
-    table.loc[: len(codes) - 1, "systolic"] = codes
-    data = load_dataset(table, "systolic")
-    assert data.truth.tolist() == table.systolic[len(codes) :].tolist()
-    assert f"is {codes[0]}, which is taken" in data.notes[0]
-    assert len(load_dataset(table, "systolic", schema=_schema("systolic", range=(-1, 9999)))) == len(table)
 
 
 def test_like_keeps_the_classes_and_refuses_others():
@@ -135,26 +115,3 @@ def test_like_keeps_the_unit_and_the_step():
     assert (kept.unit, kept.step, kept.meaning) == ("mmHg", 1, old.head.meaning)
     with pytest.raises(InputError, match='its unit is "kPa"'):
         load_dataset(pressures(), "systolic", like=old, schema=_schema("systolic", unit="kPa"))
-
-
-@pytest.mark.parametrize("sizes", [[200_000, 50_000, 12], [3_000] * 64])
-def test_a_sample_is_bounded_and_keeps_every_class(sizes):
-    strata = np.repeat(np.arange(len(sizes)), sizes)
-    counts = np.bincount(strata[limit_rows(strata, 0, 10_000)])
-    assert (counts.min() >= 12, 9_900 < counts.sum() < 10_100) == (True, True)
-
-
-@pytest.mark.parametrize("y", [np.arange(8) + 0.5, [0] * 95 + [1.5, 2, 3, 4, 5], np.arange(100) ** 3])
-def test_small_and_lopsided_regressions_get_five_folds(y):
-    table = pd.DataFrame({"x": np.random.default_rng(0).normal(size=len(y)), "y": y})
-    assert len(folds(load_dataset(table, "y"))) == 5
-
-
-@pytest.mark.parametrize(("table", "target"), [(triage(), "level"), (pressures(), "systolic")])
-def test_leaks_are_found_and_only_leaks(table, target):
-    assert find_leaks(load_dataset(table, target)) == []
-    order = table[target].rank(method="dense")
-    leaky = table.assign(copy=2.5 * order, balance=table.balance.mask(table[target].rank(pct=True) > 0.7))
-    found = " ".join(find_leaks(load_dataset(leaky, target)))
-    assert '"copy" alone predicts' in found
-    assert '"balance": being missing predicts' in found

@@ -1,13 +1,37 @@
-"""Metrics and their intervals, against hand calculations, scipy and plain resampling."""
+"""The figures of two classes, against hand calculations, scikit-learn, scipy and plain resampling."""
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
-from sklearn.metrics import precision_score, roc_auc_score
+from scipy.stats import binomtest, rankdata
+from sklearn.metrics import (
+    accuracy_score,
+    f1_score,
+    precision_score,
+    recall_score,
+    roc_auc_score,
+)
 
 from firmfit.trainer.tasks.binary.intervals import delong, estimates
+from firmfit.trainer.tasks.binary.mcnemar import mcnemar
 from firmfit.trainer.tasks.binary.metrics import auc, metrics_of
 from firmfit.trainer.tasks.intervals import wilson
+
+
+def test_metrics_are_scikit_learns_also_where_scores_tie():
+    random = np.random.default_rng(0)
+    truth, margins = random.random(500) < 0.3, random.integers(-3, 5, 500)
+    called = margins > 0
+    assert metrics_of(truth, margins) == pytest.approx(
+        {
+            "accuracy": accuracy_score(truth, called),
+            "precision": precision_score(truth, called),
+            "recall": recall_score(truth, called),
+            "specificity": recall_score(~truth, ~called),
+            "f1": f1_score(truth, called),
+            "no_result": 0,
+            "auc": roc_auc_score(truth, margins),
+        }
+    )
 
 
 def test_rows_without_a_result_by_hand():
@@ -48,24 +72,27 @@ def test_wilson_equals_scipys(hits, trials):
     assert (ours.low, ours.high) == pytest.approx((wanted.low, wanted.high), abs=1e-6)
 
 
+def _rank_sum_auc(truth, scores):
+    """Mann and Whitney's U over the number of pairs. scikit-learn's checks would slow hundreds of resamplings."""
+    return (rankdata(scores)[truth].mean() - (truth.sum() + 1) / 2) / (~truth).sum()
+
+
 def test_the_auc_interval_equals_a_bootstraps():
     random = np.random.default_rng(0)
     truth = random.random(400) < 0.3
     scores = np.rint(10 * random.normal(truth))
-    areas = [roc_auc_score(truth[rows], scores[rows]) for rows in random.integers(400, size=(500, 400))]
+    areas = [_rank_sum_auc(truth[rows], scores[rows]) for rows in random.integers(400, size=(500, 400))]
     ours = delong(roc_auc_score(truth, scores), truth, scores)
     assert (ours.low, ours.high) == pytest.approx(np.percentile(areas, [2.5, 97.5]), abs=0.012)
 
 
-def _subjects(count, each, seed=0):
-    random = np.random.default_rng(seed)
+def _subjects(count, each):
+    """Each subject has a prevalence and an offset of their own."""
+    random = np.random.default_rng(0)
     subjects = np.repeat(np.arange(count), each)
     truth = random.random(len(subjects)) < random.beta(1, 2, count)[subjects]
-    return (
-        truth,
-        truth - 0.5 + random.normal(size=count)[subjects] + random.normal(0, 0.3, len(truth)),
-        subjects,
-    )
+    margins = truth - 0.5 + random.normal(size=count)[subjects] + random.normal(0, 0.3, len(truth))
+    return truth, margins, subjects
 
 
 def test_intervals_over_subjects_equal_a_plain_resampling_of_them():
@@ -76,8 +103,8 @@ def test_intervals_over_subjects_equal_a_plain_resampling_of_them():
         for chosen in np.random.default_rng(1).integers(60, size=(400, 60))
     ]
     plain = {
-        "precision": [precision_score(truth[rows], margins[rows] > 0) for rows in draws],
-        "auc": [roc_auc_score(truth[rows], margins[rows]) for rows in draws],
+        "precision": [truth[rows][margins[rows] > 0].mean() for rows in draws],
+        "auc": [_rank_sum_auc(truth[rows], margins[rows]) for rows in draws],
     }
     for name, values in plain.items():
         assert (found[name].low, found[name].high) == pytest.approx(
@@ -89,3 +116,12 @@ def test_a_perfect_score_on_few_subjects_is_not_certain():
     truth, subjects = np.arange(8000) % 2 == 0, np.arange(8000) // 1000
     found = estimates(metrics_of(truth, truth - 0.5), truth, truth - 0.5, subjects)
     assert found["accuracy"].low == pytest.approx(binomtest(8, 8).proportion_ci(method="wilson").low)
+
+
+def test_mcnemar_by_hand():
+    first = np.array([1] * 9 + [0] + [1] * 5, dtype=bool)
+    second = np.array([0] * 9 + [1] + [1] * 5, dtype=bool)
+    assert mcnemar(first, second) == pytest.approx(2 * 11 / 1024)
+    assert mcnemar(first, first) == 1
+    # One subject holds all nine: chi-squared is (9 - 1)^2 / (81 + 1), which is a z of 0.8835.
+    assert mcnemar(first, second, np.array([0] * 9 + [1] * 6)) == pytest.approx(0.377, abs=0.001)

@@ -1,9 +1,11 @@
-"""Exports of scikit-learn pipelines. The source estimator gives every expected value."""
+"""Exports of scikit-learn pipelines for two classes, on synthetic rows. The source gives every expected value."""
+
+from itertools import product
+from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings, strategies as st
 from scipy.sparse import csr_array
 from sklearn import ensemble, linear_model, preprocessing, svm
 from sklearn.base import clone
@@ -17,24 +19,30 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from firmfit.host_tools import connect, verify
-from firmfit.trainer import Label, Model, Schema, from_coefficients, from_owod, from_owod_weights
+from firmfit.trainer import Label, Model, Schema
 from firmfit.trainer.errors import CheckError, InputError
 from support import clinic
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore::RuntimeWarning")
 
+LOGISTIC = linear_model.LogisticRegression(max_iter=2000)
+LINEAR_KERNEL = svm.SVC(kernel="linear", max_iter=2000)
+FOREST = ensemble.RandomForestClassifier(6, random_state=0)
+TAKING_GAPS = [
+    DecisionTreeClassifier(random_state=0),
+    FOREST,
+    ensemble.ExtraTreesClassifier(4, max_depth=6, random_state=0),
+    ensemble.HistGradientBoostingClassifier(max_iter=8),
+]
 CLASSIFIERS = [
-    linear_model.LogisticRegression(max_iter=2000),
+    LOGISTIC,
     linear_model.SGDClassifier(loss="modified_huber", random_state=0),
     linear_model.RidgeClassifier(),
     svm.LinearSVC(),
-    svm.SVC(kernel="linear", max_iter=2000),
+    LINEAR_KERNEL,
     LinearDiscriminantAnalysis(),
-    DecisionTreeClassifier(random_state=0),
-    ensemble.RandomForestClassifier(6, random_state=0),
-    ensemble.ExtraTreesClassifier(4, max_depth=6, random_state=0),
     ensemble.GradientBoostingClassifier(n_estimators=8, random_state=0),
-    ensemble.HistGradientBoostingClassifier(max_iter=8),
+    *TAKING_GAPS,
 ]
 SCALERS = [
     "passthrough",
@@ -66,11 +74,8 @@ def _data(rows=200, seed=0):
 
 def _agrees(model, source, X):
     """Equal labels wherever the device answers, but for rows within the bound of the threshold."""
-    floats, integers, positive = (
-        model.results(X),
-        model.results(X, integer=True),
-        source.predict(X) == source.classes_[1],
-    )
+    floats, integers = model.results(X), model.results(X, integer=True)
+    positive = source.predict(X) == source.classes_[1]
     answered = integers.label != Label.NO_RESULT
     clear = answered & (np.abs(floats.score - model.head.threshold) > model.certificate.error)
     assert clear.mean() > 0.7
@@ -81,9 +86,18 @@ def _agrees(model, source, X):
         )
 
 
-@pytest.mark.parametrize("classifier", CLASSIFIERS, ids=lambda classifier: type(classifier).__name__)
-@settings(max_examples=4)
-@given(*map(st.sampled_from, (SCALERS, IMPUTERS, ENCODERS, SELECTORS)), st.integers(0, 99))
+def _random_pipelines():
+    """Three for each classifier, in which it meets every imputer, encoder and selector."""
+    random = Random(0)
+    for classifier in CLASSIFIERS:
+        steps = [random.sample(kind, 3) for kind in (SCALERS, IMPUTERS, ENCODERS, SELECTORS)]
+        for own in zip(*steps, strict=True):
+            yield pytest.param(classifier, *own, random.randrange(100), id=type(classifier).__name__)
+
+
+@pytest.mark.parametrize(
+    ("classifier", "scaler", "imputer", "encoder", "selector", "seed"), list(_random_pipelines())
+)
 def test_random_pipelines(classifier, scaler, imputer, encoder, selector, seed):
     branches = [
         (
@@ -102,9 +116,7 @@ def test_random_pipelines(classifier, scaler, imputer, encoder, selector, seed):
     _agrees(Model.from_estimator(source, X), source, new)
 
 
-@pytest.mark.parametrize(
-    "classifier", [c for c in CLASSIFIERS[6:] if type(c) is not ensemble.GradientBoostingClassifier]
-)
+@pytest.mark.parametrize("classifier", TAKING_GAPS)
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_every_representable_value_and_the_trees_own_gaps(classifier, dtype):
     random = np.random.default_rng(0)
@@ -112,9 +124,11 @@ def test_every_representable_value_and_the_trees_own_gaps(classifier, dtype):
     y = random.logistic(size=300) < 3 * np.sin(3 * X[:, 0]) + X[:, 1] - 3
     X[::9, 0] = np.nan
     source = make_pipeline(preprocessing.StandardScaler(), clone(classifier)).fit(X, y)
-    asked = np.resize(X, (703, 3))
-    asked[:, 0], asked[::50, 1] = [*(np.arange(1, 703) / 100), np.nan], np.nan
-    _agrees(Model.from_estimator(source, X), source, asked[:-1])
+    every_value_and_a_gap = [*(np.arange(1, 703) / 100), np.nan]
+    asked = np.resize(X, (len(every_value_and_a_gap), 3))
+    asked[:, 0] = every_value_and_a_gap
+    asked[::50, 1] = np.nan  # in a column that had no gaps in training
+    _agrees(Model.from_estimator(source, X), source, asked)
 
 
 def test_histogram_boostings_own_categories():
@@ -146,7 +160,7 @@ def test_an_imputers_missing_code_reaches_the_device():
         lambda inner: TunedThresholdClassifierCV(inner, cv=2),
     ],
 )
-@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], ensemble.RandomForestClassifier(10, random_state=0)])
+@pytest.mark.parametrize("classifier", [LOGISTIC, ensemble.RandomForestClassifier(10, random_state=0)])
 def test_searches_and_threshold_classifiers(wrap, classifier):
     X, y = _data()
     X = X[["age", "creatinine"]]
@@ -172,17 +186,16 @@ def test_forests_average_probabilities_and_a_tie_is_negative(leaves, label):
     assert model.predict([[4]])[0] == model.predict([[4]], integer=True)[0] == label
 
 
-@pytest.mark.parametrize("optimize", ["speed", "size"])
-@pytest.mark.parametrize("leaves", [128, 129, 257, 16_385])
+# Optimising the unrolled form of the largest tree would take the compiler minutes.
+@pytest.mark.parametrize(
+    ("leaves", "optimize"), [*product([128, 129, 257], ["speed", "size"]), (16_385, "size")]
+)
 def test_indices_widen_with_the_tree(leaves, optimize):
     random = np.random.default_rng(0)
     X, y = random.integers(0, 1000, (4 * leaves, 2)), random.integers(0, 2, 4 * leaves)
     source = DecisionTreeClassifier(max_leaf_nodes=leaves, random_state=0).fit(X, y)
     assert source.tree_.node_count == 2 * leaves - 1
-    # Optimising the unrolled form of the largest tree would take the compiler minutes.
-    with connect(
-        Model.from_estimator(source, X), board="native", optimize="size" if leaves > 999 else optimize
-    ) as device:
+    with connect(Model.from_estimator(source, X), board="native", optimize=optimize) as device:
         assert np.array_equal(device.results(X).label - 1, source.predict(X))
 
 
@@ -222,43 +235,6 @@ def test_an_export_that_disagrees_fails():
         )
 
 
-def test_bare_parameters_by_hand():
-    X = pd.DataFrame({"a": [0, 10, 4], "b": [0, 10, 10], "c": [0, 10, 6], "sex": ["f", "m", "m"]})
-    linear = from_coefficients(X, {"a": 0.5, "sex": {"m": 2, "F": -1}}, -3, labels=("well", "ill"))
-    assert linear.results(X).score == pytest.approx([-4, 4, 1])
-    assert list(linear.predict(X, integer=True)) == ["well", "ill", "ill"]
-    weighted = from_owod_weights(X, {"a": 6, "b": 5}, {"a": 10, "b": 15}, {"a": (1, 3), "b": 2}, bias=2)
-    assert weighted.results(X).score == pytest.approx([2 - 1 - 1, 2 - 3 - 1, 2 - 0.5 - 1])
-    # The terms of the last record are 0, 0 and g(1/2) / 2 = H(1/3) / 4, so the score is (0.5 * 3 - 1) times that.
-    published = from_owod(X, dict.fromkeys("abc", 4) | {"b": 10}, dict.fromkeys("abc", 8), cutoff=0.5)
-    assert published.results(X).score[2] == pytest.approx(0.5 * 0.918296 / 4, abs=1e-6)
-
-
-def test_bare_parameters_as_other_libraries_hold_them():
-    X = pd.DataFrame({"a": [0, 4], "b": [1, 3]})
-    linear = from_coefficients(X, pd.Series({"b": 2.0, "a": 0.5}), np.array([-3.0]))
-    assert linear.results(X).score == pytest.approx([2 - 3, 6 + 2 - 3])
-    weighted = from_owod_weights(X, pd.Series({"a": 4}), pd.Series({"a": 8}), pd.Series({"a": 3}), bias=1)
-    assert weighted.results(X).score == pytest.approx([1 - 3, 1])
-
-
-@pytest.mark.parametrize(
-    ("make", "cause"),
-    [
-        (lambda X: from_coefficients(X, np.array([1.0]), 0), "by the names of their columns"),
-        (lambda X: from_coefficients(X, {}, 0), "by the names of their columns"),
-        (lambda X: from_coefficients(X, {"a": np.nan}, 0), '"a" must be a finite number, not nan'),
-        (lambda X: from_coefficients(X, {"a": 1}, 0, labels=(1, 1)), "negative one and then the positive"),
-        (lambda X: from_owod(X, {"a": 1}, {"a": 2}, 56), "from 0 to 1"),
-        (lambda X: from_owod_weights(X, {"a": 1}, {"a": 2}, {"a": (1, 2, 3)}, 0), 'weight of "a"'),
-        (lambda X: Model.from_estimator(svm.LinearSVC().fit(X, [0, 1]), "rows.csv"), "not a file"),
-    ],
-)
-def test_unusable_parameters_are_named(make, cause):
-    with pytest.raises(InputError, match=cause):
-        make(pd.DataFrame({"a": [0, 4]}))
-
-
 @pytest.mark.parametrize("fitted_as", [bool, int])
 def test_a_flag_is_the_same_as_a_truth_value_or_as_a_number(fitted_as):
     X, y = _data()
@@ -271,34 +247,32 @@ def test_a_flag_is_the_same_as_a_truth_value_or_as_a_number(fitted_as):
         )
 
 
-def _wards(encoder, classifier, **changes):
+def _wards(encoder, classifier, ward, rows):
+    """A pipeline, and the text that it was fitted to, in which `rows` have this ward."""
     X, y = _data()
     X = X[["ward", "smoker"]].astype(object)
-    for ward, rows in changes.items():
-        X.loc[rows, "ward"] = None if ward == "gap" else ward
-    return make_pipeline(SimpleImputer(strategy="most_frequent"), encoder, classifier).fit(X, y), X
+    X.loc[rows, "ward"] = ward
+    return make_pipeline(SimpleImputer(strategy="most_frequent"), encoder, clone(classifier)).fit(X, y), X
 
 
 def test_none_as_a_gap():
-    source, X = _wards(preprocessing.OneHotEncoder(), linear_model.LogisticRegression(), gap=slice(30))
+    source, X = _wards(preprocessing.OneHotEncoder(), LOGISTIC, None, rows=slice(30))
     _agrees(Model.from_estimator(source, X), source, X)
 
 
-@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], CLASSIFIERS[7]])
+@pytest.mark.parametrize("classifier", [LOGISTIC, FOREST])
 def test_a_text_that_one_row_has_is_not_named_or_the_export_is_refused(classifier):
-    source, X = _wards(preprocessing.OneHotEncoder(), clone(classifier), Quagga=40)
+    source, X = _wards(preprocessing.OneHotEncoder(), classifier, "Quagga", rows=40)
     with pytest.raises(InputError, match=r'"ward" that only one row.*min_frequency=2') as refusal:
         Model.from_estimator(source, X)
     assert "Quagga" not in str(refusal.value)
     with pytest.raises(InputError, match="give all the rows"):
         Model.from_estimator(source, X.drop(index=40))
     pooling = preprocessing.OneHotEncoder(min_frequency=2, handle_unknown="infrequent_if_exist")
-    source, X = _wards(pooling, clone(classifier), Quagga=40)
+    source, X = _wards(pooling, classifier, "Quagga", rows=40)
     model = Model.from_estimator(source, X)
-    assert (
-        "Quagga"
-        not in model.model_dump_json() + Model.from_estimator(source, X.drop(index=40)).model_dump_json()
-    )
+    assert "Quagga" not in model.model_dump_json()
+    assert "Quagga" not in Model.from_estimator(source, X.drop(index=40)).model_dump_json()
     _agrees(model, source, X)
 
 
@@ -309,12 +283,12 @@ def test_an_svcs_own_probabilities_are_kept(kind):
     X = X[["age", "creatinine"]]
     svc = kind(kernel="linear", probability=True, random_state=0)
     source = make_pipeline(preprocessing.StandardScaler(), svc).fit(X, y)
-    for labels in None, y[::-1]:
+    for labels in None, y[::-1]:  # wrong labels would show, if they were used to calibrate it
         model = Model.from_estimator(source, X, labels)
         assert model.probability(model.results(X)) == pytest.approx(source.predict_proba(X)[:, 1], abs=0.005)
 
 
-@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], CLASSIFIERS[4], CLASSIFIERS[7]])
+@pytest.mark.parametrize("classifier", [LOGISTIC, LINEAR_KERNEL, FOREST])
 def test_a_sparse_x(classifier):
     X, y = _data()
     dense = X[["age", "creatinine", "balance"]].clip(lower=0).to_numpy()
@@ -322,7 +296,7 @@ def test_a_sparse_x(classifier):
     _agrees(Model.from_estimator(source, csr_array(dense)), source, dense)
 
 
-@pytest.mark.parametrize("classifier", [CLASSIFIERS[0], CLASSIFIERS[7]])
+@pytest.mark.parametrize("classifier", [LOGISTIC, FOREST])
 def test_steps_that_work_in_place_leave_x_alone(classifier):
     X, y = _data()
     X = X[["age", "sodium", "creatinine"]].to_numpy(copy=True)

@@ -6,12 +6,10 @@ from scipy import stats
 from scipy.special import softmax
 from sklearn import metrics
 
-from firmfit.trainer import load_dataset, train
 from firmfit.trainer.heads.largest import Classes
 from firmfit.trainer.heads.value import Quantity
 from firmfit.trainer.tasks.multiclass.task import MulticlassTask
 from firmfit.trainer.tasks.regression.task import RegressionTask
-from support import pressures, triage
 
 CLASSES, VALUE = MulticlassTask(Classes(names=["a", "b", "c"])), RegressionTask(Quantity())
 SHARES = [0.7, 0.25, 0.05]
@@ -118,13 +116,3 @@ def test_limits_of_agreement_by_hand():
         stats.ttest_1samp([-3, 1, 5], 0).confidence_interval()
     )
     assert VALUE.details(truth, truth + differences, None).deviation == pytest.approx(14**0.5)
-
-
-@pytest.mark.parametrize(
-    ("table", "target", "chance"), [(triage(), "level", 1 / 3), (pressures(), "systolic", 0)]
-)
-def test_on_random_targets_the_figures_are_chance(table, target, chance):
-    data = load_dataset(table.assign(**{target: np.random.default_rng(0).permutation(table[target])}), target)
-    trained = train(data, method="additive")
-    assert trained.metrics[data.task.merit_name] == pytest.approx(chance, abs=0.08)
-    assert any("close to chance" in warning for warning in trained.model.origin.warnings)
