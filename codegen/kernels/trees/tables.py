@@ -45,11 +45,11 @@ def shared_outputs(scorer: IntegerSumOfTrees) -> tuple[int, ...] | None:
 
 
 def _leaves(prefix: str, scorer: IntegerSumOfTrees, scores: Scores) -> dict[str, Rom]:
-    """Many leaves of a forest of several classes are alike. Those can share their values."""
+    """Many leaves of a forest are alike. Those can share their values."""
     cells = [cell for tree in scorer.trees for cell in tree.leaves]
     plain = array(prefix, "leaves", cells, list(islice(_leaf_notes(scorer, scores), MOST_NOTES)))
     outputs = shared_outputs(scorer)
-    if outputs is None or len(outputs) == 1:
+    if outputs is None:
         return {"leaves": plain}
     numbers: dict[tuple[int, ...], int] = {}
     choices = [
