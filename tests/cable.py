@@ -9,17 +9,21 @@ import threading
 import time
 from contextlib import suppress
 
+from firmfit.host_tools.link.frames import REPLY, Operation, frame, parse_reply, request
+
+DELIMITERS = 2  # a frame lies between two zero bytes, and holds none
+
+
+def _unchanged(_, data):
+    return data
+
 
 class Cable:
     """`down` and `up` may change each chunk on its way to the device and to the host."""
 
-    def __init__(self, firmware, transport="tcp", down=None, up=None):
-        self.firmware, self.down, self.up = (
-            firmware,
-            down or (lambda _, data: data),
-            up or (lambda _, data: data),
-        )
-        self.bytes = self.requests = 0
+    def __init__(self, firmware, transport="tcp", down=_unchanged, up=_unchanged):
+        self.firmware, self.down, self.up = firmware, down, up
+        self.bytes = self.requests = self.longest_frame = 0
         self._closed, self._device, self._host = False, None, None
         self.reset()
         if transport == "tcp":
@@ -49,6 +53,13 @@ class Cable:
         time.sleep(seconds)
         self._server = socket.create_server(address)
 
+    def close_pty(self):
+        """The port vanishes for good. The descriptor stays in use, since leaving the cable closes it."""
+        nothing = os.open(os.devnull, os.O_RDONLY)
+        os.dup2(nothing, self._host)
+        os.close(nothing)
+        self._closed = True
+
     def _stop_device(self):
         if self._device:
             with self._device:
@@ -67,8 +78,12 @@ class Cable:
                 else:
                     self._to_device()
 
-    def _to_host(self, data):
+    def _measure(self, data):
         self.bytes += len(data)
+        self.longest_frame = max(self.longest_frame, DELIMITERS + max(map(len, data.split(b"\0"))))
+
+    def _to_host(self, data):
+        self._measure(data)
         data = self.up(self, data)
         if self._host is not None:
             with suppress(OSError):
@@ -82,7 +97,8 @@ class Cable:
             os.close(self._host)
             self._host = None
             return
-        self.bytes, self.requests = self.bytes + len(data), self.requests + data.count(0) // 2
+        self._measure(data)
+        self.requests += data.count(0) // DELIMITERS
         data = self.down(self, data)
         self._device.stdin.write(data)
 
@@ -101,6 +117,46 @@ class Cable:
             os.close(self._host)
 
 
+def operation_of(data):
+    """That of a frame, whose delimiter and COBS code come first. A reply's has the bit REPLY."""
+    return data[2]
+
+
+def once(number, action):
+    """A `down` that leaves all requests alone but that one. Two may come in a chunk, so the count can pass it."""
+    is_done = False
+
+    def down(cable, data):
+        nonlocal is_done
+        if is_done or cable.requests < number:
+            return data
+        is_done = True
+        return action(cable, data)
+
+    return down
+
+
+def reset(cable, data):
+    cable.reset()
+    return data
+
+
+def hidden_reset(cable, data):
+    """A hello after the reset leaves only a refusal to show it."""
+    return request(Operation.HELLO, 0) + reset(cable, data)
+
+
+def refusing(operation):
+    """An `up` for a link from a release that did not know the operation."""
+
+    def up(_, data):
+        if operation_of(data) != REPLY | operation:
+            return data
+        return frame(bytes([REPLY | Operation.REFUSED, parse_reply(data.strip(b"\0")).sequence]))
+
+    return up
+
+
 class Gremlin:
     """Seeded faults of every kind, in both directions."""
 
@@ -110,20 +166,24 @@ class Gremlin:
     def __call__(self, cable, data):
         while data and self.random.random() < 0.25:
             self.faults += 1
-            at, kind = (
-                self.random.randrange(len(data)),
-                self.random.choices(range(7), [5, 5, 5, 5, 5, 1, 1])[0],
-            )
-            if kind == 5:
+            data = self._with_a_fault(cable, data, self.random.randrange(len(data)))
+        return data
+
+    def _with_a_fault(self, cable, data, at):
+        weights = {"flip": 5, "drop": 5, "stutter": 5, "insert": 5, "repeat": 5, "delay": 1, "reset": 1}
+        match self.random.choices(list(weights), weights.values())[0]:
+            case "flip":
+                return data[:at] + bytes([data[at] ^ 1 << self.random.randrange(8)]) + data[at + 1 :]
+            case "drop":
+                return data[:at] + data[at + self.random.randint(1, 9) :]
+            case "stutter":
+                return data[: at + 1] + data[at:]
+            case "insert":
+                return data[:at] + self.random.randbytes(self.random.randint(1, 4)) + data[at:]
+            case "repeat":
+                return data + data
+            case "delay":
                 time.sleep(0.03)
-            elif kind == 6:
+            case "reset":
                 cable.reset()
-            else:
-                data = [
-                    data[:at] + bytes([data[at] ^ 1 << self.random.randrange(8)]) + data[at + 1 :],
-                    data[:at] + data[at + self.random.randint(1, 9) :],
-                    data[: at + 1] + data[at:],
-                    data[:at] + self.random.randbytes(self.random.randint(1, 4)) + data[at:],
-                    data + data,
-                ][kind]
         return data

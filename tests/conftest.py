@@ -7,6 +7,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pytest
 from hypothesis import HealthCheck, settings
+from stopped_clock import StoppedClock
 
 from support import clinic
 
@@ -65,3 +66,9 @@ def folder(tmp_path, monkeypatch, models):
     clinic().to_csv("clinic.csv", index=False)
     models["additive"].save("heart.json")
     return tmp_path
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """A test that asks for this sees no request repeated but those that it loses itself."""
+    return StoppedClock(monkeypatch)

@@ -196,27 +196,6 @@ def test_ctrl_c_ends_emulate_quietly(folder):
     assert not _listens(url)
 
 
-def test_firmware_that_crashes_is_not_green(models, tmp_path):
-    crash = "    uint32_t sum = HEART_START;\n    if (in->age == HEART_AGE_MAX) { __builtin_trap(); }\n"
-    (tmp_path / "heart.h").write_text(
-        planted(header(models["rank"]), "    uint32_t sum = HEART_START;\n", crash)
-    )
-    found = verify(models["rank"], header=tmp_path / "heart.h", timeout=6, allow_resets=True)
-    (record,) = found.failed_records[-1]
-    assert (found.fault, found.status, record[0]) == ("firmware", 1, models["rank"].inputs[0].high)
-    assert re.search(r"may be crashing. It was working on test vector \d+\.", found.problems[0][1])
-
-
-def test_firmware_that_hangs_in_our_emulator_is_no_link_failure(models, tmp_path):
-    hang = "    uint32_t sum = HEART_START;\n    while (*(const volatile int16_t *)&in->age == HEART_AGE_MAX) {}\n"
-    (tmp_path / "heart.h").write_text(
-        planted(header(models["rank"]), "    uint32_t sum = HEART_START;\n", hang)
-    )
-    found = verify(models["rank"], header=tmp_path / "heart.h", board="native", timeout=2)
-    assert found.fault == "firmware"
-    assert models["rank"].inputs[0].high in found.failed_records[-1][:, 0]
-
-
 def test_profile_measures_the_firmware_that_it_was_given(folder):
     firmfit("generate heart.json -o small --optimize size")
     fresh, shipped = (

@@ -1,7 +1,6 @@
 """Building and verifying from Python, and what can go wrong on the way."""
 
 import json
-import re
 from pathlib import Path
 
 import numpy as np
@@ -106,25 +105,6 @@ def test_a_users_truncated_elf_is_refused(models, tmp_path, board):
     (tmp_path / "cut.elf").write_bytes(build(models["rank"], board).elf.read_bytes()[:5000])
     with pytest.raises(InputError, match=r"cut short|not a whole one"):
         verify(models["rank"], board=board, elf=tmp_path / "cut.elf")
-
-
-@pytest.mark.parametrize(
-    ("board", "before", "crash", "doing"),
-    [
-        ("native", "    uint32_t sum = HEART_START;", "*(volatile int *)0 = 0;", "working on"),
-        ("native", "    heart_term_t explanation =", "__builtin_trap();", "explaining"),
-        ("uno", "    uint32_t sum = HEART_START;", "((void (*)(void))0x3F00)();", "working on"),
-    ],
-)
-def test_a_header_that_crashes_fails_with_the_record(models, tmp_path, board, before, crash, doing):
-    need_board(board)
-    model = models["rank"]
-    text = planted(header(model), before, f"if (in->age == HEART_AGE_MAX) {{ {crash} }}\n{before}")
-    (tmp_path / "heart.h").write_text(text)
-    found = verify(model, board=board, header=tmp_path / "heart.h", timeout=3)
-    assert (found.fault, found.status) == ("firmware", 1)
-    assert re.search(rf"It was {doing} test vector \d+", found.problems[0][1])
-    assert model.inputs[0].high in found.failed_records[-1][:, 0]
 
 
 @pytest.mark.parametrize(

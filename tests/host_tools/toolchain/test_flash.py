@@ -33,8 +33,8 @@ def board(models):
 
 
 @pytest.fixture
-def silent_board(models):
-    with Cable(build(models["additive"], "native").elf, "pty", up=lambda *_: b"") as cable:
+def silent_board(models, clock):
+    with Cable(build(models["additive"], "native").elf, "pty", up=clock.lose) as cable:
         yield cable
 
 
@@ -84,9 +84,7 @@ def test_an_uploader_is_not_believed_while_the_board_holds_another_model(board, 
 
 @pytest.mark.usefixtures("uploaded")
 def test_a_silent_board_is_not_confirmed_and_the_discovery_needs_an_adapter(silent_board):
-    message = firmfit(
-        "flash heart.json --board stm32f4 --timeout 0.3 --port", silent_board.url, status=3
-    ).stderr
+    message = firmfit("flash heart.json --board stm32f4 --port", silent_board.url, status=3).stderr
     assert "not confirmed" in message
     assert "a serial adapter on PA2 (TX) and PA3 (RX)" in message
     assert "All is well." in message
