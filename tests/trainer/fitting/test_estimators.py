@@ -44,9 +44,19 @@ CHECKED = [
 
 @parametrize_with_checks(CHECKED)
 def test_scikit_learn_conventions(estimator, check, monkeypatch):
-    # Networks get the few steps that the largest tables get. The conventions do not depend on them.
-    monkeypatch.setattr("firmfit.trainer.methods.network._AFFORDABLE_CELLS", 0)
+    # Trees and networks are checked by themselves, and would take most of auto's time.
+    monkeypatch.setattr("firmfit.trainer.fitting.settings._SKIPPED_BY_AUTO", ("owod", "trees", "network"))
     check(estimator)
+
+
+@pytest.mark.parametrize("rows", [6, 10, 21])
+@pytest.mark.parametrize(
+    ("kind", "values"), [(trainer.AutoClassifier, 2), (trainer.AutoClassifier, 3), (trainer.AutoRegressor, 3)]
+)
+def test_auto_with_all_its_methods_fits_the_smallest_tables(kind, values, rows):
+    y = np.arange(rows) % values
+    X = y[:, np.newaxis] + np.random.default_rng(0).normal(0, 0.01, (rows, 2))
+    assert kind().fit(X, y).predict(X).round().tolist() == y.tolist()
 
 
 @pytest.mark.parametrize("kind", FITTED + PUBLISHED)
