@@ -97,5 +97,5 @@ def test_a_peers_figures_are_those_of_scikit_learn_on_the_same_folds(table, targ
     given = cross_val_predict(
         make_pipeline(StandardScaler(), peer), table[features], data.truth, cv=folds(data)
     )
-    assert entries[name]["metrics"][data.task.merit_name] == pytest.approx(merit(data.truth, given), abs=0.01)
+    assert entries[name]["metrics"][data.task.merit_name] == pytest.approx(merit(data.truth, given))
     assert "Paired t-test" in comparison_page(data, found, {}, "no board", "synthetic")

@@ -198,9 +198,11 @@ def test_a_file_that_is_cut_short_is_named():
         assert len(load_recordings(path, "stage", window=10)) == 9
 
 
-def test_memory_does_not_grow_with_the_samples():
-    frame = pd.DataFrame({"ecg": np.tile(COUNTS, 500) / 10})
-    for index in range(20):
+def test_memory_does_not_grow_with_the_samples(monkeypatch):
+    # The table of labels is bounded, but at its usual bound it would hide all the samples here.
+    monkeypatch.setattr("firmfit.trainer.recordings.labels._MOST_ROWS", 1000)
+    few, many, frame = 4, 52, pd.DataFrame({"ecg": np.tile(COUNTS, 500) / 10})
+    for index in range(many):
         frame.to_parquet(f"{index}.parquet")
 
     def peak_bytes(files):
@@ -213,9 +215,9 @@ def test_memory_does_not_grow_with_the_samples():
         finally:
             tracemalloc.stop()
 
-    peak_bytes(2)  # what the first reading imports would hide any growth
-    added_samples = (20 - 4) * len(frame)
-    assert peak_bytes(20) - peak_bytes(4) < added_samples / 2  # to keep one would take at least 2 bytes
+    # The lower of two, since one may also hold what Python allocates only once, such as an import.
+    of_few, of_many = (min(peak_bytes(files), peak_bytes(files)) for files in (few, many))
+    assert of_many - of_few < (many - few) * len(frame) / 2  # to keep a sample would take at least 2 bytes
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, rankdata
+from scipy.stats import binomtest, ttest_1samp
 from sklearn.metrics import (
     accuracy_score,
     f1_score,
@@ -11,7 +11,7 @@ from sklearn.metrics import (
     roc_auc_score,
 )
 
-from firmfit.trainer.tasks.binary.intervals import delong, estimates
+from firmfit.trainer.tasks.binary.intervals import estimates
 from firmfit.trainer.tasks.binary.mcnemar import mcnemar
 from firmfit.trainer.tasks.binary.metrics import auc, metrics_of
 from firmfit.trainer.tasks.intervals import wilson
@@ -72,44 +72,43 @@ def test_wilson_equals_scipys(hits, trials):
     assert (ours.low, ours.high) == pytest.approx((wanted.low, wanted.high), abs=1e-6)
 
 
-def _rank_sum_auc(truth, scores):
-    """Mann and Whitney's U over the number of pairs. scikit-learn's checks would slow hundreds of resamplings."""
-    return (rankdata(scores)[truth].mean() - (truth.sum() + 1) / 2) / (~truth).sum()
+def _assert_like_a_bootstrap(found, truth, margins, draws):
+    """Each end lies within a twentieth of the width from its percentile. The metrics are checked above."""
+    resampled = [metrics_of(truth[rows], margins[rows]) for rows in draws]
+    for name in "auc", "accuracy", "precision", "recall", "specificity", "f1":
+        wanted = np.percentile([each[name] for each in resampled], [2.5, 97.5])
+        assert (found[name].low, found[name].high) == pytest.approx(wanted, abs=np.ptp(wanted) / 20), name
 
 
-def test_the_auc_interval_equals_a_bootstraps():
+def test_intervals_over_rows_equal_a_plain_resampling_of_them():
     random = np.random.default_rng(0)
-    truth = random.random(400) < 0.3
-    scores = np.rint(10 * random.normal(truth))
-    areas = [_rank_sum_auc(truth[rows], scores[rows]) for rows in random.integers(400, size=(500, 400))]
-    ours = delong(roc_auc_score(truth, scores), truth, scores)
-    assert (ours.low, ours.high) == pytest.approx(np.percentile(areas, [2.5, 97.5]), abs=0.012)
-
-
-def _subjects(count, each):
-    """Each subject has a prevalence and an offset of their own."""
-    random = np.random.default_rng(0)
-    subjects = np.repeat(np.arange(count), each)
-    truth = random.random(len(subjects)) < random.beta(1, 2, count)[subjects]
-    margins = truth - 0.5 + random.normal(size=count)[subjects] + random.normal(0, 0.3, len(truth))
-    return truth, margins, subjects
+    truth = random.random(1000) < 0.3
+    margins = np.rint(10 * random.normal(truth - 0.5))
+    found = estimates(metrics_of(truth, margins), truth, margins)
+    _assert_like_a_bootstrap(found, truth, margins, random.integers(1000, size=(3000, 1000)))
 
 
 def test_intervals_over_subjects_equal_a_plain_resampling_of_them():
-    truth, margins, subjects = _subjects(60, 40)
+    random = np.random.default_rng(0)
+    rows_of = np.arange(2000).reshape(200, 10)  # by subject
+    subjects = np.arange(2000) // 10
+    prevalences, offsets = random.beta(0.3, 0.6, 200), random.normal(size=200)
+    truth = random.random(2000) < prevalences[subjects]
+    margins = truth - 0.5 + offsets[subjects] + random.normal(0, 0.3, 2000)
     found = estimates(metrics_of(truth, margins), truth, margins, subjects)
-    draws = [
-        (40 * chosen[:, np.newaxis] + np.arange(40)).ravel()
-        for chosen in np.random.default_rng(1).integers(60, size=(400, 60))
-    ]
-    plain = {
-        "precision": [truth[rows][margins[rows] > 0].mean() for rows in draws],
-        "auc": [_rank_sum_auc(truth[rows], margins[rows]) for rows in draws],
-    }
-    for name, values in plain.items():
-        assert (found[name].low, found[name].high) == pytest.approx(
-            np.percentile(values, [2.5, 97.5]), abs=0.025
-        )
+    draws = (rows_of[chosen].ravel() for chosen in random.integers(200, size=(3000, 200)))
+    _assert_like_a_bootstrap(found, truth, margins, draws)
+
+
+def test_an_interval_over_few_subjects_is_as_wide_as_students():
+    """Plain resampling of these ten would give one that is a fifth narrower."""
+    right_of_each = np.array([35, 45, 50, 55, 58, 62, 65, 70, 75, 85])  # of 100 rows
+    is_right = (np.arange(100) < right_of_each[:, np.newaxis]).ravel()
+    truth, subjects = np.arange(1000) % 2 == 0, np.arange(1000) // 100
+    margins = (truth == is_right) - 0.5
+    found = estimates(metrics_of(truth, margins), truth, margins, subjects)["accuracy"]
+    wanted = ttest_1samp(right_of_each / 100, 0).confidence_interval()
+    assert (found.low, found.high) == pytest.approx(wanted, abs=0.008)
 
 
 def test_a_perfect_score_on_few_subjects_is_not_certain():

@@ -1,5 +1,7 @@
 """The figures of several classes and of a regression, against scikit-learn, scipy or a hand calculation."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,6 +10,8 @@ from sklearn import metrics
 
 from firmfit.trainer.heads.largest import Classes
 from firmfit.trainer.heads.value import Quantity
+from firmfit.trainer.tasks.binary.intervals import estimates
+from firmfit.trainer.tasks.binary.metrics import metrics_of
 from firmfit.trainer.tasks.multiclass.task import MulticlassTask
 from firmfit.trainer.tasks.regression.task import RegressionTask
 
@@ -79,6 +83,28 @@ def test_intervals_cover_the_truth_and_count_a_subject_once(task, make):
     assert copied.high - copied.low == pytest.approx(once.high - once.low, rel=0.4)
 
 
+@pytest.mark.parametrize(("task", "make"), [(CLASSES, _classes), (VALUE, _values)])
+def test_intervals_are_as_wide_as_a_plain_resampling_gives(task, make):
+    truth, margins = make(1000)
+    found = task.estimates(task.metrics(truth, margins), truth, margins, None)
+    draws = np.random.default_rng(1).integers(1000, size=(1000, 1000))
+    resampled = [task.metrics(truth[rows], margins[rows]) for rows in draws]
+    for name in found.keys() - {"no_result"}:
+        wanted = np.percentile([each[name] for each in resampled], [2.5, 97.5])
+        assert found[name].high - found[name].low == pytest.approx(np.ptp(wanted), rel=0.2), name
+
+
+def test_the_intervals_of_a_class_are_those_of_it_against_the_rest():
+    truth, scores = _classes(60)
+    subjects = np.repeat(np.arange(60), 10)
+    truth, scores = truth[subjects], scores[subjects]
+    for index, figures in enumerate(CLASSES.details(truth, scores, subjects).values()):
+        is_own, margins = truth == index, (scores.argmax(axis=1) == index) - 0.5
+        wanted = estimates(metrics_of(is_own, margins), is_own, margins, subjects)
+        for name in "recall", "specificity", "precision", "f1":
+            assert astuple(figures.metrics[name]) == pytest.approx(astuple(wanted[name])), name
+
+
 def test_calibration_recovers_the_true_probabilities_also_from_a_balanced_sample():
     truth, scores = _classes(20_000)
     wanted = softmax(1.5 * scores + np.log(SHARES), axis=1)
@@ -116,3 +142,11 @@ def test_limits_of_agreement_by_hand():
         stats.ttest_1samp([-3, 1, 5], 0).confidence_interval()
     )
     assert VALUE.details(truth, truth + differences, None).deviation == pytest.approx(14**0.5)
+
+
+def test_the_interval_of_a_limit_is_bland_and_altmans_for_normal_differences():
+    """The variance of a limit is that of the mean, s^2 / n, plus 1.96^2 times that of the deviation, s^2 / 2n."""
+    found = VALUE.details(*_values(10_000), None)
+    standard_error = 5 * np.sqrt((1 + 1.96**2 / 2) / 10_000)
+    for limit in found.lower, found.upper:
+        assert limit.high - limit.low == pytest.approx(2 * 1.96 * standard_error, rel=0.05)
