@@ -72,3 +72,9 @@ def folder(tmp_path, monkeypatch, models):
 def clock(monkeypatch):
     """A test that asks for this sees no request repeated but those that it loses itself."""
     return StoppedClock(monkeypatch)
+
+
+@pytest.fixture
+def short_test_signals(monkeypatch):
+    """Less of the noise that `verify` sends to a signal model, where its front end is not what is tested."""
+    monkeypatch.setattr("firmfit.codegen.stages.front_end.test_signals._NOISE_SAMPLES", 120)

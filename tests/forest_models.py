@@ -5,12 +5,9 @@ from functools import cache
 import numpy as np
 
 from firmfit.trainer.inputs.input import Input
-from firmfit.trainer.model.float_model import FloatModel
-from firmfit.trainer.model.origin import Origin
-from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit
-from random_models import HEADS
+from random_models import with_random_head
 from random_trees import random_tree
 
 _NARROW = [("int16", -500, 900), ("int16", 0, 16_000), ("int16", 3, 40)]
@@ -26,8 +23,8 @@ FORESTS = {
     "classes": (_NARROW, 8, {"classes_in_leaf": 1}),
     "dense": (_NARROW, 3, {"classes_in_leaf": _CLASSES}),
     # As trained ones are: the first class stays at 0, and the others' leaves are whole steps.
-    "three trained": ([*_NARROW, ("int32", 0, 100_000)], 6, {"trained_classes": 3, "step": 0.03}),
-    "five trained": (_NARROW, 6, {"trained_classes": 5, "step": 0.005}),
+    "three-trained": ([*_NARROW, ("int32", 0, 100_000)], 6, {"trained_classes": 3, "step": 0.03}),
+    "five-trained": (_NARROW, 6, {"trained_classes": 5, "step": 0.005}),
 }
 
 
@@ -69,12 +66,4 @@ def forest(name):
         scorer, head = SumOfTrees(bias=[0] * classes, trees=trees, step=step), "classes"
     else:
         scorer, head = SumOfTrees(bias=0.3, trees=[_with_known_root(trees[0]), *trees[1:]], step=step), ""
-    values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
-    fitted = FloatModel(
-        inputs,
-        scorer,
-        HEADS[head](random, scorer.score(values)),
-        [i.name for i in inputs],
-        traits.get("score_bits"),
-    )
-    return quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
+    return with_random_head(random, inputs, scorer, head, traits.get("score_bits"))

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from firmfit.codegen.interface import interface_of
+from firmfit.host_tools import verify
 from random_front_ends import hard_samples
 from random_models import any_bits
 
@@ -24,6 +25,7 @@ OPERATORS = {
     "<<=": [">>="], ">>=": ["<<="],
 }  # fmt: skip
 INTEGERS = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t"]
+KINDS = {"number", "operator", "type", "cast", "name", "dropped line", "swapped lines"}
 
 
 def planted(text, right, wrong):
@@ -171,15 +173,10 @@ def _pushing(model, score, folder):
     interface, random, words = interface_of(model), np.random.default_rng(0), []
     for seed in range(12):
         run, start = hard_samples(model.front_end, seed), 0
-        words.append(-1 - seed * 21)
+        words.append(-1 - seed * 21)  # a negative count asks for an init, and is the byte to fill with
         while start < len(run):
-            block = run[
-                start : start
-                + random.choice(
-                    [0, 1, 5, random.integers(30), random.integers(LONGEST_BLOCK)],
-                    p=[0.1, 0.2, 0.3, 0.38, 0.02],
-                )
-            ]
+            sizes = [0, 1, 5, random.integers(30), random.integers(LONGEST_BLOCK)]
+            block = run[start : start + random.choice(sizes, p=[0.1, 0.2, 0.3, 0.38, 0.02])]
             words += [len(block), *block.ravel()]
             start += len(block)
     np.array(words, np.int32).tofile(folder / "samples")
@@ -233,9 +230,9 @@ class Application:
         (folder / "application.c").write_text(source)
         self._folder, self._records = folder, any_bits(model, records).astype(np.int32).tobytes()
 
-    def results(self, compiler=("gcc", "-O1"), seconds=20):
+    def results(self, seconds=20):
         """A digest of all that the header in the folder gives. None if the application does not compile."""
-        command = [*compiler, "-w", "application.c", "-o", "application"]
+        command = ["gcc", "-O1", "-w", "application.c", "-o", "application"]
         if subprocess.run(command, cwd=self._folder, capture_output=True).returncode:
             return None
         try:
@@ -243,3 +240,26 @@ class Application:
             return subprocess.run(program, input=self._records, capture_output=True, timeout=seconds).stdout
         except subprocess.TimeoutExpired:
             return b"hangs"
+
+
+def assert_each_kind_is_caught(model, text, candidates, folder, *, records, counts):
+    """No harmful mutant passes verify. They are tried until one of each kind has had a verdict that `counts`."""
+    path, application = folder / "random.h", Application(model, folder, records)
+    path.write_text(text)
+    right = application.results()
+    assert right.endswith(b" 1")  # the self-test passes
+    assert verify(model, board="native", header=path).passed
+
+    np.random.default_rng(0).shuffle(candidates)
+    caught = set()
+    for mutant in candidates:
+        if mutant.kind in caught:
+            continue
+        path.write_text(mutant.apply(text))
+        if application.results(seconds=1) not in (None, right):
+            found = verify(model, board="native", header=path, timeout=0.5)
+            # On a busy computer, a harmless mutant can seem to hang.
+            assert not found.passed or application.results() == right, mutant.describe(text)
+            if counts(found):
+                caught.add(mutant.kind)
+    assert caught == KINDS

@@ -1,8 +1,10 @@
 """Seeded random models that mix every kind of input, for property tests."""
 
 import numpy as np
+import pandas as pd
 from hypothesis import strategies as st
 
+from firmfit.trainer import from_coefficients
 from firmfit.trainer.heads.calibration import Calibration
 from firmfit.trainer.heads.labels import labels_of_classes
 from firmfit.trainer.heads.largest import Classes, LargestHead
@@ -20,8 +22,10 @@ from firmfit.trainer.scorers.owod.term import Distance
 from random_networks import random_network
 from random_trees import random_trees
 
+# A kind of input is an index: 0 to 7 are numbers with these ranges, and 8 to 13 are categories with these codes.
 RANGES = [(0, 9), (1, 300), (70, 190), (-500, 2000), (-32000, 32000), (1, 60000), (0, 900_000), (-70_000, -3)]
 CODES = [[0, 1], [1, 2, 3, 4], [3, 6, 7], [-1, 1], [5, 100_000], [0]]
+KIND_COUNT = len(RANGES) + len(CODES)
 # A shape of scorer, and its head unless that is the threshold.
 SHAPES = [
     "curves",
@@ -124,13 +128,25 @@ SCORERS = {"curves": _curves, "owod": _owod, "trees": random_trees, "network": r
 HEADS = {"": _threshold_head, "classes": _largest_head, "value": _value_head}
 
 
+def with_random_head(random, inputs, scorer, head, score_bits=None):
+    """The whole model, with one of `HEADS`."""
+    values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
+    names = [input.name for input in inputs]
+    fitted = FloatModel(inputs, scorer, HEADS[head](random, scorer.score(values)), names, score_bits)
+    return quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
+
+
 def random_model(shape, kinds, seed):
+    """It has an input of each of the kinds."""
     random, (shape, _, head) = np.random.default_rng(seed), shape.partition("-")
     inputs = [_input(random, f"x{index}", kind) for index, kind in enumerate(kinds)]
     scorer = SCORERS[shape](random, inputs, int(random.integers(3, 6)) if head == "classes" else 1)
-    values = [input.decode(random.integers(input.span + 1, size=200)) for input in inputs]
-    fitted = FloatModel(inputs, scorer, HEADS[head](random, scorer.score(values)), [i.name for i in inputs])
-    return quantise(fitted, values, name="random", columns=[], origin=Origin(method="random"))
+    return with_random_head(random, inputs, scorer, head)
+
+
+def two_lines():
+    """A Cortex-M4 takes both in one instruction, and an AVR multiplies them byte by byte."""
+    return from_coefficients(pd.DataFrame({"a": [-900, 700], "b": [1, 9000]}), {"a": 1.3, "b": -0.7}, 0.5)
 
 
 def assert_same_answers(given, wanted):
@@ -140,7 +156,7 @@ def assert_same_answers(given, wanted):
 
 
 def any_model(shape):
-    kinds = st.lists(st.integers(0, len(RANGES) + len(CODES) - 1), min_size=1, max_size=7)
+    kinds = st.lists(st.integers(0, KIND_COUNT - 1), min_size=1, max_size=7)
     return st.builds(random_model, st.just(shape), kinds, st.integers(0, 2**32))
 
 

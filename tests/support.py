@@ -5,6 +5,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -107,12 +108,10 @@ class Run(subprocess.CompletedProcess):
 
 
 def firmfit(*arguments, status=0):
-    """Run the command line in this process, and check its exit status."""
-    words = [
-        word
-        for argument in arguments
-        for word in (argument.split() if type(argument) is str else [str(argument)])
-    ]
+    """Run the command line in this process, and check its exit status. Texts are split into words; paths are not."""
+    words = []
+    for argument in arguments:
+        words += argument.split() if isinstance(argument, str) else [str(argument)]
     out, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
         mock.patch.object(sys, "argv", ["firmfit", *words]),
@@ -124,3 +123,21 @@ def firmfit(*arguments, status=0):
     run = Run(words, exit.value.code, out.buffer.getvalue().decode(), errors.buffer.getvalue().decode())
     assert run.returncode == status, run.stdout + run.stderr
     return run
+
+
+def interruptible(words):
+    """The command line in a process that heeds SIGINT, which a background job would ignore."""
+    if sys.platform == "win32":
+        pytest.skip("needs SIGINT")
+    return subprocess.Popen(
+        [FIRMFIT, *words.split()],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def with_firmfit_on_path():
+    """An environment for a shell."""
+    return os.environ | {"PATH": f"{Path(FIRMFIT).parent}{os.pathsep}{os.environ['PATH']}"}

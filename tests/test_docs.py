@@ -1,15 +1,13 @@
 """The commands and code that the pages show. A block with `file=` is saved, and `console` ones are only shown."""
 
-import os
 import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from support import FIRMFIT, ROOT, need, public_table
+from support import ROOT, need, public_table, with_firmfit_on_path
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.M | re.S)
@@ -28,14 +26,8 @@ TOOLS = {
 )
 def test_the_page_runs(page, tmp_path):
     blocks = BLOCK.findall(page.read_text("utf-8"))
-    need(
-        "bash",
-        *(
-            tool
-            for word, tool in TOOLS.items()
-            if any(word in code for kind, _, code in blocks if kind == "sh")
-        ),
-    )
+    commands = "".join(code for kind, _, code in blocks if kind == "sh")
+    need("bash", *(tool for word, tool in TOOLS.items() if word in commands))
     heart_failure = public_table("heart_failure")[0]
     shutil.copy(heart_failure, tmp_path / "heart_failure.csv")
     (tmp_path / "mitdb").mkdir()
@@ -43,13 +35,12 @@ def test_the_page_runs(page, tmp_path):
         for part in heart_failure.parent.glob(f"signals/{record}.*"):
             shutil.copy(part, tmp_path / "mitdb")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    environment = os.environ | {"PATH": f"{Path(FIRMFIT).parent}{os.pathsep}{os.environ['PATH']}"}
     for kind, name, code in blocks:
         if name:
             (tmp_path / name).write_text(code, "utf-8")
         elif command := {"sh": ["bash", "-ec"], "python": [sys.executable, "-c"]}.get(kind):
             done = subprocess.run(
-                [*command, code], cwd=tmp_path, env=environment, capture_output=True, text=True
+                [*command, code], cwd=tmp_path, env=with_firmfit_on_path(), capture_output=True, text=True
             )
             assert done.returncode == 0, code + done.stdout + done.stderr
 
@@ -63,6 +54,5 @@ def test_links_lead_somewhere(page):
         assert linked.exists(), link
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (
-                link
-            )
+            anchors = [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in anchors, link

@@ -1,38 +1,37 @@
-import os
+"""The programs in examples/, run as their readers run them."""
+
 import re
 import runpy
 import shutil
 import subprocess
 import sys
 import time
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from compiling import run
 
 from firmfit.trainer import Label, predict
 from firmfit.trainer.errors import InputError
-from support import FIRMFIT, ROOT, firmfit, need_board, public_table
+from support import ROOT, firmfit, need_board, public_table, with_firmfit_on_path
 
 EXAMPLES = ROOT / "examples"
 
 
-def _python(*arguments):
-    return subprocess.run([sys.executable, *arguments], capture_output=True, text=True, check=True).stdout
-
-
 def test_the_ranking_papers_tables():
-    shown = _python(EXAMPLES / "ranking_paper.py", public_table("heart_failure")[0], "--repeats", "2")
+    shown = run(
+        sys.executable, EXAMPLES / "ranking_paper.py", public_table("heart_failure")[0], "--repeats", "2"
+    )
     assert shown.count("with time") == shown.count("without time") == 4
     first = next(line for line in shown.splitlines() if line.endswith("time (rank 0.52)"))
     assert float(first.split()[3].split("/")[1]) == pytest.approx(0.84, abs=0.02)
 
 
 def test_the_owod_protocol_says_that_it_is_synthetic():
-    title, _, *rows = _python(EXAMPLES / "owod_protocol.py").splitlines()
+    title, _, *rows = run(sys.executable, EXAMPLES / "owod_protocol.py").splitlines()
     assert title.startswith("SYNTHETIC")
     assert [row.split()[1] for row in rows] == ["8", "12", "16", "20"] * 2
     assert float(rows[-1].split()[-1]) > 0.7
@@ -58,21 +57,23 @@ def test_slow_measurements_through_disconnections():
     model, received, losses = example["fit"](public_table("heart_failure")[0]), {}, []
     assert "time" not in [input.name for input in model.inputs]
     with example["wearable"](model) as url:
-        for away in [0, 1.2, *[0] * 40]:
-            time.sleep(away)
+        # The host stays away for ever longer, until the ring has overflowed and a day has had no result.
+        for tenths in range(40):
+            time.sleep(tenths / 10)
             first = max(received, default=-1) + 1
             overwritten, results = example["collect"](url, first)
             received |= dict(enumerate(results, first + overwritten))
             losses.append(overwritten)
-            if len(losses) > 1 and Label.NO_RESULT in [label for _, _, label, _ in received.values()]:
+            labels = [label for _, _, label, _ in received.values()]
+            if any(losses[1:]) and Label.NO_RESULT in labels:
                 break
-    assert losses[1] > 0
+    assert any(losses[1:])
+    assert Label.NO_RESULT in labels
     diary = _diary(max(received.values())[0] + 1)
     wanted = model.results(diary, integer=True)
     expected = list(zip(diary.index, wanted.score, wanted.label, wanted.flags, strict=True))
     assert received == {number: expected[number] for number in received}
     assert len(received) + sum(losses) == len(expected)
-    assert Label.NO_RESULT in [label for _, _, label, _ in received.values()]
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,9 @@ def sisfall(falls):
     return falls.fit(training), worn
 
 
-PERIOD_MILLIS, PATIENCE = 20, 50  # a second's samples
+# As in the fall detector's C.
+PERIOD_MILLIS, LOG_ENTRIES = 20, 32
+PATIENCE = 50  # samples, after which a silent sensor is started again
 
 
 def _log(diary):
@@ -117,10 +120,10 @@ def _pythons_log(model, samples, first, stop):
     return log
 
 
-def _holds(ends, samples):
+def _holds(model, ends, samples):
     """Whether each window holds each sample."""
     since = np.subtract.outer(ends, samples)
-    return (since > 0) & (since <= 256)
+    return (since > 0) & (since <= model.front_end.window)
 
 
 def test_the_fall_detector_logs_pythons_alarms_through_every_mishap(falls, sisfall):
@@ -151,8 +154,8 @@ def test_the_fall_detector_logs_pythons_alarms_through_every_mishap(falls, sisfa
     assert (diary.falls, diary.lost_entries, diary.lost_falls) == (events.count("FALL"), 0, 0)
 
     alarms = np.array([sample for sample, event in expected if event == "FALL"])
-    after_fall = _holds(alarms, np.flatnonzero(worn.fall[:15_000].diff() > 0))
-    after_join = _holds(alarms, np.flatnonzero(worn.recording.diff() != 0))
+    after_fall = _holds(model, alarms, np.flatnonzero(worn.fall[:15_000].diff() > 0))
+    after_join = _holds(model, alarms, np.flatnonzero(worn.recording.diff() != 0))
     # Of the 12 labelled falls, this small model may miss a few, and some meet a mishap.
     assert after_fall.any(axis=0).sum() >= 8
     # Where two recordings are joined, the posture jumps as in a fall. No other alarm may be false.
@@ -171,8 +174,8 @@ def test_a_full_log_keeps_the_newest_and_counts_the_alarms_that_it_dropped(falls
         late.collect(running.url)
 
     expected = [(0, "STARTED"), *_pythons_log(model, samples, 0, 32_000), (32_000 + PATIENCE, "NO_SAMPLES")]
-    dropped = [event for _, event in expected[:-32]]
-    assert _log(late) == expected[-32:]
+    dropped = [event for _, event in expected[:-LOG_ENTRIES]]
+    assert _log(late) == expected[-LOG_ENTRIES:]
     assert (late.lost_entries, late.lost_falls) == (len(dropped), dropped.count("FALL"))
     assert late.lost_falls > 0
 
@@ -183,12 +186,13 @@ def test_a_sensor_that_is_stuck_from_the_start_is_never_watching(falls, sisfall)
     scene = falls.Scene(worn[falls.AXES].to_numpy(np.int16)[:640], stuck=range(640))
     with falls.wearable(model, scene, "unicorn") as running:
         diary = falls.follow(running.url, 640)
-    assert _log(diary) == [(0, "STARTED"), (256, "NO_SIGNAL"), (640 + PATIENCE, "NO_SAMPLES")]
+    first_window = model.front_end.window
+    assert _log(diary) == [(0, "STARTED"), (first_window, "NO_SIGNAL"), (640 + PATIENCE, "NO_SAMPLES")]
 
 
 def test_the_fall_detector_runs_without_data_and_says_that_it_is_synthetic():
     need_board("microbit")
-    shown = _python(EXAMPLES / "wearable/run.py")
+    shown = run(sys.executable, EXAMPLES / "wearable/run.py")
     assert shown.startswith("SYNTHETIC")
     assert shown.count("FALL") == shown.count("a fall begins") > 0
 
@@ -211,14 +215,15 @@ def test_the_workflows_commands_pass_and_fail_on_another_model(folder, models):
     need_board("stm32f4", "qemu")
     shutil.copy(EXAMPLES / "hardware_in_the_loop/test_device.py", folder)
     firmfit("generate heart.json -o include")
-    steps = yaml.safe_load((EXAMPLES / "hardware_in_the_loop/firmware.yml").read_text())["jobs"]["verify"][
-        "steps"
+    workflow = yaml.safe_load((EXAMPLES / "hardware_in_the_loop/firmware.yml").read_text())
+    # The steps that have a name install things.
+    commands = [
+        step["run"] for step in workflow["jobs"]["verify"]["steps"] if "run" in step and "name" not in step
     ]
-    commands = [step["run"] for step in steps if "run" in step and "name" not in step]
-    environment = os.environ | {"PATH": f"{Path(FIRMFIT).parent}{os.pathsep}{os.environ['PATH']}"}
-    assert [subprocess.run(command, shell=True, env=environment).returncode for command in commands] == [
-        0
-    ] * 4
+    assert len(commands) == 4
+    environment = with_firmfit_on_path()
+    for command in commands:
+        subprocess.run(command, shell=True, env=environment, check=True)
     models["rank"].save("heart.json")
     stale = subprocess.run(
         f"{commands[-1]} --firmfit-header=include/heart.h", shell=True, env=environment, capture_output=True

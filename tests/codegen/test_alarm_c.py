@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from alarm_models import RULES, signal_model, table_model, with_alarm
+from compiling import C99, COMPILERS, CXX11, WARNINGS, run
 from level_models import two_classes
 
 from firmfit.codegen import generate
@@ -17,7 +18,6 @@ from firmfit.trainer.heads.results import Results
 from firmfit.trainer.signals.alarm import AlarmState
 from support import need
 
-WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 SANITISED = ["gcc", "-std=c99", "-fsanitize=undefined,bounds", "-fno-sanitize-recover=all", *WARNINGS]
 RESTART = 255  # in place of a label
 FOLLOWS = """#include "{p}.h"
@@ -25,7 +25,7 @@ int follow_{p}(int label) {{
     static {p}_alarm_t alarm;
     {p}_result_t result = {{0, 0u, 0u}};
 
-    if (label == 255) {{ {p}_alarm_init(&alarm); return {p}_self_test(); }}
+    if (label == {restart}) {{ {p}_alarm_init(&alarm); return {p}_self_test(); }}
     result.label = (uint8_t)label;
     return {p}_alarm_update(&alarm, result);
 }}
@@ -58,10 +58,9 @@ int main(void) {{
 """
 
 
-def _run(*command, cwd, given=b""):
-    done = subprocess.run(command, cwd=cwd, input=given, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout
+def _output_of_main(folder, given):
+    run(*SANITISED, "main.c", "-o", "main", cwd=folder)
+    return subprocess.run([folder / "main"], input=given.tobytes(), stdout=subprocess.PIPE, check=True).stdout
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +72,7 @@ def every_rule(tmp_path_factory):
     models = [model.model_copy(update={"name": f"m{index}"}) for index, model in enumerate(models)]
     for model in models:
         generate(model, folder)
-    (folder / "all.c").write_text("".join(FOLLOWS.format(p=model.name) for model in models))
+    (folder / "all.c").write_text("".join(FOLLOWS.format(p=model.name, restart=RESTART) for model in models))
     return folder, models
 
 
@@ -83,14 +82,13 @@ def test_every_form_equals_the_reference_on_random_results(every_rule):
     calls = "".join(f"putchar(follow_{model.name}(label));" for model in models)
     main = f"int main(void) {{ int label; while ((label = getchar()) != EOF) {{ {calls} }} return 0; }}"
     (folder / "main.c").write_text(f'#include <stdio.h>\n#include "all.c"\n{main}\n')
-    _run(*SANITISED, "main.c", "-o", "main", cwd=folder)
     runs = [
         np.concatenate([random.choice(4, 400, p=random.dirichlet([0.2] * 4)) for _ in range(length)])
         for length in [1] * 30 + [400]
     ]
     runs.append(np.repeat([2, 0, 1, 2], 300))
-    sent = np.concatenate([[RESTART, *run] for run in runs]).astype(np.uint8)
-    given = np.frombuffer(_run("./main", cwd=folder, given=sent.tobytes()), np.uint8).reshape(len(sent), -1)
+    sent = np.concatenate([[RESTART, *each] for each in runs]).astype(np.uint8)
+    given = np.frombuffer(_output_of_main(folder, sent), np.uint8).reshape(len(sent), -1)
     is_result = sent != RESTART
     labels, restarts = sent[is_result].astype(np.int64), np.roll(~is_result, 1)[is_result]
     assert given[~is_result].all()  # the self-tests
@@ -100,34 +98,29 @@ def test_every_form_equals_the_reference_on_random_results(every_rule):
         assert AlarmState.RAISED in wanted
 
 
-@pytest.mark.parametrize(
-    "compiler",
-    [
-        "avr-gcc -mmcu=atmega328p -std=c99",
-        "arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb -x c++ -std=c++11",
-        "clang -x c++ -std=c++11",
-    ],
-)
-def test_no_warning(every_rule, compiler):
-    need(compiler.split()[0])
+@pytest.mark.parametrize(("compiler", "language"), [("avr", C99), ("cortex-m0", CXX11), ("clang", CXX11)])
+def test_no_warning(every_rule, compiler, language):
+    need(COMPILERS[compiler][0])
     folder, _ = every_rule
     generate(signal_model(9, 17, 40), folder)
-    _run(*compiler.split(), *WARNINGS, "-fsyntax-only", "-include", "random.h", "all.c", cwd=folder)
+    options = [*language, *WARNINGS, "-fsyntax-only", "-include", "random.h"]
+    run(*COMPILERS[compiler], *options, "all.c", cwd=folder)
 
 
 def test_each_alarm_is_taken_once_however_many_windows_end_in_a_push(tmp_path):
     need("gcc")
     model, count = with_alarm(two_classes(), 2, 3, 4), 10_000
-    run = np.random.default_rng(0).integers(1200, size=(count, 1))
-    states = model.alarm_states(model.window_results(model.front_end.windows([run]), integer=True))
+    samples = np.random.default_rng(0).integers(1200, size=(count, 1))
+    states = model.alarm_states(model.window_results(model.front_end.windows([samples]), integer=True))
     alarms = np.count_nonzero(states == AlarmState.RAISED)
     assert alarms > 255
     generate(model, tmp_path)
     (tmp_path / "main.c").write_text(PUSHES.format(count=count))
-    _run(*SANITISED, "main.c", "-o", "main", cwd=tmp_path)
-    printed = _run("./main", cwd=tmp_path, given=run.astype(np.int16).tobytes()).split()
-    per_step = [AlarmState.NO_SIGNAL, alarms, 0, states[-1]]
-    assert list(map(int, printed)) == [1, *per_step * 5, 1]
+    printed = _output_of_main(tmp_path, samples.astype(np.int16)).split()
+    self_test, *by_step, count_stops_at_its_top = map(int, printed)
+    assert self_test == count_stops_at_its_top == 1
+    # For pushes of 1, 10, ... 10,000 samples: the state after init, the alarms taken, those left, and the last state.
+    assert by_step == [AlarmState.NO_SIGNAL, alarms, 0, states[-1]] * 5
 
 
 def test_an_alarm_changes_the_fingerprint_and_not_the_interface():
@@ -163,4 +156,4 @@ def test_a_category_keeps_a_name_that_the_alarm_would_take(tmp_path):
     assert "#define BED_ALARM_ON 1" in header(plain)
     assert "#define BED_ALARM_ON 1" in path.read_text()
     assert "BED_ALARM_2_ON = 3" in path.read_text()
-    _run(*SANITISED, "-fsyntax-only", "-x", "c", path.name, cwd=tmp_path)
+    run(*SANITISED, "-fsyntax-only", "-x", "c", path.name, cwd=tmp_path)

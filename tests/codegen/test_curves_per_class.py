@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from same_bits import assert_same_records
 
 from firmfit.host_tools import connect
 from firmfit.host_tools.checks.cost import measure_cost
@@ -10,7 +11,7 @@ from firmfit.trainer import load_dataset
 from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.fitting.training import make_model
-from random_models import any_bits, assert_same_answers
+from random_models import any_bits
 from support import need_board
 
 CLASSES = 8
@@ -39,10 +40,8 @@ def fitted(request):
 def test_a_device_gives_the_same_bits(fitted, board):
     need_board(board)
     _, model = fitted
-    records = any_bits(model, 200)
     with connect(model, board=board, optimize="speed") as device:
-        assert_same_answers(device.predict(records), model.reference(records))
-        assert device.self_test()
+        assert_same_records(device, any_bits(model, 200))
 
 
 def test_the_estimate_of_flash_is_near_the_compiled_kernel(fitted):

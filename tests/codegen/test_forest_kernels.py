@@ -1,17 +1,17 @@
 """Each form of a forest's kernel, such as leaves that add, nodes packed into bytes, and classes ranked in steps."""
 
-import subprocess
-
 import numpy as np
 import pytest
+from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
 from forest_models import forest
+from same_bits import assert_same_records
 
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.kernels import kernel_of
 from firmfit.codegen.kernels.nesting import inner_of
 from firmfit.host_tools import connect, profile, verify
-from random_models import any_bits, assert_same_answers
+from random_models import any_bits
 from support import need, need_board
 
 
@@ -19,8 +19,7 @@ def _assert_same_bits(model, board, optimize):
     need_board(board)
     records = np.concatenate([any_bits(model, 150), _beside_each_threshold(model)])
     with connect(model, board=board, optimize=optimize) as device:
-        assert_same_answers(device.predict(records), model.reference(records))
-        assert device.self_test()
+        assert_same_records(device, records)
 
 
 def _beside_each_threshold(model):
@@ -64,18 +63,18 @@ def test_positions_in_registers_give_the_same_bits(name, board):
     _assert_same_bits(forest(name), board, "speed")
 
 
-@pytest.mark.parametrize(("name", "board"), [("three trained", "uno"), ("five trained", "microbit")])
+@pytest.mark.parametrize(("name", "board"), [("three-trained", "uno"), ("five-trained", "microbit")])
 def test_classes_that_are_ranked_in_steps_give_the_same_bits(name, board):
     """Also as scores, probabilities and explanations."""
     need_board(board)
     text = header(forest(name), "speed")
     assert "/* in steps, from " in text
-    assert ("return RANDOM_BOTH(" in text) == (name == "three trained")
+    assert ("return RANDOM_BOTH(" in text) == (name == "three-trained")
     assert verify(forest(name), board=board, optimize="speed").passed
 
 
 def test_a_blend_gets_whole_scores_from_trees_that_count_steps():
-    model = forest("three trained")
+    model = forest("three-trained")
     interface, names = interface_of(model), model.head.score_names
     inner = inner_of(model, model.integer.scorer, names, "fold_sums", interface, "speed", kernel_of)
     assert inner.kernel.score_step == 1 < kernel_of(model, interface, "speed").score_step
@@ -93,25 +92,9 @@ def test_the_walk_has_a_bound(name):
     assert found.instructions_max < 2 * found.instructions_mean
 
 
-@pytest.mark.parametrize(
-    "compiler", ["arm-none-eabi-gcc -mcpu=cortex-m0 -mthumb", "avr-gcc -mmcu=atmega328p"]
-)
-def test_no_form_gives_a_warning(tmp_path, compiler):
-    need(compiler.split()[0])
-    source = ""
-    for name, optimize in [
-        ("narrow", "size"),
-        ("counted", "size"),
-        ("classes", "size"),
-        ("classes", "speed"),
-        ("three trained", "speed"),
-    ]:
-        model = forest(name).model_copy(update={"name": f"{name}_{optimize}"})
-        source += header(model, optimize)
-    (tmp_path / "use.c").write_text(source)
-    for language in "-xc -std=c99", "-xc++ -std=c++11":
-        command = (
-            f"{compiler} {language} -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -fsyntax-only use.c"
-        )
-        done = subprocess.run(command.split(), cwd=tmp_path, capture_output=True, encoding="utf-8")
-        assert done.returncode == 0, done.stderr
+@pytest.mark.parametrize("cpu", ["cortex-m0", "avr"])
+def test_no_form_gives_a_warning(tmp_path, cpu):
+    need(COMPILERS[cpu][0])
+    write_application(tmp_path, map(forest, ["narrow", "counted", "classes", "three-trained"]))
+    for language in C99, CXX11:
+        run(*COMPILERS[cpu], *language, *WARNINGS, "-fsyntax-only", "all.c", cwd=tmp_path)

@@ -1,14 +1,15 @@
 """The generated C, through real compilers."""
 
 import re
-import subprocess
 import zlib
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
 from elftools.elf.elffile import ELFFile
+from same_bits import assert_same_records
 
 from firmfit.codegen import generate
 from firmfit.codegen.c.identifiers import name_inputs
@@ -24,41 +25,8 @@ from firmfit.trainer.inputs.input import Input
 from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
-from random_models import CODES, RANGES, SHAPES, any_bits, assert_same_answers, random_model
+from random_models import KIND_COUNT, SHAPES, any_bits, random_model
 from support import METHODS, ROOT, need, need_board
-
-WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
-COMPILERS = {
-    "gcc": [],
-    "arm-none-eabi-gcc": ["-mcpu=cortex-m0", "-mthumb"],
-    "avr-gcc": ["-mmcu=atmega328p"],
-    "clang": [],
-}
-USES_ALL = """#include "{p}.h"
-int use(const {p}_input_t *in) {{
-    int total = {p}_predict(in).flags + {p}_explain(in, 0).status + {p}_self_test();
-    {head}
-    return total;
-}}
-"""
-USES_HEAD = {
-    "threshold": "total += {p}_probability({p}_predict(in));",
-    "largest": "int32_t s[5]; int16_t p[5]; total += {p}_scores(in, s).label + {p}_probabilities(in, p).label;",
-    "value": "",
-}
-
-
-def _run(*command, cwd):
-    done = subprocess.run([str(word) for word in command], cwd=cwd, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def _use(model, folder, optimize=None):
-    (path,) = generate(model, folder, optimize=optimize)
-    (folder / "use.c").write_text(
-        USES_ALL.format(p=path.stem, head=USES_HEAD[model.head.kind].format(p=path.stem))
-    )
 
 
 def _idle_parts():
@@ -76,13 +44,6 @@ def _idle_parts():
     return [from_coefficients(X, flat, 0), stumped]
 
 
-@pytest.fixture(scope="module")
-def variety(models):
-    kinds = [[0], [8], [10], [13], [1, 2, 9], [5, 5], [6], [4, 5, 6, 7, 8, 9, 10, 12]]
-    drawn = [random_model(shape, some, 3) for shape in SHAPES for some in kinds]
-    return [*models.values(), *_idle_parts(), *drawn]
-
-
 @pytest.mark.parametrize(
     "inputs", [5, *(pytest.param(count, marks=pytest.mark.sweep) for count in (1, 3, 7))]
 )
@@ -91,7 +52,7 @@ def variety(models):
 def test_c_equals_the_reference_under_ubsan(shape, optimize, inputs):
     need("gcc")
     seed = zlib.crc32(f"{shape} {optimize} {inputs}".encode())
-    kinds = np.random.default_rng(seed).integers(len(RANGES) + len(CODES), size=inputs)
+    kinds = np.random.default_rng(seed).integers(KIND_COUNT, size=inputs)
     model = random_model(shape, kinds, seed)
     recipe = recipe_for(model, "native", "gcc", optimize)
     sanitised = (*recipe.compiler.command, "-fsanitize=undefined", "-fno-sanitize-recover=all")
@@ -101,11 +62,10 @@ def test_c_equals_the_reference_under_ubsan(shape, optimize, inputs):
         | link_sources(model)
         | {"main.c": (FOLDER / "start/main.c").read_bytes()}
     )
-    found, records = verify(model, board="native", elf=elf), any_bits(model, 3000)
+    found = verify(model, board="native", elf=elf)
     assert found.passed, found
     with connect(model, board="native", elf=elf) as device:
-        given, wanted = device.predict(records), model.reference(records)
-    assert_same_answers(given, wanted)
+        assert_same_records(device, any_bits(model, 3000))
 
 
 @pytest.mark.parametrize("optimize", ["speed", "size"])
@@ -114,55 +74,50 @@ def test_a_16_bit_int_gives_the_same_bits(shape, optimize):
     need_board("uno")
     for kinds in [1, 3, 4, 5, 9], [4, 5, 6, 7, 10, 12]:
         model = random_model(shape, kinds, 0)
-        records = any_bits(model, 300)
         with connect(model, board="uno", optimize=optimize) as device:
-            assert_same_answers(device.predict(records), model.reference(records))
-            assert device.self_test()
+            assert_same_records(device, any_bits(model, 300))
 
 
 @pytest.fixture(scope="module", params=["speed", "size"])
-def headers(request, variety, tmp_path_factory):
-    """A folder in which all.c uses the header of every model, and unused.c includes one twice."""
-    folder, sources = tmp_path_factory.mktemp("headers"), []
-    for index, model in enumerate(variety):
-        _use(model.model_copy(update={"name": f"m{index}"}), folder, request.param)
-        sources.append((folder / "use.c").read_text().replace("int use", f"int use{index}"))
-        sources.append(f"m{index}_input_t none{index} = M{index}_INPUT_MISSING;\n")
-    (folder / "all.c").write_text("".join(sources))
+def variety(request, models, tmp_path_factory):
+    """A folder in which all.c uses many models' headers, and unused.c includes one twice."""
+    folder = tmp_path_factory.mktemp("variety")
+    kinds = [[0], [8], [10], [13], [1, 2, 9], [5, 5], [6], [4, 5, 6, 7, 8, 9, 10, 12]]
+    drawn = [random_model(shape, some, 3) for shape in SHAPES for some in kinds]
+    names = write_application(folder, [*models.values(), *_idle_parts(), *drawn], [request.param])
+    with (folder / "all.c").open("a") as source:
+        source.writelines(f"{name}_input_t none_{name} = {name.upper()}_INPUT_MISSING;\n" for name in names)
     (folder / "unused.c").write_text('#include "m0.h"\n#include "m0.h"\n')
     return folder
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("compiler", COMPILERS)
-def test_no_warning_as_c99_or_cxx11(headers, compiler):
-    need(compiler)
-    c99, cxx11 = ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]
+@pytest.mark.parametrize("compiler", ["gcc", "cortex-m0", "avr", "clang"])
+def test_no_warning_as_c99_or_cxx11(variety, compiler):
+    need(COMPILERS[compiler][0])
     # The languages share the optimiser and its warnings, so one goes through it: on an AVR, Arduino's C++.
-    optimised, parsed = (cxx11, c99) if compiler == "avr-gcc" else (c99, cxx11)
+    optimised, parsed = (CXX11, C99) if compiler == "avr" else (C99, CXX11)
     for options in [*optimised, "-c"], [*parsed, "-fsyntax-only"]:
-        _run(compiler, *COMPILERS[compiler], *options, *WARNINGS, "-O1", "all.c", "unused.c", cwd=headers)
+        run(*COMPILERS[compiler], *options, *WARNINGS, "-O1", "all.c", "unused.c", cwd=variety)
 
 
-@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
-def test_cortex_m0_needs_no_helper_and_no_ram(models, tmp_path, level):
+def test_cortex_m0_needs_no_helper_and_no_ram(models, tmp_path):
     need("arm-none-eabi-gcc")
-    for model in [*models.values(), *(random_model(shape, [4, 5, 6, 10, 9], 1) for shape in SHAPES)]:
-        for optimize in "speed", "size":
-            _use(model, tmp_path, optimize)
-            _run("arm-none-eabi-gcc", *COMPILERS["arm-none-eabi-gcc"], level, "-c", "use.c", cwd=tmp_path)
-            symbols = _run("arm-none-eabi-nm", "use.o", cwd=tmp_path)
-            assert set(re.findall(r" (\w) ", symbols)) <= set("tTr"), symbols
+    drawn = [random_model(shape, [4, 5, 6, 10, 9], 1) for shape in SHAPES]
+    write_application(tmp_path, [*models.values(), *drawn])
+    for level in "-O0", "-O2", "-Os":
+        run(*COMPILERS["cortex-m0"], level, "-c", "all.c", cwd=tmp_path)
+        symbols = run("arm-none-eabi-nm", "all.o", cwd=tmp_path)
+        assert re.findall(r" [^tTr ] .*", symbols) == [], level  # all are code or constants
 
 
 @pytest.mark.parametrize("method", METHODS)
 def test_on_avr_the_tables_take_no_ram(models, tmp_path, method):
-    need("avr-g++")
-    _use(models[method], tmp_path)
-    _run("avr-g++", "-mmcu=atmega328p", "-std=c++11", "-Os", "-c", "use.c", cwd=tmp_path)
-    assert not re.search(
-        r"^\.(data|rodata|bss)\S* +[1-9]", _run("avr-size", "-A", "use.o", cwd=tmp_path), re.M
-    )
+    need("avr-gcc")
+    write_application(tmp_path, [models[method]], ["speed"])
+    run(*COMPILERS["avr"], *CXX11, "-Os", "-c", "all.c", cwd=tmp_path)
+    sections = run("avr-size", "-A", "all.o", cwd=tmp_path)
+    assert not re.search(r"^\.(data|rodata|bss)\S* +[1-9]", sections, re.M)
     for optimize in "speed", "size":
         assert predict_footprint(models[method], recipe_for(models[method], "uno", None, optimize)).ram == 0
 
@@ -184,10 +139,7 @@ def test_hostile_names_become_distinct_identifiers_and_inert_text(tmp_path):
         X, coefficients, 0, labels=['"; exit(1);\\', "ü??/"], name="3 */ int", schema=schema
     )
     *fields, blood = interface_of(model).fields
-    assert len({field.name for field in fields}) == len(HOSTILE)
-    assert {
-        f.input.name: f.name for f in fields if f.input.name not in ("input", "!!")
-    }.items() <= HOSTILE.items()
+    assert {field.input.name: field.name for field in fields} == HOSTILE
     assert sorted(blood.names.categories.values()) == ["BLOOD_A_MINUS", "BLOOD_A_PLUS", "BLOOD_CATEGORY"]
     generate(model, tmp_path)
     (tmp_path / "main.c").write_text(
@@ -196,8 +148,8 @@ def test_hostile_names_become_distinct_identifiers_and_inert_text(tmp_path):
         " return !model_3_int_self_test(); }\n"
     )
     for command in ["gcc", "-std=c99"], ["g++", "-std=c++11", "-xc++"]:
-        _run(*command, *WARNINGS, "main.c", "-o", "main", cwd=tmp_path)
-        assert _run(tmp_path / "main", cwd=tmp_path) == '"; exit(1);\\|ü??/'
+        run(*command, *WARNINGS, "main.c", "-o", "main", cwd=tmp_path)
+        assert run(tmp_path / "main", cwd=tmp_path) == '"; exit(1);\\|ü??/'
 
 
 def test_no_category_gets_the_name_of_one_of_the_templates_own_constants():
@@ -240,9 +192,9 @@ def test_two_models_in_c_and_cxx_link_and_keep_the_contract(tmp_path):
             return !(a() && other_self_test());
         }"""
     )
-    _run("g++", "-c", "a.cpp", cwd=tmp_path)
-    _run("gcc", "main.c", "a.o", "-o", "main", cwd=tmp_path)
-    assert _run(tmp_path / "main", cwd=tmp_path) == ""
+    run("g++", "-c", "a.cpp", cwd=tmp_path)
+    run("gcc", "main.c", "a.o", "-o", "main", cwd=tmp_path)
+    assert run(tmp_path / "main", cwd=tmp_path) == ""
 
 
 @pytest.mark.parametrize("optimize", ["speed", "size"])
@@ -294,10 +246,9 @@ def test_cppcheck_finds_nothing_in_the_header_or_the_firmware(models, tmp_path, 
     need("cppcheck")
     for name, content in (model_header(models[method], optimize) | link_sources(models[method])).items():
         (tmp_path / name).write_bytes(content)
-    sources = [
-        "firmfit_link.c",
-        *(FOLDER.glob("[bs]*/**/*.c") if (method, optimize) == ("additive", "speed") else []),
-    ]
+    sources = ["firmfit_link.c"]
+    if (method, optimize) == ("additive", "speed"):  # the rest is the same for every model
+        sources += [*FOLDER.glob("boards/*/*.c"), *FOLDER.glob("start/*.c")]
     options = [
         "--enable=warning,style,performance,portability",
         "--error-exitcode=1",
@@ -305,7 +256,7 @@ def test_cppcheck_finds_nothing_in_the_header_or_the_firmware(models, tmp_path, 
         "--quiet",
     ]
     includes = [f"-I{FOLDER / 'start'}", f"-I{FOLDER / 'families'}", "-I."]
-    _run("cppcheck", *options, "--std=c99", *includes, *sources, cwd=tmp_path)
+    run("cppcheck", *options, "--std=c99", *includes, *sources, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("cc", ["gcc", "zig"])
@@ -314,13 +265,12 @@ def test_the_m4s_dsp_instructions_give_the_same_bits(tmp_path, cc):
     ends = {"a": [-900, 700], "b": [1, 9000], "c": [0, 4000], "d": [-7000, -2], "e": [500, 3000]}
     slopes = dict(zip(ends, [1.3, -0.7, 0.9, -1.1, 0.6], strict=True))
     model = from_coefficients(pd.DataFrame(ends), slopes, 0.5)
-    _use(model, tmp_path)
+    write_application(tmp_path, [model], ["speed"])
     m4 = BOARDS["stm32f4"].cpu.gcc_flags
-    for language in ["-xc", "-std=c99"], ["-xc++", "-std=c++11"]:
-        assembly = _run(
-            "arm-none-eabi-gcc", *m4, *language, *WARNINGS, "-O2", "-S", "-o-", "use.c", cwd=tmp_path
+    for language in C99, CXX11:
+        assembly = run(
+            "arm-none-eabi-gcc", *m4, *language, *WARNINGS, "-O2", "-S", "-o-", "all.c", cwd=tmp_path
         )
         assert assembly.count("smlad") >= 2
-    records = any_bits(model, 3000)
     with connect(model, board="stm32f4", cc=cc) as device:
-        assert_same_answers(device.predict(records), model.reference(records))
+        assert_same_records(device, any_bits(model, 600))

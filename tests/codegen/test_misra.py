@@ -15,7 +15,7 @@ from firmfit.trainer import Model, Schema, from_coefficients
 from mutants import planted
 from random_front_ends import POOLS, random_signal_model
 from random_imports import IMPORTED_SHAPES, random_import
-from random_models import SHAPES, random_model
+from random_models import SHAPES, random_model, two_lines
 from support import METHODS, ROOT, need
 from typical_front_ends import FEW, activity_model, edge_model
 
@@ -113,10 +113,6 @@ def _broken(findings):
     return {name: line for name, line in findings.items() if name not in ADVISORY}
 
 
-def _two_lines():
-    return from_coefficients(pd.DataFrame({"a": [-900, 700], "b": [1, 9000]}), {"a": 1.3, "b": -0.7}, 0.5)
-
-
 def _documented():
     return set(re.findall(r"^\| (\d+\.\d+) \|", (ROOT / "docs/misra.md").read_text("utf-8"), re.M))
 
@@ -127,8 +123,11 @@ def _check(model, optimize, target, folder):
     assert set(findings) <= _documented(), findings
 
 
-@pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("optimize", ["speed", "size"])
+# A kernel for size has the same lines on every 32-bit target.
+@pytest.mark.parametrize(
+    ("optimize", "target"),
+    [*(("speed", target) for target in TARGETS), ("size", "cortex-m0"), ("size", "avr")],
+)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_model_with_every_sort_of_input_on_every_target(tmp_path, shape, optimize, target):
     _check(random_model(shape, *MIXED), optimize, target, tmp_path)
@@ -197,7 +196,7 @@ def test_alarms(tmp_path, make, rule, target):
         ("narrow", "size", "avr"),
         ("classes", "size", "portable"),
         ("classes", "speed", "cortex-m0"),
-        ("three trained", "speed", "avr"),
+        ("three-trained", "speed", "avr"),
     ],
 )
 def test_imported_forests(tmp_path, name, optimize, target):
@@ -206,7 +205,7 @@ def test_imported_forests(tmp_path, name, optimize, target):
 
 @pytest.mark.parametrize("target", ["avr", RISC_V], ids=["avr", "risc-v"])
 def test_straight_lines(tmp_path, target):
-    _check(_two_lines(), "speed", target, tmp_path)
+    _check(two_lines(), "speed", target, tmp_path)
 
 
 def test_a_split_at_the_lowest_value(tmp_path):
@@ -247,7 +246,7 @@ def test_a_header_says_so_when_its_documented_names_are_too_long_to_tell_apart(t
 
 
 def test_every_documented_departure_is_advisory_and_still_occurs(tmp_path):
-    lines = _two_lines()
+    lines = two_lines()
     assert "smlad" in header(lines)
     found = set()
     for model in lines, random_model("trees", *PLAINER["one listed category"]):

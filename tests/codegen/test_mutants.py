@@ -2,18 +2,16 @@
 
 import re
 
-import numpy as np
 import pytest
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import verify
-from mutants import Application, mutants
+from mutants import assert_each_kind_is_caught, mutants
 from random_models import SHAPES, random_model
 from support import need
 
 # Three field types, sparse categories, a missing code, a required input and out_of_range = missing.
 KINDS, SEED = [1, 5, 6, 10, 3], 2
-HARMFUL_PER_KIND = 1
 
 
 def _on_stored_answers(text, mutant):
@@ -27,28 +25,17 @@ def _on_stored_answers(text, mutant):
 def test_no_mutant_that_changes_a_result_survives(tmp_path, shape, optimize):
     need("gcc")
     model = random_model(shape, KINDS, SEED)
-    text, path = header(model, optimize), tmp_path / "random.h"
-    path.write_text(text)
-    application = Application(model, tmp_path, 5000)
-    right = application.results()
-    assert right.endswith(b" 1")  # the self-test passes
-    assert verify(model, board="native", header=path).passed
-
+    text = header(model, optimize)
     candidates = [mutant for mutant in mutants(text) if not _on_stored_answers(text, mutant)]
-    np.random.default_rng(0).shuffle(candidates)
-    caught = {mutant.kind: 0 for mutant in candidates}
-    for mutant in candidates:
-        if caught[mutant.kind] == HARMFUL_PER_KIND:
-            continue
-        path.write_text(mutant.apply(text))
-        if application.results(seconds=1) not in (None, right):
-            found = verify(model, board="native", header=path, timeout=0.5)
-            # On a busy computer, a harmless mutant can seem to hang.
-            assert not found.passed or application.results() == right, mutant.describe(text)
-            if found.fault in ("firmware", "model"):  # and so not a failure to compile
-                caught[mutant.kind] += 1
-    kinds = ["number", "operator", "type", "cast", "name", "dropped line", "swapped lines"]
-    assert caught == dict.fromkeys(kinds, HARMFUL_PER_KIND)
+    # Any other fault is a failure to compile.
+    assert_each_kind_is_caught(
+        model,
+        text,
+        candidates,
+        tmp_path,
+        records=5000,
+        counts=lambda found: found.fault in ("firmware", "model"),
+    )
 
 
 def _problems(model, folder, optimize, pattern, replacement):

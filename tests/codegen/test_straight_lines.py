@@ -1,16 +1,16 @@
 """Constant slopes on an AVR, which multiplies them byte by byte."""
 
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
+from compiling import COMPILERS, WARNINGS, run, write_application
+from same_bits import assert_same_records
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, profile
 from firmfit.trainer import from_coefficients
 from mutants import planted
-from random_models import any_bits, assert_same_answers
+from random_models import any_bits
 from support import need, need_board
 
 # Each input's ends and weight: steps of one byte and of two, and slopes of one to four bytes with either sign.
@@ -46,7 +46,7 @@ def test_an_avr_gives_the_same_bits(model):
     )
     records = np.concatenate([in_range, any_bits(model, 50)])
     with connect(model, board="uno") as device:
-        assert_same_answers(device.predict(records), model.reference(records))
+        assert_same_records(device, records)
 
 
 def test_bytes_take_fewer_cycles_than_gccs_helpers(model, tmp_path):
@@ -60,10 +60,5 @@ def test_bytes_take_fewer_cycles_than_gccs_helpers(model, tmp_path):
 @pytest.mark.parametrize("options", ["-xc -std=c99 -O0", "-xc -std=c99 -Os", "-xc++ -std=c++11 -O2"])
 def test_it_assembles_without_a_warning(model, tmp_path, options):
     need("avr-gcc")
-    use = "int label(const lines_input_t *in) { return lines_predict(in).label; }\n"
-    (tmp_path / "use.c").write_text(header(model) + use)
-    command = (
-        f"avr-gcc -mmcu=atmega328p {options} -Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -c use.c"
-    )
-    done = subprocess.run(command.split(), cwd=tmp_path, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stderr
+    write_application(tmp_path, [model], ["speed"])
+    run(*COMPILERS["avr"], *options.split(), *WARNINGS, "-c", "all.c", cwd=tmp_path)

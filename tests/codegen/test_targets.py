@@ -1,25 +1,22 @@
 """Headers on CPUs that a pointer or an instruction set makes awkward: large AVRs, and any Arm under Clang."""
 
-import subprocess
 from functools import partial
-from itertools import product
 
-import pandas as pd
 import pytest
+from compiling import WARNINGS, run, write_application
 from elftools.elf.elffile import ELFFile
+from same_bits import assert_same_records
 from signal_models import walker
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import build, connect
 from firmfit.host_tools.toolchain.building import TooLargeError
-from firmfit.trainer import from_coefficients
-from random_models import SCORERS, any_bits, assert_same_answers, random_model
+from random_models import SCORERS, any_bits, assert_same_answers, random_model, two_lines
 from random_networks import random_network
 from support import need, need_board
 
 BANK = 2**16  # what an AVR's pointer reaches
 WITH_ASSEMBLY = ["curves-classes", "network"]
-WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 
 
 def _symbols(elf):
@@ -49,10 +46,8 @@ def test_tables_behind_130_kb_of_a_sketchs_own_data_are_read_right(tmp_path, sha
     model = random_model(shape, [1, 6, 10], 2)
     elf = build(model, "mega", header=_after_other_data(header(model, optimize), 2 * BANK, tmp_path)).elf
     assert _symbols(elf)["random_questions"].start > 2 * BANK
-    records = any_bits(model, 30)
     with connect(model, board="mega", elf=elf) as device:
-        assert_same_answers(device.predict(records), model.reference(records))
-        assert device.self_test()
+        assert_same_records(device, any_bits(model, 30))
 
 
 def _wide_network(monkeypatch, hidden):
@@ -89,37 +84,20 @@ def test_firmware_that_would_overwrite_the_boot_loader_is_refused(tmp_path):
         build(model, "mega", header=_after_other_data(header(model), 253_000, tmp_path))
 
 
-def _compile(folder, models, *command):
-    """The assembly of the self-tests of the models, each of which comes with its mode."""
-    sources = []
-    for index, (model, optimize) in enumerate(models):
-        sources.append(header(model.model_copy(update={"name": f"m{index}"}), optimize))
-        sources.append(f"int use{index}(void) {{ return m{index}_self_test(); }}\n")
-    (folder / "all.c").write_text("".join(sources))
-    done = subprocess.run(
-        [*command, *WARNINGS, "-S", "-o-", "all.c"], cwd=folder, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def _assembly(folder, *command):
+    return run(*command, *WARNINGS, "-S", "-o-", "all.c", cwd=folder)
 
 
 @pytest.mark.parametrize("language", ["-xc -std=c99 -O0", "-xc++ -std=c++11 -Os"])
 def test_far_reads_give_no_warning_and_small_avrs_do_without_them(tmp_path, language):
     need("avr-gcc")
-    models = list(
-        product([random_model(shape, [1, 10], 2) for shape in ("trees", "network")], ["speed", "size"])
-    )
+    write_application(tmp_path, [random_model(shape, [1, 10], 2) for shape in ("trees", "network")])
     large, small = (
-        _compile(tmp_path, models, "avr-gcc", f"-mmcu={chip}", *language.split()).split()
+        _assembly(tmp_path, "avr-gcc", f"-mmcu={chip}", *language.split()).split()
         for chip in ("atmega1284p", "atmega644p")  # 128 and 64 KB
     )
     assert ("elpm" in large, "lpm" in large) == (True, False)
     assert ("elpm" in small, "lpm" in small) == (False, True)
-
-
-def _two_lines():
-    X = pd.DataFrame({"a": [-900, 700], "b": [1, 9000]})
-    return from_coefficients(X, {"a": 1.3, "b": -0.7}, 0.5)
 
 
 @pytest.mark.parametrize(
@@ -134,8 +112,8 @@ def _two_lines():
 )
 def test_clang_assembles_all_that_a_header_gives_it_on_any_arm(tmp_path, target, has_dsp):
     need("clang")
-    models = [_two_lines(), walker(), *(random_model(shape, [1, 5, 10], 2) for shape in WITH_ASSEMBLY)]
+    models = [two_lines(), walker(), *(random_model(shape, [1, 5, 10], 2) for shape in WITH_ASSEMBLY)]
+    write_application(tmp_path, models, ["speed"])
     clang = ["clang", "--target=arm-none-eabi", *target.split(), "-mfloat-abi=soft", "-ffreestanding", "-O2"]
     # Even with -S, Clang puts inline assembly through its own assembler.
-    assembly = _compile(tmp_path, [(model, "speed") for model in models], *clang)
-    assert ("smlad" in assembly) == has_dsp
+    assert ("smlad" in _assembly(tmp_path, *clang)) == has_dsp

@@ -88,4 +88,6 @@ def test_the_header_states_what_a_forests_self_test_covers(trees, depth, says):
     y = X.pop("died")
     model = Model.from_estimator(RandomForestClassifier(trees, max_depth=depth, random_state=0).fit(X, y), X)
     stored = re.search(rf"to (\d+) stored records, else 0.\n.*{says}", header(model))
-    assert int(stored[1]) * (2 * 4 + 8) < 8500
+    record_bytes, answer_bytes = 2 * len(model.inputs), 8
+    # The scorer's records may take 8 KB, and a few more are for flags and the head.
+    assert int(stored[1]) * (record_bytes + answer_bytes) < 8500

@@ -16,9 +16,12 @@ from firmfit.host_tools.toolchain.building import model_header, recipe_for
 from firmfit.host_tools.toolchain.footprint import elf_footprint
 from support import ROOT, clinic, need, need_board
 
+# These and the frames below are from docs/protocol.md, without the host's code. A request's sequence number follows.
+HELLO, PREDICT, INIT, LOAD, PUSH, ALARM_STEPS, REPLY = 1, 4, 10, 11, 12, 13, 0x80
+FUZZER_RUNS = 30_000
+
 
 def _frame(body):
-    """From docs/protocol.md, without the host's code."""
     return b"\0" + cobs.encode(body + struct.pack("<I", zlib.crc32(body))) + b"\0"
 
 
@@ -26,9 +29,11 @@ def _about_a_record(model):
     record = model.encode(model.read(clinic()[:1]))
     answer = model.reference(record)
     return {
-        "greeting": _frame(bytes([1, 7, 0, 0])),
-        "question": _frame(bytes([4, 8, 0, 0]) + interface_of(model).pack(record)),
-        "reply": _frame(struct.pack("<BBiBB", 0x84, 8, answer.score[0], answer.label[0], answer.flags[0])),
+        "greeting": _frame(bytes([HELLO, 7, 0, 0])),
+        "question": _frame(bytes([PREDICT, 8, 0, 0]) + interface_of(model).pack(record)),
+        "reply": _frame(
+            struct.pack("<BBiBB", REPLY | PREDICT, 8, answer.score[0], answer.label[0], answer.flags[0])
+        ),
     }
 
 
@@ -37,22 +42,24 @@ def _about_a_window(model):
     run = random_run(model, model.front_end.window)
     windows = model.front_end.windows([run])
     answer, features = model.window_results(windows, integer=True), windows.features.astype("<i2").tobytes()
-    load = struct.pack("<BBHHH", 11, 9, 2, 0, 0) + interface_of(model).samples.pack(run)
+    load = struct.pack("<BBHHH", LOAD, 9, 2, 0, 0) + interface_of(model).samples.pack(run)
     result = struct.pack("<iBB", answer.score[0], answer.label[0], answer.flags[0])
     return {
-        "greeting": _frame(bytes([1, 7, 0, 0])) + _frame(bytes([10, 8, 1, 0])) + _frame(load),
-        "question": _frame(struct.pack("<BBHHHHHHB", 12, 10, 2, 0, len(run), 3, 0, 0, len(features))),
-        "reply": _frame(struct.pack("<BBII", 0x8C, 10, 0, 1) + result + features),
+        "greeting": _frame(bytes([HELLO, 7, 0, 0])) + _frame(bytes([INIT, 8, 1, 0])) + _frame(load),
+        "question": _frame(struct.pack("<BBHHHHHHB", PUSH, 10, 2, 0, len(run), 3, 0, 0, len(features))),
+        "reply": _frame(struct.pack("<BBII", REPLY | PUSH, 10, 0, 1) + result + features),
     }
 
 
 def _about_an_alarm():
     """Two of 17: a restart and a positive result as numbers 1 and 2, then three more, which raise it and keep it on."""
-    start = struct.pack("<BBH", 13, 8, 1) + struct.pack("<BBI", 0, 0, 0) + struct.pack("<BBI", 1, 2, 1)
+    start = (
+        struct.pack("<BBH", ALARM_STEPS, 8, 1) + struct.pack("<BBI", 0, 0, 0) + struct.pack("<BBI", 1, 2, 1)
+    )
     return {
-        "greeting": _frame(bytes([1, 7, 0, 0])) + _frame(start),
-        "question": _frame(struct.pack("<BBHBBI", 13, 9, 3, 1, 2, 3)),
-        "reply": _frame(struct.pack("<BBIBB", 0x8D, 9, 1, 4, 3)),
+        "greeting": _frame(bytes([HELLO, 7, 0, 0])) + _frame(start),
+        "question": _frame(struct.pack("<BBHBBI", ALARM_STEPS, 9, 3, 1, 2, 3)),
+        "reply": _frame(struct.pack("<BBIBB", REPLY | ALARM_STEPS, 9, 1, 4, 3)),
     }
 
 
@@ -80,13 +87,13 @@ def test_the_parser_survives_fuzzing_and_answers_the_next_good_frame(models, tmp
         check=True,
     )
     run = subprocess.run(
-        ["./a.out", "-seed=1", "-runs=30000", "-max_len=600", "-len_control=0", "-print_funcs=0"],
+        ["./a.out", "-seed=1", f"-runs={FUZZER_RUNS}", "-max_len=600", "-len_control=0", "-print_funcs=0"],
         cwd=tmp_path,
         capture_output=True,
         text=True,
     )
     assert run.returncode == 0, run.stderr[-3000:]
-    assert "Done 30000 runs" in run.stderr
+    assert f"Done {FUZZER_RUNS} runs" in run.stderr
 
 
 @pytest.mark.parametrize("board", ["microbit", "nrf52840dk", "stm32f4", "hifive1", "uno"])
@@ -109,4 +116,4 @@ def test_the_link_adds_at_most_2_kb_of_flash_and_256_bytes_of_ram(models, board)
         recipe.firmware(header | link_sources(model) | {"main.c": (FOLDER / "start/main.c").read_bytes()})
     )
     assert 500 < after.flash - before.flash <= 2048
-    assert after.ram - before.ram <= 256 + interface_of(model).record_bytes - 4
+    assert after.ram - before.ram <= 256 + interface_of(model).record_bytes - 4  # `kept` has 4 bytes

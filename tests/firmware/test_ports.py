@@ -14,7 +14,8 @@ NRF52840, NRF52833 = 0x08, 0x0D  # as nrfx's errata tell the parts apart
 APPROTECT_DISABLE, ICACHECNF = 0x40000558, 0x4001E540
 HFCLKSTARTED, STARTRX, PSELTXD, PSELRXD = 0x40000100, 0x40002000, 0x4000250C, 0x40002514
 P0_OUTSET, P0_PIN_CNF, P1_PIN_CNF = 0x50000508, 0x50000700, 0x50000A00
-DEBUG_PORT_OPEN = 0x5A  # in UICR.APPROTECT
+FICR_PART_AND_REVISION, UICR_APPROTECT = 0x10000130, 0x10001208
+DEBUG_PORT_OPEN = 0x5A
 
 
 def _program(models, board):
@@ -43,8 +44,8 @@ def _writes_of_an_nrf52(models, board, part, revision):
     for base in 0x40000000, 0x50000000, 0xE0000000:
         cpu.mmio_map(base, 0x20000, read, base, write, base)
     cpu.mem_write(0, code)
-    cpu.mem_write(0x10000130, struct.pack("<II", part, revision))
-    cpu.mem_write(0x10001208, struct.pack("<I", DEBUG_PORT_OPEN))
+    cpu.mem_write(FICR_PART_AND_REVISION, struct.pack("<II", part, revision))
+    cpu.mem_write(UICR_APPROTECT, struct.pack("<I", DEBUG_PORT_OPEN))
     cpu.reg_write(UC_ARM_REG_SP, struct.unpack_from("<I", code)[0])
     cpu.emu_start(entry, until=2**32 - 1, count=10_000)
     assert STARTRX in written
@@ -69,12 +70,14 @@ def test_an_nrf52_keeps_its_debug_port_open_and_starts_its_cache(models, board, 
 
 @pytest.mark.parametrize(
     ("board", "rx_pin", "rx_setting"),
-    [("nrf52840dk", 8, P0_PIN_CNF + 32), ("microbit-v2", 40, P1_PIN_CNF + 32)],
+    [("nrf52840dk", 8, P0_PIN_CNF + 4 * 8), ("microbit-v2", 40, P1_PIN_CNF + 4 * 8)],
 )
 def test_an_nrf52s_uart_is_on_the_pins_that_lead_to_usb(models, board, rx_pin, rx_setting):
     written = _writes_of_an_nrf52(models, board, 0, 0)
     assert (written[PSELTXD], written[PSELRXD]) == (6, rx_pin)
-    assert (written[P0_OUTSET], written[P0_PIN_CNF + 24], written[rx_setting]) == (0x40, 0b11, 0b1100)
+    assert written[P0_OUTSET] == 1 << 6  # an idle line is high
+    assert written[P0_PIN_CNF + 4 * 6] == 0b11  # an output, without its input buffer
+    assert written[rx_setting] == 0b1100  # an input, pulled up
 
 
 @pytest.mark.parametrize(("board", "is_refused"), [("microbit", True), ("microbit-v2", False)])

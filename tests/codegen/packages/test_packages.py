@@ -4,7 +4,6 @@ import configparser
 import json
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import pandas as pd
 import pytest
 import serial
 from alarm_models import with_alarm
+from compiling import run
 from level_models import two_classes
 from offline_platformio import install_platforms
 
@@ -30,18 +30,12 @@ from typical_front_ends import FEW, activity_model
 ARDUINO = Path("/usr/share/arduino/hardware")
 
 
-def _run(*command):
-    done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def _arduino(sketch, libraries, board="uno"):
     need("arduino-builder")
     need_board("uno")
     output = sketch.parent.parent / "built"
     output.mkdir()
-    _run(
+    run(
         "arduino-builder", "-compile", "-hardware", ARDUINO, "-hardware", "/usr/share/arduino-builder",
         "-tools", "/usr/bin", "-libraries", libraries, "-fqbn", f"arduino:avr:{board}", "-build-path", output,
         "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__", sketch,
@@ -67,9 +61,9 @@ def test_the_cmake_target(folder):
         "cmake_minimum_required(VERSION 3.13)\nproject(app C)\nadd_subdirectory(heart)\n"
         "add_executable(app main.c)\ntarget_link_libraries(app firmfit::heart)\n"
     )
-    _run("cmake", "-B", "build")
-    _run("cmake", "--build", "build")
-    assert _run("build/app") == ""
+    run("cmake", "-B", "build")
+    run("cmake", "--build", "build")
+    assert run("build/app") == ""
 
 
 @pytest.mark.parametrize(("intercept", "label"), [(-8, "ill"), (-10, "well")])
@@ -117,16 +111,18 @@ def test_the_arduino_examples_print_an_alarm_once(folder, example, needed):
     model = with_alarm(two_classes() if example == "Push" else by_age, needed, needed)
     generate(model, "libraries/random", package="library")
     lines = _printed(folder / f"libraries/random/examples/{example}/{example}.ino", needed + 5)
-    assert (lines.count("ALARM"), lines.index("ALARM")) == (
-        1,
-        needed + 1,
-    )  # after the self-test and K results
+    assert lines.count("ALARM") == 1
+    assert lines.index("ALARM") == 1 + needed  # after the self-test and K results
+
+
+def _link_as_a_sketch(options):
+    firmfit("generate heart.json -o project --package platformio", options)
+    shutil.copytree("project/src", "sketches/link")
+    return Path("sketches/link/main.cpp").rename("sketches/link/link.ino")
 
 
 def test_the_arduino_port_verifies_with_the_real_core(folder, models):
-    firmfit("generate heart.json -o project --package platformio --board uno")
-    shutil.copytree("project/src", "sketches/link")
-    sketch = Path("sketches/link/main.cpp").rename("sketches/link/link.ino")
+    sketch = _link_as_a_sketch("--board uno")
     found = verify(
         models["additive"], "clinic.csv", board="uno", elf=_arduino(folder / sketch, folder / "project")
     )
@@ -134,9 +130,7 @@ def test_the_arduino_port_verifies_with_the_real_core(folder, models):
 
 
 def test_a_megas_sketch_with_90_kb_of_its_own_tables_verifies(folder, models):
-    firmfit("generate heart.json -o project --package platformio --board mega --optimize size")
-    shutil.copytree("project/src", "sketches/link")
-    sketch = Path("sketches/link/main.cpp").rename("sketches/link/link.ino")
+    sketch = _link_as_a_sketch("--board mega --optimize size")
     own = "#include <Arduino.h>\n"
     own += "".join(f"const char own_{index}[30000] PROGMEM = {{1}};\n" for index in range(3))
     use = "GPIOR0 = pgm_read_byte(own_0) + pgm_read_byte(own_1) + pgm_read_byte(own_2);"
@@ -153,9 +147,7 @@ def test_the_arduino_port_of_an_nrf52_keeps_its_debug_port_open(folder):
     need("arm-none-eabi-g++")
     firmfit("generate heart.json -o project --package platformio --board nrf52840dk")
     Path("Arduino.h").write_text("#define NRF52_SERIES\nextern struct Port { void begin(long); } Serial;\n")
-    assembly = _run(
-        "arm-none-eabi-g++", "-I.", "-O0", "-Wall", "-Werror", "-S", "-o-", "project/src/main.cpp"
-    )
+    assembly = run("arm-none-eabi-g++", "-I.", "-O0", "-Wall", "-Werror", "-S", "-o-", "project/src/main.cpp")
     assert str(0x40000558) in assembly  # APPROTECT.DISABLE
 
 
@@ -164,7 +156,8 @@ def test_every_environment_has_a_platform_a_board_and_a_name_for_reports(folder)
     settings = configparser.ConfigParser()
     settings.read("project/platformio.ini")
     assert settings["platformio"]["default_envs"] == "nucleo_f401re"
-    boards = {name[4:]: (each["platform"], each["board"]) for name, each in settings.items() if ":" in name}
+    names = [section.removeprefix("env:") for section in settings if section.startswith("env:")]
+    boards = {name: (settings[f"env:{name}"]["platform"], settings[f"env:{name}"]["board"]) for name in names}
     # As the platforms' own files name them.
     assert (
         boards.items()
@@ -187,8 +180,8 @@ def test_line_ends_that_git_has_changed_make_nothing_stale(folder, monkeypatch, 
     def clone_with_crlf(source, clone):
         git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-C", source]
         for step in ["init"], ["add", "."], ["commit", "-m", "all"]:
-            _run(*git, *step)
-        _run("git", "clone", "-c", "core.autocrlf=true", source, clone)
+            run(*git, *step)
+        run("git", "clone", "-c", "core.autocrlf=true", source, clone)
         assert b"\r\n" in next(Path(clone).glob("**/*.h")).read_bytes()
 
     paths = generate("heart.json", "ours", package=package)
@@ -210,15 +203,8 @@ def test_manifests_follow_their_published_rules(folder):
     )
     properties = configparser.ConfigParser()
     properties.read_string("[library]\n" + Path("heart/library.properties").read_text())
-    assert set(properties["library"]) >= {
-        "name",
-        "version",
-        "author",
-        "maintainer",
-        "sentence",
-        "paragraph",
-        "url",
-    }
+    required = {"name", "version", "author", "maintainer", "sentence", "paragraph", "url"}
+    assert set(properties["library"]) >= required
     assert properties["library"]["category"] == "Data Processing"
     assert yaml.safe_load(Path("heart/zephyr/module.yml").read_text()) == {
         "name": "firmfit_heart",
@@ -242,7 +228,7 @@ def test_the_cmake_file_calls_zephyrs_and_esp_idfs_own_commands(folder, command,
     Path("host.cmake").write_text(
         f'{setting}\nfunction({command})\nmessage(STATUS "${{ARGV}}")\nendfunction()\ninclude(heart/CMakeLists.txt)\n'
     )
-    assert _run("cmake", "-P", "host.cmake") == f"-- {wanted}\n"
+    assert run("cmake", "-P", "host.cmake") == f"-- {wanted}\n"
 
 
 def test_pio_run_builds_the_project_and_flash_uploads_it(folder, monkeypatch):
@@ -250,7 +236,7 @@ def test_pio_run_builds_the_project_and_flash_uploads_it(folder, monkeypatch):
     need_board("uno")
     install_platforms(folder, monkeypatch, ROOT / "tests/codegen/packages/offline_platform", ["atmelavr"])
     firmfit("generate heart.json -o project --package platformio --board uno")
-    _run(sys.executable, "-m", "platformio", "run", "-d", "project")
+    run(sys.executable, "-m", "platformio", "run", "-d", "project")
     assert firmfit(
         "verify heart.json clinic.csv --board uno --json --elf project/.pio/build/uno/firmware.elf"
     ).json["passed"]
@@ -260,13 +246,9 @@ def test_pio_run_builds_the_project_and_flash_uploads_it(folder, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("package", "edited", "generated"),
-    [
-        ("library", "examples/Predict/Predict.ino", "src/heart.h"),
-        ("platformio", "platformio.ini", "src/heart.h"),
-    ],
+    ("package", "edited"), [("library", "examples/Predict/Predict.ino"), ("platformio", "platformio.ini")]
 )
-def test_regenerating_keeps_what_users_edit(folder, models, package, edited, generated):
+def test_regenerating_keeps_what_users_edit(folder, models, package, edited):
     command = f"generate heart.json -o out --package {package}"
     firmfit(command, "--check", status=1)
     assert not Path("out").exists()
@@ -274,10 +256,10 @@ def test_regenerating_keeps_what_users_edit(folder, models, package, edited, gen
     Path("out", edited).write_text("mine")
     firmfit(command, "--check")
     models["rank"].save("heart.json")
-    assert generated in firmfit(command, "--check", status=1).stderr
+    assert "src/heart.h" in firmfit(command, "--check", status=1).stderr
     firmfit(command)
     assert Path("out", edited).read_text() == "mine"
-    assert f"{models['rank'].fingerprint:08X}" in Path("out", generated).read_text()
+    assert f"{models['rank'].fingerprint:08X}" in Path("out/src/heart.h").read_text()
 
 
 def test_a_users_own_file_is_never_overwritten(folder):

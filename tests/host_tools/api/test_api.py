@@ -16,6 +16,7 @@ from firmfit.host_tools.checks.connecting import DeviceOptions
 from firmfit.host_tools.cli import app
 from firmfit.host_tools.toolchain import building
 from firmfit.trainer.errors import InputError
+from mutants import planted
 from support import clinic, firmfit, need
 
 COMMANDS = typer.main.get_command(app).commands
@@ -106,11 +107,9 @@ def test_stream_gives_the_commands_summary_and_log(folder):
 
 
 def test_a_stream_to_wrong_firmware_does_not_pass(folder):
-    wrong = folder / "wrong.h"
-    (header,) = codegen.generate(trainer.Model.load("heart.json"), "out")
-    swapped = header.read_text().replace("in->age", "in->sodium")
-    wrong.write_text(swapped)
-    summary = host_tools.stream("heart.json", clinic(20), board="native", header=wrong)
+    (header,) = codegen.generate("heart.json", "out")
+    header.write_text(planted(header.read_text(), "in->age", "in->sodium"))
+    summary = host_tools.stream("heart.json", clinic(20), board="native", header=header)
     assert summary.mismatches > 0
     assert (summary.passed, summary.status) == (False, 1)
 

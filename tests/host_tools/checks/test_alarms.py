@@ -8,7 +8,6 @@ from level_models import recording, two_classes
 
 from firmfit.codegen.header import header
 from firmfit.codegen.stages.alarm.sequences import Sequences
-from firmfit.codegen.stages.front_end import test_signals
 from firmfit.host_tools import Budget, profile, verify
 from firmfit.host_tools.checks import choosing
 from firmfit.trainer.fitting.admission import Refusal
@@ -16,11 +15,7 @@ from firmfit.trainer.signals.alarm import AlarmState
 from mutants import planted
 from support import need, need_board
 
-
-@pytest.fixture(autouse=True)
-def _short_test_signals(monkeypatch):
-    """Their long stretches of noise are for the front end."""
-    monkeypatch.setattr(test_signals, "_NOISE_SAMPLES", 120)
+pytestmark = pytest.mark.usefixtures("short_test_signals")
 
 
 def _verify(model, text, folder, **options):

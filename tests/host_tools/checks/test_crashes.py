@@ -56,7 +56,8 @@ def _at_the_highest_age(model, place, statement, folder):
     ids=["trap", "null pointer", "trap in explain", "wild jump"],
 )
 def test_a_header_that_crashes_fails_with_the_record(models, tmp_path, board, place, crash, doing):
-    need_board(board)
+    if board == "uno":  # pip's Zig builds for the others
+        need_board(board)
     model = models["rank"]
     path = _at_the_highest_age(model, place, crash, tmp_path)
     found = verify(model, board=board, header=path, timeout=TIMEOUT, allow_resets=True)
@@ -65,7 +66,7 @@ def test_a_header_that_crashes_fails_with_the_record(models, tmp_path, board, pl
     assert found.failed_records[-1][:, 0].tolist() == [model.inputs[0].high]
 
 
-@pytest.mark.usefixtures("_slow_resets")
+@pytest.mark.usefixtures("_slow_resets", "short_test_signals")
 def test_a_push_that_crashes_fails_with_the_samples(tmp_path):
     model, path = walker(), tmp_path / "random.h"
     crash = f"if (count != 0u && samples[0].acc_x1000 == 1234) {{ {TRAP} }}"

@@ -1,11 +1,13 @@
-"""What profile and the budgets say of the worst case, and when they pass."""
+"""What profile counts, what it and the budgets say of the worst case, and when they pass."""
 
 import subprocess
 
 import numpy as np
 import pytest
+from compiling import nops
 from sklearn.ensemble import RandomForestClassifier
 
+from firmfit.codegen.header import header
 from firmfit.host_tools import Budget, build, profile
 from firmfit.host_tools.checks import connecting
 from firmfit.host_tools.emulators.running import boot
@@ -14,7 +16,8 @@ from firmfit.host_tools.toolchain.boards import find_board
 from firmfit.host_tools.worst_case import WorstCase
 from firmfit.trainer import Model
 from firmfit.trainer.errors import CheckError, InputError
-from support import firmfit, need, need_board
+from mutants import planted
+from support import clinic, firmfit, need, need_board
 
 
 def test_a_forest_passes_no_budget_that_one_of_its_rows_breaks():
@@ -89,3 +92,49 @@ def test_the_cycles_of_a_board_on_a_port_are_called_the_worst_seen(models, monke
     assert found.cycles_mean <= found.cycles_max <= profile(model, board="uno").cycles_max
     assert "cycles, worst seen in range" in str(profile_blocks("heart", found))
     assert found.sources["max"].startswith("the board's cycle counter; not a bound")
+
+
+@pytest.mark.parametrize(
+    ("board", "emulators"), [("microbit", ["unicorn", "qemu"]), ("stm32f4", ["qemu", "renode"])]
+)
+def test_two_emulators_count_alike(models, board, emulators):
+    for emulator in emulators:
+        need_board(board, emulator)
+    first, second = (
+        profile(models["additive"], clinic(30), board=board, emulator=name) for name in emulators
+    )
+    figures = ["instructions_mean", "instructions_max", "stack_bytes"]
+    assert [getattr(first, name) for name in figures] == [getattr(second, name) for name in figures]
+
+
+@pytest.mark.parametrize(("board", "figure"), [("microbit", "instructions_max"), ("uno", "cycles_max")])
+def test_the_profile_sees_ten_added_instructions(models, tmp_path, board, figure):
+    need_board(board)
+    text, start, measured = header(models["rank"]), "uint32_t sum = HEART_START;", []
+    for count in 1, 11:
+        (tmp_path / "heart.h").write_text(planted(text, start, start + nops(count)))
+        measured.append(profile(models["rank"], board=board, header=tmp_path / "heart.h"))
+    assert getattr(measured[1], figure) - getattr(measured[0], figure) == 10
+    assert measured[1].flash_bytes - measured[0].flash_bytes == 20
+
+
+def test_the_worst_case_needs_no_rows_and_native_counts_nothing(models):
+    model = models["additive"]
+    worst = profile(model, clinic(5)).instructions_max
+    assert profile(model).instructions_max == worst
+    assert (
+        profile(model, board="native").as_dict().items()
+        >= {"instructions_mean": None, "cycles_mean": None, "flash_bytes": None}.items()
+    )
+
+
+def test_profile_measures_the_firmware_that_it_was_given(folder):
+    firmfit("generate heart.json -o small --optimize size")
+    fresh, shipped = (
+        firmfit("profile heart.json --json", o).json for o in ("--optimize size", "--header small/heart.h")
+    )
+    assert fresh == shipped
+    firmfit("build heart.json -o small --optimize size")
+    assert firmfit("profile heart.json --json --elf small/heart.elf").json["flash_bytes"] is None
+    firmfit("build heart.json -o other --board stm32f4")
+    assert "Check --board" in firmfit("verify heart.json --elf other/heart.elf", status=2).stderr

@@ -17,7 +17,7 @@ from firmfit.codegen.header import header
 from firmfit.host_tools.cli import app
 from firmfit.trainer import Model
 from mutants import planted
-from support import FIRMFIT, clinic, firmfit, need_board, public_table
+from support import FIRMFIT, clinic, firmfit, interruptible, need_board, public_table
 
 TRAIN = "train clinic.csv --target died -o new.json"
 
@@ -33,12 +33,8 @@ def test_the_main_job_on_the_heart_failure_table(tmp_path, monkeypatch):
     assert (found["rows"], found["mismatches"], found["board"]) == (299, 0, "microbit")
     assert 0 < found["largest_error"] <= found["bound"]
     best = firmfit("rank", data, "--target DEATH_EVENT --json").json["features"][0]
-    assert (best["name"], round(best["rank"], 4), best["border"], best["direction"]) == (
-        "time",
-        0.5208,
-        73,
-        -1,
-    )
+    assert (best["name"], best["border"], best["direction"]) == ("time", 73, -1)
+    assert round(best["rank"], 4) == 0.5208
 
 
 def test_the_papers_five_feature_model_is_small_and_fast(tmp_path, monkeypatch):
@@ -77,14 +73,13 @@ def test_each_method_trains_and_explains(folder, method):
     for option in "", "--integer":
         table = firmfit("predict new.json clinic.csv --explain --keep died", option).csv
         assert list(table.columns[:5]) == ["died", "label", "score", "probability", "flags"]
-        assert len(table.filter(like="term_").columns) == 4
-        assert table.filter(like="weight_").empty != method.startswith("owod")
+        terms, weights = table.filter(like="term_"), table.filter(like="weight_")
+        assert len(terms.columns) == 4
+        assert weights.empty == (method in ("rank", "additive"))
         if method == "owod":
-            assert table.filter(like="weight_").sum(axis=1).to_numpy() == pytest.approx(1)
+            assert weights.sum(axis=1).to_numpy() == pytest.approx(1)
         else:
-            assert (table.filter(like="term_").sum(axis=1) + table.bias).to_numpy() == pytest.approx(
-                table.score, abs=1e-9, rel=0
-            )
+            assert (terms.sum(axis=1) + table.bias).to_numpy() == pytest.approx(table.score, abs=1e-9, rel=0)
 
 
 def test_predict_keeps_rows_in_order_and_text_as_text(folder):
@@ -164,10 +159,11 @@ def test_a_mismatch_names_the_feature_and_the_row_and_replays(folder, models):
     command = "verify heart.json clinic.csv --board native --header wrong.h"
     shown = firmfit(command, "--save-failures bad.csv --junit out.xml --report out.html", status=1).stdout
     rows = np.flatnonzero(clinic().age == 77)
-    assert f"row {rows[0] + 2}\n  device:" in shown
+    line = rows[0] + 2  # in the file, whose first is the header
+    assert f"row {line}\n  device:" in shown
     assert "at fault:  age\n" in shown
     for text in shown, Path("out.xml").read_text(), Path("out.html").read_text():
-        assert f"row {rows[0] + 2}" in text
+        assert f"row {line}" in text
         assert f"creatinine = {clinic().creatinine[rows[0]]}" not in text
     suite = ElementTree.parse("out.xml").find("testsuite")
     assert [case.get("name") for case in suite.iter("testcase") if case.find("failure") is not None] == [
@@ -202,11 +198,8 @@ def test_stream_is_seeded_paced_and_notices_wrong_firmware(folder, models):
     ]
     first, second = pd.read_csv("a.csv"), pd.read_csv("b.csv")
     assert first.score.equals(second.score)
-    assert (
-        runs[0]["label_changes"]
-        == (first.label != firmfit("predict heart.json clinic.csv --integer").csv.label.astype(str)).sum()
-        > 0
-    )
+    undisturbed = firmfit("predict heart.json clinic.csv --integer").csv.label.astype(str)
+    assert runs[0]["label_changes"] == (first.label != undisturbed).sum() > 0
     assert (runs[0]["records"], runs[0]["mismatches"]) == (300, 0)
     _plant_fault(models)
     assert "python=DIFFERS" in firmfit(command, "--header wrong.h", status=1).stdout
@@ -216,22 +209,8 @@ def test_stream_is_seeded_paced_and_notices_wrong_firmware(folder, models):
         assert (pd.read_csv("a.csv").seconds >= np.array(due) - 0.001).all()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 def test_ctrl_c_keeps_the_log(folder):
-    command = [
-        FIRMFIT,
-        "stream",
-        "heart.json",
-        "clinic.csv",
-        "--board",
-        "native",
-        "--rate",
-        "5",
-        "--log",
-        "log.csv",
-    ]
-    restore = lambda: signal.signal(signal.SIGINT, signal.default_int_handler)  # noqa: E731
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, preexec_fn=restore) as run:
+    with interruptible("stream heart.json clinic.csv --board native --rate 5 --log log.csv") as run:
         assert [run.stdout.readline()[:5] for _ in range(2)] == ["row=2", "row=3"]
         run.send_signal(signal.SIGINT)
         assert "until interrupted" in run.stdout.read()
@@ -274,9 +253,8 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
     shared = [*(run.stdout + run.stderr for run in runs), *map(_page, folder.glob("*.html"))]
     shared += [path.read_text("utf-8") for path in (*folder.glob("*.json"), *folder.glob("*/*.h"))]
     for secret in "7.3191", "73191", "123.4567", "1234567", "98765.4", "Zebra", "ZEBRA", "Quagga":
-        assert not any(re.search(rf"(?<![\w.]){re.escape(secret)}(?!\d{{2}})", text) for text in shared), (
-            secret
-        )
+        on_its_own = re.compile(rf"(?<![\w.]){re.escape(secret)}(?!\d\d)")  # not by chance in a long number
+        assert not any(map(on_its_own.search, shared)), secret
     for page in "compare.html", "additive.html":
         assert "&lt;script&gt;alert(1)" in _page(page)
         assert "<script" not in _page(page)

@@ -66,6 +66,7 @@ def test_a_reset_in_mid_run_is_counted_and_the_run_starts_again(model, firmware,
         assert _feed(model, cable.url, [random_run(model, 300)]).resets == 1
 
 
+@pytest.mark.usefixtures("short_test_signals")
 def test_a_reset_among_the_recordings_fails_verify_unless_it_is_allowed(model, firmware, clock):
     table, _ = recordings(model, [400])
     with Cable(firmware) as cable:

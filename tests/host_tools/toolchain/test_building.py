@@ -1,98 +1,30 @@
-"""Building and verifying from Python, and what can go wrong on the way."""
+"""Building firmware: its files, its cache, and what can go wrong on the way."""
 
-import json
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from elftools.elf.elffile import ELFFile
 from sklearn.ensemble import ExtraTreesClassifier
 
-from firmfit.codegen import generate
-from firmfit.codegen.header import choose_mode, header
+from firmfit.codegen.header import choose_mode
 from firmfit.firmware import FOLDER
 from firmfit.host_tools import build, verify
-from firmfit.trainer import Model, read_table
+from firmfit.host_tools.toolchain import compilers
+from firmfit.host_tools.toolchain.building import recipe_for
+from firmfit.host_tools.toolchain.footprint import elf_footprint, link_alone
+from firmfit.trainer import Model
 from firmfit.trainer.errors import InputError
-from mutants import planted
-from support import clinic, firmfit, need_board
-
-
-def _contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
-
-
-@pytest.mark.parametrize(
-    ("package", "board", "one_file"),
-    [("link", None, "firmfit_link.c"), ("platformio", "ststm32:nucleo_f401re", "platformio.ini")],
-)
-def test_generate_writes_what_the_command_does(folder, models, package, board, one_file):
-    firmfit(
-        f"generate heart.json -o command --optimize size --package {package}",
-        f"--board {board}" if board else "",
-    )
-    paths = generate(models["additive"], "python", package=package, board=board, optimize="size")
-    assert Path("python", one_file) in paths
-    assert _contents("python") == _contents("command")
-
-
-@pytest.mark.parametrize(
-    ("keywords", "message"),
-    [
-        ({"board": "uno"}, "belongs to --package platformio"),
-        ({"package": "platformio", "board": "hifive1"}, "knows no PlatformIO board"),
-        ({"package": "zip"}, "Choose library, platformio or link"),
-        ({"package": "link", "optimize": "fast"}, "Choose speed or size"),
-    ],
-)
-def test_generate_refuses_what_the_command_does(models, tmp_path, keywords, message):
-    with pytest.raises(InputError, match=message):
-        generate(models["rank"], tmp_path, **keywords)
-    assert not _contents(tmp_path)
-
-
-def test_build_and_verify_write_what_the_commands_do(folder, models):
-    model = models["additive"]
-    firmfit("build heart.json -o command")
-    assert [path.name for path in build(model, output="python").files] == [
-        "heart.elf",
-        "heart.hex",
-        "heart.bin",
-    ]
-    assert _contents("python") == _contents("command")
-
-    Path("heart.h").write_text(planted(header(model), "in->age)", "in->age | 1u)"))
-    clinic().to_csv("bare.csv", index=False, header=False)
-    names = list(clinic())
-    command = (
-        "verify heart.json bare.csv --board native --header heart.h --save-failures a.csv --json --columns"
-    )
-    printed = firmfit(command, ",".join(names), status=1).json
-    outputs = {"save_failures": "b.csv", "junit": "b.xml", "report": "b.html"}
-    found = verify(model, read_table("bare.csv", columns=names), board="native", header="heart.h", **outputs)
-    timing = {"seconds": 0, "retries": 0, "skipped_bytes": 0}
-    assert json.loads(json.dumps(found.as_dict())) | timing == printed | timing
-    assert Path("b.csv").read_text() == Path("a.csv").read_text()
-    assert 'failures="1"' in Path("b.xml").read_text()
-    assert "FAILED" in Path("b.html").read_text()
-
-
-@pytest.mark.parametrize(
-    ("keywords", "message"),
-    [
-        ({"data": "clinic.csv", "junit": "clinic.csv"}, "also an input"),
-        ({"report": "."}, "is a folder"),
-        ({"optimize": "fast", "port": "loop://"}, "Choose speed or size"),
-    ],
-)
-def test_verify_refuses_bad_keywords_before_it_runs(folder, models, keywords, message):
-    with pytest.raises(InputError, match=message):
-        verify(models["additive"], **keywords)
+from support import firmfit, need, need_board
 
 
 @pytest.mark.parametrize("board", ["microbit", "native"])
 @pytest.mark.parametrize(
-    "damage", [lambda b: b[: len(b) // 3], lambda b: b"", lambda b: b[:99] + bytes(len(b) - 99)]
+    "damage",
+    [lambda b: b[: len(b) // 3], lambda b: b"", lambda b: b[:99] + bytes(len(b) - 99)],
+    ids=["cut short", "empty", "zeroed"],
 )
 def test_a_damaged_file_in_the_cache_is_built_again(models, board, damage):
     elf = build(models["rank"], board).elf
@@ -127,6 +59,31 @@ def test_a_very_large_forest_is_table_driven_unless_speed_is_asked_for():
     assert tasks[:3] == ["Making test vectors", "Building for native, optimised for size", "Verifying"]
 
 
-def test_verify_does_not_write_over_the_file_of_a_table(folder, models):
-    with pytest.raises(InputError, match="also an input"):
-        verify(models["rank"], read_table("clinic.csv"), junit="clinic.csv")
+def test_flash_includes_the_helpers_that_a_function_pulls_in(models):
+    need_board("microbit")
+    recipe = recipe_for(models["rank"], "microbit", "gcc", "speed")
+    sizes = [
+        elf_footprint(
+            link_alone(recipe, {"f.h": f"static int f(int a, int b) {{ return a {sign} b; }}".encode()}, "f")
+        ).flash
+        for sign in "+/"
+    ]
+    assert sizes[0] == 4
+    assert sizes[1] > 200
+
+
+@pytest.mark.parametrize("cc", ["gcc", "zig"])
+def test_build_writes_elf_hex_and_bin_with_the_same_bytes(folder, cc):
+    need("objcopy", *(["arm-none-eabi-gcc"] if cc == "gcc" else []))
+    assert cc in firmfit("build heart.json --board stm32f4 -o out --cc", cc).stdout
+    subprocess.run(["objcopy", "-I", "ihex", "-O", "binary", "out/heart.hex", "from_hex"], check=True)
+    with Path("out/heart.elf").open("rb") as stream:
+        code = ELFFile(stream).get_section_by_name(".text").data()
+    assert Path("out/heart.bin").read_bytes() == Path("from_hex").read_bytes()
+    assert Path("from_hex").read_bytes().startswith(code)
+
+
+def test_a_repeated_build_runs_no_compiler(models, monkeypatch):
+    first = build(models["rank"])
+    monkeypatch.setattr(compilers, "run", None)
+    assert build(models["rank"]) == first

@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
+from same_bits import assert_same_records, assert_same_windows
 from signal_models import random_run, walker
 
 from firmfit.firmware import boards_with
@@ -11,7 +11,7 @@ from firmfit.host_tools import build, connect, verify
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import TooLargeError
 from firmfit.trainer.errors import InputError
-from random_models import any_bits, assert_same_answers, random_model
+from random_models import any_bits, random_model
 from support import firmfit, need_board
 
 FIRST_OF_THEIR_FAMILY = {"microbit", "nrf52840dk", "stm32f4", "hifive1", "uno", "native"}
@@ -25,21 +25,15 @@ def test_every_task(board, shape):
     model = random_model(shape, [1, 10], 2)
     records = any_bits(model, 30)
     with connect(model, board=board, timeout=60) as device:
-        assert_same_answers(device.predict(records), model.reference(records))
-        assert device.self_test()
+        assert_same_records(device, records)
         assert device.session.hello.board == board
         assert device.ticks(records[:3]).min() > 0
 
 
 def _assert_same_windows(model, board, samples):
-    runs = [random_run(model, samples)]
     with connect(model, board=board, timeout=60) as device:
-        results, features = device.windows(runs)
+        assert_same_windows(device, [random_run(model, samples)])
         assert device.self_test()
-    wanted = model.front_end.windows(runs)
-    assert len(features) >= 5
-    np.testing.assert_array_equal(features, wanted.features)
-    assert_same_answers(results, model.window_results(wanted, integer=True))
 
 
 @pytest.mark.parametrize("board", SIBLINGS)

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from compiling import nops
 
 from firmfit.host_tools import build
 from firmfit.host_tools.checks.connecting import DeviceOptions, Setup, open_device
@@ -13,11 +14,10 @@ from firmfit.host_tools.toolchain.footprint import link_alone
 from firmfit.host_tools.worst_case import NoBoundError, WorstCase, integers, intervals, paths
 from firmfit.host_tools.worst_case.cells import cells_of, divided
 from firmfit.host_tools.worst_case.intervals import Interval
-from random_models import CODES, RANGES, SHAPES, any_bits, random_model
+from random_models import CODES, KIND_COUNT, RANGES, SHAPES, any_bits, random_model
 from support import need_board
 
 TOOLCHAINS = [*product(["microbit", "stm32f4", "hifive1"], ["gcc", "zig"]), ("uno", "gcc")]
-KINDS = len(RANGES) + len(CODES)
 DIGIT, UP_TO_300, WIDE, THREE_CODES = 0, 1, 6, len(RANGES) + 2
 
 
@@ -54,7 +54,7 @@ def test_a_megas_far_reads_and_longer_calls_are_followed(shape, optimize):
 
 
 def assert_bounded(shape, seed, board, cc, optimize):
-    model = random_model(shape, np.random.default_rng(seed).integers(KINDS, size=4), seed)
+    model = random_model(shape, np.random.default_rng(seed).integers(KIND_COUNT, size=4), seed)
     records = any_bits(model, 200)
     code, costs = counted(model, records, board, cc, optimize)
     seen = costs[model.reference(records).flags == 0].max()
@@ -93,10 +93,6 @@ def bound_of(body, board="microbit", cc="gcc"):
     source = f"void random_predict(const short *in) {{ volatile int out = 0; {body} }}"
     recipe = recipe_for(model, board, cc, "size")
     return WorstCase(model, link_alone(recipe, {"f.h": source.encode()}, "random_predict")).bound()
-
-
-def nops(count):
-    return '__asm__ volatile("' + "nop\\n" * count + '");'
 
 
 @pytest.mark.parametrize(("board", "cc"), [*TOOLCHAINS, ("mega", "gcc")])
@@ -181,7 +177,7 @@ def test_an_operation_on_intervals_holds_its_result_on_integers(name, bits):
     assert ((low <= exact) & (exact <= high)).all()
 
 
-@pytest.mark.parametrize("kind", range(KINDS))
+@pytest.mark.parametrize("kind", range(KIND_COUNT))
 def test_cells_cover_the_values_that_they_stand_for(kind):
     for seed in range(4):
         (input,) = random_model("curves", [kind], seed).inputs

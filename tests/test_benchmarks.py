@@ -1,4 +1,4 @@
-"""What a count includes, against the CPUs' manuals."""
+"""What a count of the benchmarks includes, against the CPUs' manuals."""
 
 import numpy as np
 import pytest
