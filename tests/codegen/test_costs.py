@@ -1,11 +1,11 @@
-"""A guard against regressions. The ceilings are what Debian 12's GCCs made of the saved models."""
+"""A guard against regressions. The ceilings are what Debian 12's GCCs made of the saved models and seeded forests."""
 
 import json
 
 import pytest
+from forest_models import FORESTS, forest
 
 from firmfit.host_tools import profile
-from firmfit.trainer import Model
 from support import ROOT, need_board
 
 CEILINGS = json.loads((ROOT / "tests/saved/costs.json").read_text())
@@ -13,13 +13,11 @@ CEILINGS = json.loads((ROOT / "tests/saved/costs.json").read_text())
 
 @pytest.mark.parametrize("case", CEILINGS)
 def test_no_kernel_has_grown(case):
-    shape, board, optimize = case.split()
+    (name, board, optimize), ceiling = case.split(), CEILINGS[case]
     need_board(board)
-    found, ceiling = (
-        profile(Model.load(ROOT / f"tests/saved/{shape}.json"), board=board, optimize=optimize),
-        CEILINGS[case],
-    )
+    model = forest(name) if name in FORESTS else ROOT / f"tests/saved/{name}.json"
+    found = profile(model, board=board, optimize=optimize)
     if found.setup.compiler != ceiling["compiler"]:
         pytest.skip(f"the ceilings are those of {ceiling['compiler']}")
-    grown = {name: now for name, now in vars(found).items() if name in ceiling and now > ceiling[name]}
-    assert grown == {}
+    costs = {cost: getattr(found, cost) for cost in ceiling.keys() - {"compiler"}}
+    assert {cost: now for cost, now in costs.items() if now > ceiling[cost]} == {}
