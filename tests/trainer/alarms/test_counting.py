@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
+from scipy.stats import ttest_1samp
 
 from firmfit import trainer
 from firmfit.trainer.alarms.figures import poisson
@@ -152,16 +153,38 @@ def test_the_interval_of_a_rate_is_garwoods():
     assert (poisson(10, 2).low, poisson(10, 2).high) == pytest.approx((4.795 / 2, 18.39 / 2), abs=0.001)
 
 
+def _subjects(results, labels):
+    return pd.concat([rows(own, labels).assign(patient_id=index) for index, own in enumerate(results)])
+
+
 def test_false_alarms_of_one_subject_widen_the_interval():
     def interval(alarms_of_each):
-        marks = [("+-" * alarms + "--" * (40 - alarms), "E" + "." * 79) for alarms in alarms_of_each]
-        table = pd.concat([rows(*own).assign(patient_id=index) for index, own in enumerate(marks)])
+        table = _subjects([("+-" * alarms).ljust(80, "-") for alarms in alarms_of_each], "E" + "." * 79)
         return figures(row_model("1/1"), table, rate=1 / 45).metrics["false_alarms_per_hour"]
 
     even, gathered = interval([4] * 10), interval([31] + [1] * 9)
     assert even.value == gathered.value == pytest.approx(3)
     assert (gathered.low, even.high) == (0, pytest.approx(4.283, abs=0.001))
     assert gathered.high > 8
+
+
+def test_events_that_are_missed_in_the_same_subjects_widen_the_interval():
+    def width(results):
+        found = figures(row_model("1/1"), _subjects(results, "E." * 20), rate=1).metrics["events_found"]
+        assert found.value == 0.5
+        return found.high - found.low
+
+    # Half of 400 events is known to 1.96 * 0.5 / sqrt(400) either way,
+    # and half of 20 subjects only to 2.09 * 0.5 / sqrt(19).
+    assert width(["+---" * 10] * 20) == pytest.approx(2 * 0.049, abs=0.002)
+    assert width(["+-" * 20, "--" * 20] * 10) == pytest.approx(2 * 0.24, abs=0.05)
+
+
+def test_the_interval_of_the_delay_is_students():
+    delays = [1, 2, 2, 3, 4, 4, 5, 7]
+    table = _subjects([("-" * delay).ljust(8, "+") for delay in delays], "E" * 8)
+    found = figures(row_model("1/1"), table, rate=1).metrics["delay"]
+    assert (found.low, found.high) == pytest.approx(ttest_1samp(delays, 0).confidence_interval())
 
 
 def step_by_step(results, needed, last, refractory):

@@ -53,12 +53,20 @@ def test_a_holdout_of_few_patients_is_their_share():
     assert [len(set(data.subjects[rows])) for rows in hold_out(data, 0.2)] == [8, 2]
 
 
-@pytest.mark.parametrize("sizes", [[200_000, 50_000, 12], [3_000] * 64])
-def test_a_sample_is_bounded_and_keeps_every_class(sizes):
+@pytest.mark.parametrize(
+    ("sizes", "sampled"),
+    [
+        ([200_000, 50_000], [8000, 2000]),
+        ([3_000] * 64, [156] * 64),
+        # Of two classes, the sample grows until it has 500 of the rare one, and keeps their shares.
+        ([245_000, 5_000], [24_500, 500]),
+        # Of more, only a rare class gets more than its share.
+        ([200_000, 49_988, 12], [8000, 2000, 12]),
+    ],
+)
+def test_a_sample_is_bounded_and_keeps_every_class(sizes, sampled):
     strata = np.repeat(np.arange(len(sizes)), sizes)
-    counts = np.bincount(strata[limit_rows(strata, 0, 10_000)])
-    assert counts.min() >= 12
-    assert 9_900 < counts.sum() < 10_100
+    assert np.bincount(strata[limit_rows(strata, 0, 10_000)]).tolist() == sampled
 
 
 @pytest.mark.parametrize("y", [np.arange(8) + 0.5, [0] * 95 + [1.5, 2, 3, 4, 5], np.arange(100) ** 3])

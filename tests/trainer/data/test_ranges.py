@@ -118,6 +118,14 @@ def test_every_command_says_that_a_column_has_moved_within_its_range(folder):
     assert set(firmfit("predict heart.json moved.csv").csv["flags"]) == {0, Flag.MISSING}
 
 
+@pytest.mark.parametrize(("shift", "has_moved"), [(20, False), (25, True)])
+def test_a_column_has_moved_once_its_middle_half_has_left_that_of_training(shift, has_moved):
+    """With a deviation of 17, the middle half is 23 wide. The median stays within the middle 90% up to 28."""
+    table = _pressures(2000)
+    warnings = predict(_model(table, "rank"), table.assign(systolic=table.systolic + shift)).warnings
+    assert any("has moved" in warning for warning in warnings) == has_moved
+
+
 def test_one_patient_or_a_few_rows_have_not_moved(models):
     assert predict(models["additive"], clinic(40).assign(age=85, sodium=141)).warnings == []
     assert predict(models["additive"], clinic(3).assign(sodium=150)).warnings == []

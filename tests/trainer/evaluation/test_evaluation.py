@@ -26,7 +26,15 @@ def test_evaluate_scores_the_integer_model(models):
     assert {name: group.rows for name, group in found.subgroups.items()} == {
         **table.ward.value_counts().drop("south"), "(small groups)": 1,
     }  # fmt: skip
-    assert sum(group.rows for group in evaluate(model, table, by="age").subgroups.values()) == 400
+
+
+def test_by_a_measurement_gives_its_quarters_and_its_gaps(models):
+    table = clinic(110).assign(age=[*range(40, 81)] * 2 + [60] * 20 + [None] * 8)
+    # The quartiles are 52.25, 60 and 67.75, which are rounded to two digits.
+    found = evaluate(models["additive"], table, by="age").subgroups
+    assert {name: group.rows for name, group in found.items()} == {
+        "up to 52": 26, "over 52 to 60": 36, "over 60 to 68": 16, "over 68": 24, "(blank)": 8,
+    }  # fmt: skip
 
 
 def test_labels_that_the_model_does_not_know_are_not_guessed(models):

@@ -63,8 +63,8 @@ def test_only_a_lead_beyond_the_noise_beats_curves():
     def winner(lead, draws=None):
         return Standings({curves: np.full(900, 0.5), trees: 0.5 + lead + noise}, draws, 1).winner()
 
-    assert winner(0.004) == curves
-    assert winner(0.03) == trees
+    assert winner(0.009) == curves
+    assert winner(0.011) == trees
     assert winner(0.03, draws=np.arange(900) // 150) == curves  # six subjects: 0.3 / sqrt(6) = 0.12
 
 
