@@ -5,12 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from firmfit.trainer import (
-    Flag,
-    Label,
-    Schema,
-    from_coefficients,
-)
+from firmfit.trainer import Flag, Label, Schema, from_coefficients
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.inputs.input import NO_POSITION, Input
 

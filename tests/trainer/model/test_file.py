@@ -7,14 +7,12 @@ import pytest
 from json_numbers import changed, places
 
 from firmfit.codegen.header import header
-from firmfit.trainer import (
-    Model,
-)
+from firmfit.trainer import Model
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.evaluation.predictions import predict
 from support import ROOT, clinic
 
-SAVED_SHAPES = ["curves", "spread", "trees"]  # files of format 1, in tests/saved
+FORMAT_1 = ["curves", "spread", "trees"]  # the files in tests/saved
 
 
 def _load(content, folder):
@@ -52,7 +50,7 @@ def _sample(items, count):
     return [items[index] for index in np.random.default_rng(0).permutation(len(items))[:count]]
 
 
-@pytest.mark.parametrize("shape", SAVED_SHAPES)
+@pytest.mark.parametrize("shape", FORMAT_1)
 def test_any_change_to_the_integer_part_is_refused(shape, tmp_path):
     content = json.loads((ROOT / f"tests/saved/{shape}.json").read_text())
     integers = list(places(content["integer"], ("integer",)))
@@ -67,7 +65,7 @@ def test_any_change_to_the_integer_part_is_refused(shape, tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("shape", SAVED_SHAPES)
+@pytest.mark.parametrize("shape", FORMAT_1)
 def test_a_huge_number_anywhere_is_refused_or_harmless(shape, tmp_path):
     content, rows = json.loads((ROOT / f"tests/saved/{shape}.json").read_text()), clinic(20)
     wanted = _load(content, tmp_path).results(rows).label
@@ -96,7 +94,7 @@ def _reordered(content, order):
 
 
 @pytest.mark.parametrize("order", [sorted, reversed])
-@pytest.mark.parametrize("shape", SAVED_SHAPES)
+@pytest.mark.parametrize("shape", FORMAT_1)
 def test_a_file_with_its_keys_in_another_order_opens(shape, order, tmp_path):
     path = ROOT / f"tests/saved/{shape}.json"
     reordered = _load(_reordered(json.loads(path.read_text()), order), tmp_path)

@@ -12,15 +12,7 @@ from scipy.sparse import csr_array
 from scipy.stats import iqr
 
 from firmfit.codegen.vectors import vectors
-from firmfit.trainer import (
-    Label,
-    Model,
-    RankLinearClassifier,
-    Schema,
-    from_coefficients,
-    load_dataset,
-    train,
-)
+from firmfit.trainer import Label, Model, RankLinearClassifier, Schema, from_coefficients, load_dataset, train
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import grid

@@ -8,10 +8,7 @@ import pytest
 from pydantic import BaseModel
 from saved_models import ANSWERS, FOLDER, RECIPES, answers_to
 
-from firmfit.trainer import (
-    Model,
-    Schema,
-)
+from firmfit.trainer import Model, Schema
 from firmfit.trainer.tasks.registry import TASKS, task_of_head
 from support import ROOT, clinic
 

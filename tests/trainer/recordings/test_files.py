@@ -190,7 +190,7 @@ def test_refused_files():
         load_recordings(path, "annotations", window=10, channels="ecg,stage")
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:edfio")
+@pytest.mark.filterwarnings("ignore:Incomplete data record", "ignore:EDF header indicates")
 def test_a_file_that_is_cut_short_is_named():
     path = Path(write_edf("a.edf"))
     path.write_bytes(path.read_bytes()[:-5])

@@ -3,13 +3,7 @@
 import numpy as np
 import pytest
 from scipy.stats import binomtest, ttest_1samp
-from sklearn.metrics import (
-    accuracy_score,
-    f1_score,
-    precision_score,
-    recall_score,
-    roc_auc_score,
-)
+from sklearn.metrics import accuracy_score, f1_score, precision_score, recall_score, roc_auc_score
 
 from firmfit.trainer.tasks.binary.intervals import estimates
 from firmfit.trainer.tasks.binary.mcnemar import mcnemar
