@@ -12,13 +12,16 @@ class StoppedClock:
     """Only a test moves it. So a slow reply is never taken for lost, and a lost one is not waited for."""
 
     def __init__(self, monkeypatch):
-        self.seconds, self._stopped_at = 0, time.monotonic()
+        self.seconds = self._at_last_look = 0
+        self._stopped_at = time.monotonic()
         for module in exchange, resets, session:
             monkeypatch.setattr(module, "time", self)
 
     def monotonic(self):
+        """One look behind, so that the host reads its port at least once in each wait."""
         assert time.monotonic() - self._stopped_at < _MOST_REAL_SECONDS, "the host waits for a lost reply"
-        return self.seconds
+        shown, self._at_last_look = self._at_last_look, self.seconds
+        return shown
 
     def sleep(self, seconds):
         self.seconds += seconds
