@@ -198,9 +198,7 @@ def test_profile_and_a_budget_agree_on_a_hop_and_check_each_limit(model):
     found = firmfit("profile walk.json walk.csv --json").json
     cost = measure_cost(model, None, None, "speed", counting=True)
     assert (found["flash_bytes"], found["ram_bytes"]) == (cost.flash_bytes, cost.ram_bytes)
-    assert found["instructions_mean"] < found["instructions_max"]
-    # profile also sees the recordings, whose worst hop may exceed that of the hard signals by the documented 3%.
-    assert cost.instructions_max <= found["instructions_max"] <= 1.03 * cost.instructions_max
+    assert found["instructions_mean"] < found["instructions_max"] == cost.instructions_max
     assert found["instructions_per_sample"] == pytest.approx(found["instructions_mean"] / 8, abs=0.02)
     assert (found["max_is_bound"], found["samples_per_call"]) == (False, 8)
     with connect(model) as device:
