@@ -45,12 +45,14 @@ def curves_kernel(model: Model, interface: Interface, optimize: Optimize) -> Cur
     curves, tables = [term.curve for term in terms], _tables(prefix, terms)
 
     columns = {"missing": Column([wrap(c.missing - c.start) for c in curves], "the rise of a missing value")}
-    if optimize == "size":
-        ends = list(accumulate(len(_walked(term)) for term in terms))
-        columns["end_segment"] = Column(ends, "the segment after its last")
-    else:
+    if optimize == "speed":
         rises = [wrap(curve.heights[-1] - curve.start) for curve in curves]
         columns["beyond"] = Column(rises, "the rise above the range, or of an unknown category")
+    elif all(term.is_one_line and _walked(term) for term in terms):
+        del tables["lengths"], tables["first_segments"]
+    else:
+        ends = list(accumulate(len(_walked(term)) for term in terms))
+        columns["end_segment"] = Column(ends, "the segment after its last")
 
     unrolled_terms = terms if optimize == "speed" else []
     lanes = pairs(unrolled_terms)

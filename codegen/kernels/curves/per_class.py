@@ -70,8 +70,11 @@ def per_class_kernel(model: Model, interface: Interface, optimize: Optimize) -> 
     columns = {}
     if optimize == "size":
         tables = _walked_tables(interface.prefix, inputs)
-        ends = accumulate(each.walked for each in inputs)
-        columns["end_segment"] = Column(list(ends), "the segment after its last")
+        if all(each.first.is_one_line and each.walked for each in inputs):
+            del tables["lengths"]
+        else:
+            ends = accumulate(each.walked for each in inputs)
+            columns["end_segment"] = Column(list(ends), "the segment after its last")
     else:
         tables = _flagged_tables(interface.prefix, inputs)
         ends = accumulate(len(each.not_flat) for each in inputs)

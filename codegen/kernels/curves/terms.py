@@ -44,6 +44,11 @@ class Term:
         return curve.missing == curve.start and not any(segment.exact_slope for segment in curve.segments)
 
     @property
+    def is_one_line(self) -> bool:
+        """Then no position lies beyond its segment, and a kernel needs no length of that."""
+        return len(self.curve.segments) == 1
+
+    @property
     def flagged_note(self) -> str:
         """The points of a value that raises a flag."""
         input, curve = self.field.input, self.curve
