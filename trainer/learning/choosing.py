@@ -1,7 +1,7 @@
 """Choosing a study's stride and features: on all its windows, and again without each fold."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from typing import get_args
 
 import numpy as np
@@ -45,10 +45,11 @@ class Chooser:
         self._start = strides[0]  # of the next search for a stride
         self.bank = cache(self._bank_anew)
         self._usable, self._costs = cache(self._usable_anew), cache(self._costs_anew)
+        self._lines_of_all = cache(partial(self._lines, np.arange(len(self._rows))))
 
     def within(self, optimize: Optimize, limits: Floats) -> Choice:
         """On all windows, and within limits on estimated costs."""
-        choice = self._choose(np.arange(len(self._rows)), optimize, limits, self._start)
+        choice = self._choose(self._lines_of_all, optimize, limits, self._start)
         self._start = choice.stride
         return choice
 
@@ -78,8 +79,11 @@ class Chooser:
             rows = splits.fitted(left_out, self._rows)
             if not (len(rows) and self._task.can_fit(self._study.truth[self._rows[rows]])):
                 return []
-            return self.taken(self._choose(rows, whole.optimize, whole.limits, whole.stride))
+            return self.taken(
+                self._choose(partial(self._lines, rows), whole.optimize, whole.limits, whole.stride)
+            )
 
+        self._lines_of_all.cache_clear()  # each holds a copy of its bank
         for stride in self._strides_within(whole.limits):  # here, or two threads might both compute it
             self._usable(stride)
         _, *left_outs = splits.every_left_out
@@ -104,14 +108,16 @@ class Chooser:
         columns = [candidates.columns[index] for index in chosen]
         return signal_model(self._study, data, columns, setting, fitted, name)
 
-    def _choose(self, rows: Ints, optimize: Optimize, limits: Floats, start: int) -> Choice:
+    def _lines(self, rows: Ints, stride: int) -> Lines:
         truth = self._study.truth[self._rows[rows]]
+        return Lines(self.bank(stride).values[rows], truth, self._task.loss(truth))
 
+    def _choose(
+        self, lines_at: Callable[[int], Lines], optimize: Optimize, limits: Floats, start: int
+    ) -> Choice:
         def line_at(stride: int) -> Line:
-            lines = Lines(self.bank(stride).values[rows], truth, self._task.loss(truth))
-            return Selection(
-                lines, self._usable(stride), self._costs(stride)[optimize], limits, self._most
-            ).best()
+            costs = self._costs(stride)[optimize]
+            return Selection(lines_at(stride), self._usable(stride), costs, limits, self._most).best()
 
         strides = self._strides_within(limits)
         stride, line = best_stride(line_at, strides, start if start in strides else strides[0])
@@ -139,6 +145,8 @@ class Chooser:
 
     @cached_property
     def _truly_stuck(self) -> Bools:
+        if 1 in self._strides:
+            return self.bank(1).stuck[1]
         anything = Candidate(1, Feature(pool="total", stream=Stream(channels=[0])))
         return compute(self._study, [anything], self._rows, self._progress).stuck[1]
 

@@ -53,7 +53,7 @@ _FOR_SPEED = {
     "weight": _Part(per_hop=3, flash=10),  # of a feature in one score
 }
 _FOR_SIZE = _FOR_SPEED | {
-    "fixed": _Part(per_hop=90, flash=590, ram=12),
+    "fixed": _Part(per_hop=90, flash=500, ram=12),
     "source": _Part(6, flash=36),
     "magnitude": _Part(16, flash=95),
     "stage": _Part(5.5, flash=18, ram=4),
@@ -63,7 +63,7 @@ _FOR_SIZE = _FOR_SPEED | {
     "extreme": _Part(5, 20, flash=18, combination="extreme"),
     "count": _Part(4, 14, flash=14, combination="sum"),
     "logarithmic": _Part(per_hop=50, flash=4),
-    "feature": _Part(per_hop=30, flash=6, ram=2),
+    "feature": _Part(per_hop=10, ram=2),
     "weight": _Part(per_hop=10, flash=4),
 }
 _PARTS = {"speed": _FOR_SPEED, "size": _FOR_SIZE}

@@ -27,6 +27,11 @@ class Line:
     weights: Floats  # a row for the bias and for each chosen feature, and a column per score
     loss: float
 
+    def in_order(self, chosen: list[int]) -> "Line":
+        """The same line, with its features in another order."""
+        rows = [0, *(1 + self.chosen.index(index) for index in chosen)]
+        return Line(chosen, self.weights[rows], self.loss)
+
 
 class Lines:
     """Over a table of candidates with a row per window."""
@@ -39,6 +44,7 @@ class Lines:
         self.varies = deviations > 0
         self._standard /= np.where(self.varies, deviations, 1)
         self._draws = np.random.default_rng(0).random(len(truth))
+        self._known: dict[frozenset[int], Line] = {}  # revisions and budgets ask for the same features again
 
     def empty(self) -> Line:
         return self._fitted([], np.full((1, self._loss.outputs), self._loss.start(self._truth)))
@@ -90,7 +96,13 @@ class Lines:
         hessians = (design.T * weights.T[:, np.newaxis]) @ design + np.diag(self._penalties(design.shape[1]))
         return np.asarray(np.linalg.inv(hessians), dtype=np.float64)
 
-    def _fitted(self, chosen: list[int], weights: Floats) -> Line:
+    def _fitted(self, chosen: list[int], start: Floats) -> Line:
+        key = frozenset(chosen)
+        if key not in self._known:
+            self._known[key] = self._fitted_anew(chosen, start)
+        return self._known[key].in_order(chosen)
+
+    def _fitted_anew(self, chosen: list[int], weights: Floats) -> Line:
         design, penalties = self._design(chosen), self._penalties(len(weights))[:, np.newaxis]
 
         def objective(point: Floats) -> tuple[float, Floats]:
