@@ -18,9 +18,9 @@ MODELS = {
 @pytest.mark.parametrize(
     ("name", "board", "optimize", "instructions_per_sample", "flash", "ram"),
     [
-        ("few", "microbit", "speed", 43.7, 1322, 96),
-        ("stride", "microbit", "speed", 13.0, 1342, 184),
-        ("more", "microbit", "size", 255.9, 2350, 288),
+        ("few", "microbit", "speed", 43.4, 1350, 96),
+        ("stride", "microbit", "speed", 13.0, 1355, 184),
+        ("more", "microbit", "size", 251.2, 2146, 288),
         ("more", "nrf52840dk", "speed", 136.0, 3069, 288),
         ("beats", "nrf52840dk", "speed", 17.9, 788, 52),
     ],

@@ -383,27 +383,33 @@ static const int16_t synthetic_slopes[] SYNTHETIC_ROM = {
     -2576, /* smoker unknown: 0 points */
 };
 
+/* The rise along so many steps of a segment. */
+SYNTHETIC_INLINE uint32_t synthetic_rise(unsigned segment, synthetic_at_t steps)
+{
+    uint32_t rise = (uint32_t)steps * synthetic_modular((int32_t)SYNTHETIC_READ_I16(synthetic_slopes, synthetic_slopes[segment]));
+
+    return rise;
+}
+
 /* The rise along as much of a segment as *at reaches. Those steps are taken off *at. */
-SYNTHETIC_INLINE uint32_t synthetic_rise(unsigned segment, synthetic_at_t *at)
+SYNTHETIC_INLINE uint32_t synthetic_walk(unsigned segment, synthetic_at_t *at)
 {
     synthetic_at_t steps = (synthetic_at_t)SYNTHETIC_READ_U8(synthetic_lengths, synthetic_lengths[segment]);
-    uint32_t rise;
 
     if (steps > *at) { steps = *at; }
     *at -= steps;
-    rise = (uint32_t)steps * synthetic_modular((int32_t)SYNTHETIC_READ_I16(synthetic_slopes, synthetic_slopes[segment]));
-    return rise;
+    return synthetic_rise(segment, steps);
 }
 
 SYNTHETIC_INLINE uint32_t synthetic_term(unsigned input, synthetic_at_t at)
 {
-    const unsigned end = SYNTHETIC_READ_U8(synthetic_first_segments, synthetic_first_segments[input + 1u]);
     uint32_t term = synthetic_modular((int32_t)SYNTHETIC_READ_I32(synthetic_starts, synthetic_starts[input]));
+    const unsigned end = SYNTHETIC_READ_U8(synthetic_first_segments, synthetic_first_segments[input + 1u]);
     synthetic_at_t remaining = at;
 
     if (at == SYNTHETIC_NOWHERE) { return term + synthetic_modular((int32_t)SYNTHETIC_READ_U16(synthetic_inputs, synthetic_inputs[input].missing)); }
     for (unsigned segment = SYNTHETIC_READ_U8(synthetic_first_segments, synthetic_first_segments[input]); segment < end; segment++) {
-        term += synthetic_rise(segment, &remaining);
+        term += synthetic_walk(segment, &remaining);
     }
     return term;
 }
@@ -462,8 +468,12 @@ SYNTHETIC_INLINE uint32_t synthetic_climb(uint32_t sum, unsigned steps, int32_t 
     moved = synthetic_climb_byte(moved, steps, slope, 2u);
     return synthetic_climb_byte(moved, steps, slope, 3u);
 #else
-    if (slope < 0) { return sum - synthetic_times(steps, 0u - synthetic_modular(slope)); }
-    return sum + synthetic_times(steps, synthetic_modular(slope));
+    uint32_t moved = (slope < 0) ? (sum - synthetic_times(steps, 0u - synthetic_modular(slope))) : (sum + synthetic_times(steps, synthetic_modular(slope)));
+
+#ifdef SYNTHETIC_THUMB1
+    __asm__("" : "+l"(moved)); /* or GCC would load every slope before it adds the first product */
+#endif
+    return moved;
 #endif
 }
 
