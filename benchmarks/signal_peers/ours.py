@@ -1,6 +1,7 @@
 """Our models: what `train` selects under some limits on instructions, and for some values of `--top`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -56,17 +57,20 @@ def _choices(chooser: Chooser, hop: int) -> Iterator[tuple[int, list[int]]]:
 
 
 def our_entrant(signals: SignalSet, model: Model) -> Entrant:
-    """With all its checks. Its samples hold only the channels that it uses."""
+    """With all its checks. Its samples hold only the channels that it uses.
+
+    Like a forest, it has the instructions of its quicker form and the flash of its smaller one.
+    """
     front_end, interface, test = model.front_end, interface_of(model), signals.test.study
     assert front_end
     assert interface.samples
     labels = model.window_results(test.windows(front_end), integer=True).label[test.labelled]
     names = [channel.name for channel in test.channels]
     stream = signals.stream[:, [names.index(channel.name) for channel in front_end.channels]].astype(np.int64)
-    predictor = signals.predictor(
-        header(model, "speed") + _GLUE.format(p=interface.prefix, P=interface.prefix.upper()),
-        interface.samples.pack(stream),
-        model.window_results(front_end.windows([stream]), integer=True).label,
-    )
+    glue = _GLUE.format(p=interface.prefix, P=interface.prefix.upper())
+    packed = interface.samples.pack(stream)
+    answers = model.window_results(front_end.windows([stream]), integer=True).label
+    quick = signals.predictor(header(model, "speed") + glue, packed, answers)
+    small = signals.predictor(header(model, "size") + glue, packed, answers)
     name = counted(len(model.inputs), "feature") + stride_words(front_end.stride)
-    return Entrant(name, signals.accuracy(labels - FIRST_CLASS), predictor)
+    return Entrant(name, signals.accuracy(labels - FIRST_CLASS), replace(quick, compact=small))
