@@ -34,12 +34,20 @@ def signal_model(
         choices["resampled"] = True
     if interval is not None:
         choices["interval"] = interval
+    kept = {channel.name for channel in front_end.channels}
+    origin = Origin(
+        method=setting.method,
+        settings=choices,
+        data_sha256=study.digest,
+        strengths={name: strength for name, strength in study.strengths.items() if name in kept},
+        gravity_units={name: unit for name, unit in study.gravity_units.items() if name in kept},
+    )
     return quantise(
         replace(fitted, inputs=inputs, fixed_grids=names, front_end=front_end),
         data.values_of(fitted.inputs),
         name=name,
         columns=[channel.name for channel in study.channels],
-        origin=Origin(method=setting.method, settings=choices, data_sha256=study.digest),
+        origin=origin,
     )
 
 

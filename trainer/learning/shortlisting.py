@@ -12,8 +12,10 @@ from ..fitting.admission import Admit
 from ..fitting.settings import Setting, check_settings
 from ..recordings.folds import folds
 from ..recordings.study import Study, task_of
+from ..recordings.units import FEWEST_UNITS
 from ..support.arrays import Floats, Ints
 from ..support.progress import Progress
+from ..tables import category_key
 from .candidates import Candidate, Candidates, as_dataset, compute
 from .choosing import Chooser
 from .costs import Costs
@@ -68,7 +70,7 @@ def shortlist(
     if _label_is_the_subject(study, strata):
         splits.kept, cautions = [], [_ONE_LABEL_EACH]
     elif splits.kept and study.unit_kind in _NOT_NEW_PEOPLE:
-        cautions = [_NOT_NEW_PEOPLE[study.unit_kind]]
+        cautions = [_why_not_new_people(study)]
 
     with threadpool_limits(1):
         chooser = Chooser(study, top or MOST_FEATURES, strides, progress)
@@ -93,6 +95,19 @@ def shortlist(
         is_fixed=top is not None,
         limits=whole.limits,
         cautions=cautions,
+    )
+
+
+def _why_not_new_people(study: Study) -> str:
+    subjects = [study.recordings[index].subject for index in np.unique(study.recording[study.labelled])]
+    named = {category_key(subject) for subject in subjects if subject is not None}
+    if not named:
+        return _NOT_NEW_PEOPLE[study.unit_kind]
+    count = "one subject" if len(named) == 1 else f"{len(named)} subjects"
+    parts = "whole recordings" if study.unit_kind == "recording" else "blocks of time"
+    return (
+        f"The labelled windows are of only {count}, and keeping people apart takes {FEWEST_UNITS}. "
+        f"So the folds are {parts}, and the figures may not hold for a new subject."
     )
 
 

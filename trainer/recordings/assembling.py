@@ -12,8 +12,10 @@ from ..support.arrays import Floats, Ints
 from ..support.progress import Progress
 from ..tables.cells import quoted
 from .cutting import Cutter, Piece
+from .gravity import units_shown
 from .parallel import each_result
 from .sources import Source
+from .strengths import strength_of
 from .study import UNLABELLED, Shelf, Study
 from .survey import Survey
 from .units import find_units
@@ -124,6 +126,8 @@ def assemble(
     return Study(
         source=source.name,
         channels=cutter.channels,
+        strengths={name: found for name, parts in survey.stretches.items() if (found := strength_of(parts))},
+        gravity_units=units_shown(survey.gravity),
         rate=rate,
         window=cutter.window,
         hop=cutter.hop,

@@ -8,8 +8,10 @@ import numpy as np
 from ..errors import InputError
 from ..support.arrays import Floats
 from ..tables.cells import quoted
+from .channels import triples_of
 from .samples import Samples
 
+CONVERSION = "1 g is 9.81 m/s^2, or 1000 mg"
 _GRAVITY = {"g": 1.0, "m/s^2": 9.81, "mg": 1000.0}
 _NEAR = 1.4  # the factor by which motion may move the median magnitude away from gravity
 _STEADY = 0.3  # of that magnitude: the least size of the mean vector, which is near zero without gravity
@@ -28,7 +30,22 @@ class Gravity:
         self.is_everywhere &= other.is_everywhere
 
 
-def find_gravity(samples: Samples, axes: Sequence[Floats]) -> Gravity:
+def find_gravity(samples: Samples, channels: Mapping[str, Floats]) -> dict[str, Gravity]:
+    """By channel. An axis that is no channel still counts, since a model may need only one of the three."""
+    table, found = samples.table, dict[str, Gravity]()
+    names = {table.find(name): name for name in channels}
+    for axes in triples_of(table.names):
+        if not (taken := [names[axis] for axis in axes if axis in names]):
+            continue
+        try:
+            values = [channels[names[axis]] if axis in names else table.numbers(axis) for axis in axes]
+        except InputError:  # a column that nobody asked for may hold anything
+            continue
+        found |= dict.fromkeys(taken, _of_sensor(samples, values))
+    return found
+
+
+def _of_sensor(samples: Samples, axes: Sequence[Floats]) -> Gravity:
     found = Gravity()
     for recording, start in zip(samples.recordings, samples.starts.tolist(), strict=True):
         rows = slice(start, start + recording.samples, 1 + recording.samples // _ROWS)
@@ -50,12 +67,18 @@ def _unit_of(vectors: Floats) -> str | None:
     return next((unit for unit, one in _GRAVITY.items() if one / _NEAR < size < one * _NEAR), None)
 
 
-def check_one_unit(sensors: Mapping[str, Gravity]) -> None:
-    """Each sensor goes by the name of its first axis."""
-    for axis, gravity in sensors.items():
+def check_one_unit(channels: Mapping[str, Gravity]) -> None:
+    for axis, gravity in channels.items():
         if gravity.is_everywhere and len(gravity.units) > 1:
             places = ", but ".join(f"in {unit} in {quoted(name)}" for unit, name in gravity.units.items())
             raise InputError(
                 f"By the size of gravity, {quoted(axis)} and its other axes are {places}. "
-                "Convert the recordings to one unit: 1 g is 9.81 m/s^2, or 1000 mg."
+                f"Convert the recordings to one unit: {CONVERSION}."
             )
+
+
+def units_shown(channels: Mapping[str, Gravity]) -> dict[str, str]:
+    """Of the channels whose recordings all show one."""
+    return {
+        name: unit for name, gravity in channels.items() if gravity.is_everywhere for unit in gravity.units
+    }

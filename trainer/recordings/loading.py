@@ -90,9 +90,9 @@ def load_recordings(
     layout = usable_channels(layout, survey)
 
     notes: list[str] = []
-    if front_end:
+    if old and front_end:
         rate = _models_rate(front_end, survey, rate)
-        fields = suiting.kept_channels(front_end, layout, survey)
+        fields = suiting.kept_channels(front_end, old.origin, layout, survey)
     else:
         rate, notes = _learnt_rate(
             survey, rate, is_asked_for=time is not None or any(each and each.in_seconds for each in lengths)
@@ -157,6 +157,7 @@ def recordings_for(
     on_rate = _notes_on_unchecked_rate(front_end, survey, rate)
     rate = _models_rate(front_end, survey, rate)
     suiting.check_units(front_end.channels, survey, "the model")
+    suiting.check_gravity(source.name, model.origin, survey, "the model")
 
     labeller = None
     on_labels: list[str] = []
@@ -165,7 +166,8 @@ def recordings_for(
         labeller, on_labels = new_data_labeller(source.name, survey, column, request, model.head)
     cutter = Cutter(front_end.channels, front_end.window, front_end.hop, labeller, kept)
     cuts = cut_all(source, survey, cutter, progress)
-    notes = [*suiting.clipping_notes(cutter.channels, cuts), *suiting.unit_notes(cutter.channels, survey)]
+    notes = suiting.clipping_notes(cutter.channels, cuts)
+    notes += suiting.unit_notes(cutter.channels, model.origin, survey)
     return assemble(cuts, cutter, rate, [*on_rate, *on_labels, *notes], {})
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..model.model import Model
+from ..model.origin import Strength
 from ..signals.front_end import FrontEnd, Windows
 from ..signals.streams import Channel
 from ..support.arrays import Bools, Ints
@@ -40,6 +41,8 @@ class Shelf:
 class Study:
     source: str
     channels: tuple[Channel, ...]
+    strengths: dict[str, Strength]  # by channel, as is the next
+    gravity_units: dict[str, str]
     rate: float | None
     window: int
     hop: int

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 
 from ..errors import InputError
+from ..model.origin import Origin
 from ..signals.front_end import FrontEnd
 from ..signals.streams import Channel
 from ..tables.cells import quoted
 from .assembling import Cuts
 from .channels import same_unit, why_too_small
+from .gravity import CONVERSION, units_shown
 from .layout import Layout
 from .lengths import Length
+from .strengths import is_familiar, why_rescaled
 from .survey import Survey
 
 _OFTEN_CLIPPED = 0.05  # of the windows
@@ -29,12 +32,33 @@ def clipping_notes(channels: Sequence[Channel], cuts: Cuts) -> list[str]:
     return notes
 
 
-def unit_notes(channels: Sequence[Channel], survey: Survey) -> list[str]:
+def unit_notes(channels: Sequence[Channel], origin: Origin, survey: Survey) -> list[str]:
     return [
         f"{quoted(channel.name)} seems to be in another unit: {cause}."
         for channel in channels
-        if (cause := why_too_small(channel, survey.spreads[channel.name]))
+        if (cause := _why_another_unit(channel, origin, survey))
     ]
+
+
+def _why_another_unit(channel: Channel, origin: Origin, survey: Survey) -> str | None:
+    """Gravity settles the matter where it shows. Otherwise sizes can only suggest it."""
+    name = channel.name
+    if name in origin.gravity_units and name in units_shown(survey.gravity):
+        return None
+    if trained := origin.strengths.get(name):
+        cause = why_rescaled(trained, survey.stretches[name])
+        if cause or is_familiar(trained, survey.stretches[name]):
+            return cause
+    return why_too_small(channel, survey.spreads[name])
+
+
+def check_gravity(source: str, origin: Origin, survey: Survey, whose: str) -> None:
+    for name, unit in units_shown(survey.gravity).items():
+        if unit != (trained := origin.gravity_units.get(name, unit)):
+            raise InputError(
+                f"{source}: by the size of gravity, {quoted(name)} and its other axes are in {unit}, but {whose} "
+                f"takes them in {trained}. Convert the recordings to {trained}: {CONVERSION}."
+            )
 
 
 def check_units(channels: Sequence[Channel], survey: Survey, whose: str) -> None:
@@ -58,17 +82,18 @@ def check_lengths(old: FrontEnd, window: Length | None, hop: Length | None) -> N
             )
 
 
-def kept_channels(old: FrontEnd, layout: Layout, survey: Survey) -> tuple[Channel, ...]:
+def kept_channels(old: FrontEnd, origin: Origin, layout: Layout, survey: Survey) -> tuple[Channel, ...]:
     """The old model's, which also learn the schema's new missing codes."""
     check_units(old.channels, survey, "the old model")
+    check_gravity(layout.source.name, origin, survey, "the old model")
     for channel in old.channels:
         rules = layout.rules[channel.name]
         if not same_unit(rules.unit, channel.unit):
             cause: str | None = f"its unit is {quoted(rules.unit)}, not {quoted(channel.unit)}"
         elif rules.exponent not in (None, channel.exponent):
             cause = f"its resolution is {rules.resolution:g}, not {channel.spell(1)}"
-        else:
-            cause = why_too_small(channel, survey.spreads[channel.name])
+        elif cause := _why_another_unit(channel, origin, survey):
+            cause += ", as if its unit changed"
         if cause:
             raise _misfit(layout.source.name, channel, cause)
     missing = layout.questions.missing

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ..errors import InputError
+from ..support.arrays import Floats
 from ..support.progress import Progress
 from ..tables.cells import quoted
 from .channels import same_unit, triples_of
@@ -20,6 +21,7 @@ from .roles import find_channels, find_time
 from .samples import Jumps, Part, Recording, Samples, Wanted
 from .sources import Source
 from .spreads import Spread
+from .strengths import stretches_of
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ class Survey:
     spreads: dict[str, Spread] = field(default_factory=dict)
     # By channel: its unit, and a file that says so.
     units: dict[str, tuple[str, str]] = field(default_factory=dict)
-    gravity: dict[str, Gravity] = field(default_factory=dict)  # by each sensor's first axis
+    gravity: dict[str, Gravity] = field(default_factory=dict)  # by channel
+    stretches: dict[str, list[Floats]] = field(default_factory=dict)  # by channel, and then by part
     labels: LabelCounts = field(default_factory=LabelCounts)
     has_annotations: bool = False
     columns: dict[str, None] = field(default_factory=dict)  # the names that any part has, in order
@@ -63,6 +66,8 @@ class Survey:
                 )
         for axis, gravity in other.gravity.items():
             self.gravity.setdefault(axis, Gravity()).add(gravity)
+        for name, stretches in other.stretches.items():
+            self.stretches.setdefault(name, []).extend(stretches)
         self.labels.add(other.labels)
         self.has_annotations |= other.has_annotations
         self.columns |= other.columns
@@ -99,18 +104,18 @@ def _survey_part(questions: Questions, is_file: bool, part: Part) -> Survey:
     label_starts = marks.starts[marks.starts < len(table)] if marks else np.empty(0, np.int64)
     find_channels(table, questions.wanted.channels)  # together, so that a refusal can name those that it has
     names = questions.wanted.channels
-    triples = triples_of(names)
+    all_axes = {axis for axes in triples_of(table.names) for axis in axes}
     axis_values = {}
     for name in names:
         [own] = find_channels(table, [name])
         values = table.numbers(own, questions.missing.get(name, ()))
         survey.spreads[name] = Spread.of(values, samples.starts, label_starts)
+        survey.stretches[name] = [stretches_of(values)]
         if unit := samples.units.get(own):
             survey.units[name] = unit, table.source
-        if any(name in axes for axes in triples):
+        if own in all_axes:
             axis_values[name] = values
-    for axes in triples:
-        survey.gravity[axes[0]] = find_gravity(samples, [axis_values[name] for name in axes])
+    survey.gravity = find_gravity(samples, axis_values)
     if marks and questions.wanted.target is not None:
         row = int(samples.about.rows[0]) if samples.about else None
         survey.labels = LabelCounts.of(marks, questions.missing.get(questions.wanted.target, ()), row)
