@@ -13,6 +13,7 @@ from .fitting.training import train_on_table
 from .heads.labels import Name
 from .model.model import Optimize
 from .recordings.study import Study, task_of
+from .support.notices import notify
 from .support.progress import Progress, silent
 
 
@@ -42,6 +43,11 @@ def train(
     like = data.like
     if like and like.alarm and alarm is None and min_recall is None and max_false_alarms is None:
         max_false_alarms = cast(float | None, like.origin.settings.get("max_false_alarms"))
+    if like and like.origin.limits and admit is None:
+        notify(
+            "The old model met a budget, and the new one may cost far more. "
+            "To keep it, give admit=host_tools.Budget.of(old_model).admit."
+        )
     alarm_wishes = AlarmWishes.of(
         data.task if isinstance(data, Dataset) else task_of(data),
         like.alarm if like else None,

@@ -1,11 +1,14 @@
 """Holding candidates to a budget, by compiling them and examining the code."""
 
 from dataclasses import dataclass, field
+from typing import Self
 
 from ...codegen.header import check_mode
 from ...trainer.errors import InputError
 from ...trainer.fitting.admission import Refusal
-from ...trainer.model.model import Model, Optimize
+from ...trainer.model.model import Model, Optimize, as_model
+from ...trainer.model.origin import Origin
+from ...trainer.support.files import PathLike
 from ..toolchain.boards import find_board
 from .cost import Cost, check_limits, exceeds, measure_cost
 
@@ -38,6 +41,15 @@ class Budget:
                 f"Instructions cannot be counted on {board.name}. Use --max-flash, or another board."
             )
 
+    @classmethod
+    def of(cls, model: Model | PathLike) -> Self | None:
+        """The one that a model was trained to meet, if any."""
+        origin = as_model(model).origin
+        if not origin.limits:
+            return None
+        limit = origin.limits.get
+        return cls(limit("max_flash"), limit("max_instructions"), origin.board, max_ram=limit("max_ram"))
+
     def admit(self, model: Model) -> Model | Refusal:
         """The model in a mode that fits, or else how far it is from one."""
         modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
@@ -54,11 +66,29 @@ class Budget:
                 continue
             if exceeds(cost.instructions_max, self.max_instructions):
                 break  # the table-driven kernel is slower still
-            return model.model_copy(update={"optimize": optimize})
+            return model.model_copy(update={"optimize": optimize, "origin": self._noted_in(model.origin)})
         if not measured:
             return Refusal(self._shortfall(), flash=1)
         nearest = min(measured, key=lambda cost: max(self._shares(cost)))
         return Refusal(self._shortfall(), *self._shares(nearest), nearest.optimize)
+
+    @property
+    def words(self) -> str:
+        """As the command line gives it."""
+        options = [f"--{name.replace('_', '-')} {limit}" for name, limit in self._limits().items()]
+        return " ".join([*options, f"--board {find_board(self.board).name}"])
+
+    def _limits(self) -> dict[str, int]:
+        given = {
+            "max_flash": self.max_flash,
+            "max_instructions": self.max_instructions,
+            "max_ram": self.max_ram,
+        }
+        return {name: int(limit) for name, limit in given.items() if limit is not None}
+
+    def _noted_in(self, origin: Origin) -> Origin:
+        """Without the compiler, whose path holds on one computer only."""
+        return origin.model_copy(update={"limits": self._limits(), "board": find_board(self.board).name})
 
     def _shares(self, cost: Cost) -> tuple[float, float, float]:
         return (

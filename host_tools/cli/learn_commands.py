@@ -1,10 +1,10 @@
 """Commands that learn from a table or from recordings."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Option, echo
 
 from ...trainer.errors import InputError
 from ...trainer.support.files import check_outputs, write_file
@@ -90,7 +90,7 @@ def train(
         ),
     ] = None,
     like: Annotated[
-        Path | None, Option(metavar="MODEL", help="Keep this model's name, fields, scales and codes.")
+        Path | None, Option(metavar="MODEL", help="Keep this model's name, fields, scales, codes and budget.")
     ] = None,
     cutoff: Annotated[
         Literal["fitted", "five-percent"] | None, Option(help="The cut-off of --method owod.")
@@ -116,12 +116,19 @@ def train(
     from ..reports.terminal import progress_display
     from ..reports.trainings import training_report
 
-    if sum(option is not None for option in (features, top, like)) > 1:
+    if features is not None and (top is not None or like is not None):
         raise InputError("Give only one of --features, --top and --like.")
     check_outputs([output], [data, dataset_options.schema])
     budget = None
+    old_budget = host_tools.Budget.of(like) if like else None
+    if old_budget:
+        board = board or old_budget.board
     if max_flash or max_instructions or max_ram:
         budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize, max_ram)
+    elif old_budget:
+        budget = replace(old_budget, board=board, cc=cc, optimize=optimize)
+    if budget and old_budget:  # now, so that it also explains a budget that cannot be met
+        echo(_budget_note(old_budget.words, budget.words), err=True)
     names_tools = board is not None or cc is not None
     if names_tools:
         check_measurable(board, cc)
@@ -158,6 +165,12 @@ def train(
         blocks += warnings([too_large])
     closing = Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")
     print_report(as_json, {"model": str(output), **content}, [*blocks, closing])
+
+
+def _budget_note(old: str, new: str) -> str:
+    if new == old:
+        return f"Keeping the old model's budget: {old}. Limits that you give replace it."
+    return f"The budget is {new}, in place of the old model's {old}."
 
 
 def compare(

@@ -87,7 +87,9 @@ def _settings(
         raise InputError("--cutoff belongs to --method owod.")
     if data.keeps_all:
         if top not in (None, len(data.columns)):
-            raise InputError("Give only one of --features, --top and --like.")
+            raise InputError(
+                "Give only one of --features, --top and --like. Each of them settles the inputs."
+            )
         top = len(data.columns)
     settings = grid(method, data, top, {"cutoff": cutoff} if cutoff else None, has_budget)
     check_settings(settings, data.columns)

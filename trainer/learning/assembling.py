@@ -1,6 +1,6 @@
 """Putting the front end that a fitted scorer needs before it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ..data.dataset import Dataset
@@ -23,7 +23,7 @@ def signal_model(
     setting: Setting,
     fitted: FloatModel,
     name: str,
-    interval: str | None = None,
+    remembered: Mapping[str, int | str] = {},
 ) -> Model:
     """`data` has a column for each of the `columns`, and `fitted` takes some that have one stride."""
     front_end = _front_end(study, [columns[int(input.name)] for input in fitted.inputs])
@@ -32,8 +32,7 @@ def signal_model(
     choices = choices_of(setting, fitted) | {"seed": study.seed} | study.columns
     if study.resampled:
         choices["resampled"] = True
-    if interval is not None:
-        choices["interval"] = interval
+    choices |= remembered
     kept = {channel.name for channel in front_end.channels}
     origin = Origin(
         method=setting.method,

@@ -1,6 +1,7 @@
 """From recordings to a model with a front end. Its features, too, are chosen again inside each fold."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 
@@ -41,12 +42,20 @@ def train_on_signals(
         raise InputError(f"--top is {top:,}, and a front end has at most {_MOST_FEATURES} features.")
     if wishes.alarm and wishes.interval is None and study.like:
         wishes = replace(wishes, interval=remembered_interval(study.like, study))
+    if stride is None and study.like:  # one that a budget chose is chosen afresh
+        stride = cast(int | None, study.like.origin.settings.get("stride"))
     alarm, course = _alarm_and_course(study, wishes)  # first, so that a mistake is refused before the work
     found = shortlist(study, wishes.progress, wishes.name, top, stride, wishes.admit)
     search = Search(found.data, found.settings(method), found.trials)
 
+    asked: dict[str, int | str] = {}
+    if stride is not None:
+        asked["stride"] = int(stride)
+    if wishes.interval is not None:
+        asked["interval"] = wishes.interval
+
     def make(setting: Setting, fitted: FloatModel) -> Model:
-        return signal_model(study, found.data, found.columns, setting, fitted, wishes.name, wishes.interval)
+        return signal_model(study, found.data, found.columns, setting, fitted, wishes.name, asked)
 
     watched = None
     if wishes.alarm and alarm and course:

@@ -1,6 +1,6 @@
 """How a model was made. None of it decides an answer."""
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from ..support.frozen import Frozen
 from ..version import VERSION
@@ -21,4 +21,7 @@ class Origin(Frozen):
     quantiles: dict[str, Quantiles] = Field(default_factory=dict)  # by input
     strengths: dict[str, Strength] = Field(default_factory=dict)  # by channel
     gravity_units: dict[str, str] = Field(default_factory=dict)  # by channel, where gravity showed one
+    # The budget that it was trained to meet: its limits, such as "max_flash", and the board that they are for.
+    limits: dict[str, PositiveInt] = Field(default_factory=dict)
+    board: str | None = None
     warnings: tuple[str, ...] = ()
