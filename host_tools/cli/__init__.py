@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from ...trainer.errors import FirmfitError, InputError
-from ...trainer.support.notices import ReadingWarning
+from ...trainer.support.notices import SAID_BY_OUR_READERS, ReadingWarning
 from ...trainer.version import VERSION
 from ..reports.blocks import printable
 from . import (
@@ -89,6 +89,7 @@ def _plain_warnings() -> Iterator[None]:
             sys.stderr.write(f"Warning: {printable(message)}\n")  # in one piece, as threads read the columns
 
     with warnings.catch_warnings(action="always", category=ReadingWarning):
+        warnings.filterwarnings("ignore", SAID_BY_OUR_READERS, UserWarning)
         warnings.showwarning = show  # type: ignore[assignment]
         yield
 

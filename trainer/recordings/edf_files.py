@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..support.arrays import Floats
 from ..support.notices import notify
+from ..tables.cells import quoted
 from .samples import Jumps, is_file
 from .signal_files import Annotations, Signal, names_annotations, reading
 
@@ -34,6 +36,13 @@ def _start(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def _lacks_scale(signal: Any) -> bool:
+    try:
+        return bool(signal.digital_min == signal.digital_max or signal.physical_min == signal.physical_max)
+    except ValueError:  # one of them is blank
+        return True
+
+
 class EdfFile:
     def __init__(self, path: Path, source: str) -> None:
         import edfio
@@ -53,10 +62,24 @@ class EdfFile:
             notify(
                 f"{source} is cut short: {held:,} of its {promised:,} data records are there, and are read."
             )
+        elif promised < 0:
+            notify(
+                f"{source} does not say how many data records it has, as when a recorder stops before closing the "
+                f"file. Its {held:,} whole ones are read."
+            )
+        elif held > promised:
+            notify(f"{source} has {held:,} data records, though its header says {promised:,}. All are read.")
 
     def values(self, indices: Sequence[int]) -> list[Floats]:
+        signals = [self._edf.signals[index] for index in indices]
         with reading(self.source, "EDF"):
-            return [self._edf.signals[index].data for index in indices]
+            for signal in signals:
+                if _lacks_scale(signal):
+                    notify(
+                        f"{self.source}: the header gives {quoted(signal.label)} no usable range, so its values are "
+                        "raw counts, and not in its unit."
+                    )
+            return [signal.data for signal in signals]
 
     def jumps(self, rate: float) -> Jumps:
         """In EDF+D, each data record says when it starts."""
