@@ -23,6 +23,17 @@ def bound_text(bound: float) -> str:
     return f"{float(Context(prec=3, rounding=ROUND_CEILING).create_decimal(bound)):.3g}"
 
 
+def rounding_words(model: Model) -> list[str]:
+    """What E leaves out, if anything. The front end's features are integers from the start."""
+    bound = model.certificate.rounding
+    if not bound or model.front_end:
+        return []
+    return [
+        "E holds for measurements that are whole numbers of their fields' steps. Rounding a finer one to its step "
+        f"can move the score further. {model.scorer.describe_rounding(bound_text(bound))}"
+    ]
+
+
 def check_mode(optimize: object) -> None:
     if optimize not in (None, "speed", "size"):
         raise InputError(f'"{optimize}" is not an optimize mode. Choose speed or size.')
@@ -48,7 +59,7 @@ def header(model: Model, optimize: Optimize | None = None) -> str:
         provenance=provenance(model.origin, interface),
         warnings=warnings(model.origin, interface),
         error=bound_text(certificate.error),
-        rounding=bound_text(certificate.rounding),
+        rounding=rounding_words(model),
         screening=kernel.screening,
         record=record_of(interface),
         kernel=kernel,

@@ -182,5 +182,9 @@ class Scorer(Frozen):
     @abstractmethod
     def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description: ...
 
+    def describe_rounding(self, bound: str) -> str:
+        """What the figure of `rounding` means."""
+        return f"For all inputs together, that is at most {bound}."
+
     def describe_threshold(self, threshold: float, outcome: str) -> str:
         return f"A total above {threshold:.3g} means {outcome}."

@@ -22,7 +22,9 @@
  *     and no true score, or partial sum of its terms, exceeds 116125 in size.
  *   - score / 2^14 is within E = 0.000952 of the float model's score (16 in integer units).
  *   - So both give the same label whenever the float score is further than E from the threshold, -0.890760662.
- *   Apart from E, rounding measurements to the fields' steps can move the score by up to 0.0467.
+ *
+ * E holds for measurements that are whole numbers of their fields' steps. Rounding a finer one to its step
+ *   can move the score further. For all inputs together, that is at most 0.0467.
  */
 #ifndef SYNTHETIC_FIRMFIT_H
 #define SYNTHETIC_FIRMFIT_H

@@ -157,11 +157,19 @@ class SumOfTrees(Terse, Scorer):
     def describe(self, inputs: Sequence[Input], score_names: Sequence[str]) -> Description:
         return Description(describe_trees(self.trees, inputs, self.outputs), [])
 
+    def describe_rounding(self, bound: str) -> str:
+        return (
+            "In trees it does so only if the value lies within half a step of a split, and is rounded across it. "
+            f"The only bound on that is {bound}, as if every tree went from its lowest leaf to its highest."
+        )
+
     def harm_of_step(self, index: int, coarser: Input, seen: float) -> float:
         return math.inf  # any rounding can send a value down the other branch
 
     def rounding(self, inputs: Sequence[Input]) -> float:
         """A value within half a step of a threshold may take the other branch, in any tree."""
+        if all(input.categories for input in inputs):
+            return 0.0
         ranges = (np.ptp(tree.table, axis=0) for tree in self.trees)
         return float(_by_output(self.outputs, self.trees, ranges).max())
 
