@@ -19,6 +19,11 @@ def _method(origin: Origin) -> str:
 def _data(origin: Origin, things: str) -> str:
     if origin.data_sha256 is None:
         return f"Data: {origin.rows:,} {things} were given when it was exported. Their hash was not recorded."
+    if origin.is_imported:
+        return (
+            f"Data: {origin.rows:,} {things} were given to import, with SHA-256 {origin.data_sha256}. "
+            "They set the inputs' ranges and steps. Whether it was trained on them is not known."
+        )
     return f"Data: {origin.rows:,} {things}, with SHA-256 {origin.data_sha256}."
 
 

@@ -31,6 +31,10 @@ def import_(
         list[str] | None,
         Option(metavar="A,B", help="The labels of class 0, 1 and so on. Default: the target's."),
     ] = None,
+    positive: Annotated[
+        str | None,
+        Option(metavar="LABEL", help="Of two classes, the one to detect. Not needed for 0/1 or yes/no."),
+    ] = None,
     features: Annotated[
         list[str] | None, Option(metavar="A,B", help="Its columns in order, if FILE does not name them.")
     ] = None,
@@ -61,6 +65,7 @@ def import_(
         target=target,
         task=task,
         classes=classes,
+        positive=positive,
         features=features,
         drop=drop,
         name=name or output.stem,

@@ -11,7 +11,7 @@ from ...trainer.tasks.registry import task_of_head
 from .alarm_report import evaluation_alarm_blocks, evaluation_alarm_object
 from .blocks import Block, Grid, Heading, Paragraph, metric_cell, warnings
 from .html_page import html_page
-from .model_words import model_blocks
+from .model_words import model_blocks, positive_blocks, positive_labels
 from .signal_evaluation import recording_blocks, signal_fields, signal_opening
 from .tasks import task_report
 from .tasks.shared import estimates_object, interval_cell, shown_metrics
@@ -23,6 +23,7 @@ def evaluation_object(model: Model, found: Evaluation) -> dict[str, Any]:
     task = task_of_head(model.head)
     return {
         "task": task.name,
+        "positive": positive_labels(model),
         **_figures_object(found.overall),
         "subgroups": {name: _figures_object(figures) for name, figures in found.subgroups.items()},
         **task_report(task).evaluation_fields(found),
@@ -57,6 +58,7 @@ def evaluation_blocks(model: Model, found: Evaluation, by: str | None) -> list[B
     report = task_report(task)
     blocks: list[Block] = [
         Paragraph(signal_opening(found, found.signals) if found.signals else _opening(found)),
+        *positive_blocks(model, found.positive),
         *warnings(found.warnings),
         *evaluation_alarm_blocks(model, found.alarms),
         Heading(f"Metrics of single {found.noun}s" if found.alarms else "Metrics"),

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import asdict
 from pathlib import Path
 
+from ...codegen.header import rounding_words
 from ...codegen.interface import interface_of
 from ...trainer.importing.files.importing import Imported
 from ...trainer.inputs.input import Input
@@ -12,6 +13,7 @@ from ...trainer.tasks.registry import task_of_head
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .html_page import html_page
+from .model_words import positive_blocks, positive_labels
 from .train_report import bound_block
 
 
@@ -98,6 +100,7 @@ def _findings(imported: Imported, file: Path) -> list[Block]:
         Paragraph(
             f"{file.name} is a model of {model.origin.method}. Its task is {task_of_head(model.head).name}."
         ),
+        *positive_blocks(model),
         *map(Paragraph, imported.notes),
         Heading(
             f"Inputs that the device must know at prediction time ({len(inputs)} of {len(model.source_columns)})"
@@ -106,6 +109,7 @@ def _findings(imported: Imported, file: Path) -> list[Block]:
         Heading("The model"),
         Paragraph(f"{summary}\n{model.head.describe(model.scorer)}"),
         bound_block(model),
+        *map(Paragraph, rounding_words(model)),
         Heading(f"Checked against {model.origin.method}, on the rows given and at the edges of its inputs"),
         Paragraph(_agreement_text(imported)),
         *warnings(imported.warnings),
@@ -117,6 +121,7 @@ def import_object(imported: Imported, output: Path) -> dict[str, object]:
     return {
         "model": str(output),
         "task": task_of_head(model.head).name,
+        "positive": positive_labels(model),
         "method": model.origin.method,
         "fingerprint": f"{model.fingerprint:08X}",
         "file_sha256": imported.file_sha256,

@@ -1,6 +1,12 @@
 """The fitted model in a form that a clinician can read."""
 
+from collections.abc import Sequence
+
+from ...trainer.heads.labels import Name
+from ...trainer.heads.threshold import ThresholdHead
 from ...trainer.model.model import Model
+from ...trainer.tables import category_key
+from ...trainer.tasks.registry import task_of_head
 from .blocks import Block, Grid, Paragraph
 
 
@@ -11,3 +17,25 @@ def model_blocks(model: Model) -> list[Block]:
         rows = [(input.name, text) for input, text in zip(model.inputs, description.inputs, strict=True)]
         blocks.append(Grid(["", ""], rows, text_columns=2))
     return blocks
+
+
+def positive_labels(model: Model) -> Sequence[Name] | None:
+    """None unless it has two classes."""
+    if not task_of_head(model.head).has_two_classes:
+        return None
+    return model.head_as(ThresholdHead).labels.positives
+
+
+def positive_blocks(model: Model, in_data: Sequence[Name] = ()) -> list[Block]:
+    """Sensitivity and specificity change places with the positive label. `in_data` is what --positive named."""
+    own = positive_labels(model)
+    if own is None:
+        return []
+    text = f"The positive label is {_any_of(own)}"
+    if in_data and set(map(category_key, in_data)) != set(map(category_key, own)):
+        text += f" in the model, and {_any_of(in_data)} in this data"
+    return [Paragraph(f"{text}.")]
+
+
+def _any_of(names: Sequence[Name]) -> str:
+    return " or ".join(f'"{name}"' for name in names)

@@ -20,6 +20,7 @@ from .alarm_report import (
     probability_cell,
 )
 from .blocks import Block, Grid, Paragraph, warnings
+from .model_words import positive_blocks, positive_labels
 
 if TYPE_CHECKING:  # this is slow to import
     from ...trainer.tuning.tuning import OnData, Tuning
@@ -43,6 +44,7 @@ def _state_object(model: Model, found: OnData | None) -> dict[str, Any]:
 def tuning_object(tuned: Tuning) -> dict[str, Any]:
     return {
         **_state_object(tuned.model, tuned.after),
+        "positive": positive_labels(tuned.model),
         "before": _state_object(tuned.earlier, tuned.before),
         "trade_off": choice_object(tuned.model, tuned.choice),
         "warnings": tuned.warnings,
@@ -74,7 +76,7 @@ def _cells(model: Model, found: OnData | None) -> dict[str, str]:
 def tuning_blocks(tuned: Tuning) -> list[Block]:
     before, after = _cells(tuned.earlier, tuned.before), _cells(tuned.model, tuned.after)
     rows = [(name, before.get(name, "-"), after.get(name, "-")) for name in after | before]
-    blocks: list[Block] = [Grid(["", "before", "after"], rows)]
+    blocks: list[Block] = [*positive_blocks(tuned.model, tuned.positive), Grid(["", "before", "after"], rows)]
     if tuned.model.alarm or tuned.earlier.alarm:
         blocks.append(Paragraph(alarm_words(tuned.model)))
     if tuned.after and tuned.after.alarms:

@@ -23,7 +23,9 @@ from ..tasks.protocol import Truth
 from ..tasks.registry import task_of_head
 from ..tasks.reliability import CalibrationBin
 from .cases import Cases, Part, table_cases
+from .known_rows import given_rows_warnings
 from .options import refuse_for_tables
+from .sides import check_positive
 
 if TYPE_CHECKING:  # a table model without an alarm needs neither, and they are slow to import
     from .following import AlarmEvaluation
@@ -46,6 +48,7 @@ class Evaluation:
 
     overall: Figures
     subgroups: dict[str, Figures]
+    positive: list[Name]  # what the data calls the positive label, if that was given
     group: str | None  # the column whose subjects the intervals resample
     subjects: int | None
     calibration: list[CalibrationBin]  # this and the next are of the rows that get a probability
@@ -104,7 +107,7 @@ def evaluate(
 
             keys = RowKeys.of(group, recording, time, interval, rate)
             alarms = alarm_on_rows(model, table, keys, cases.labelled, cases.truth)
-        return _score(model, cases, alarms)
+        return _score(model, cases, alarms, listed(positive))
     from .following import alarm_on_windows
     from .window_cases import window_cases
     from .windowing import windowed
@@ -112,11 +115,12 @@ def evaluate(
     found = windowed(model, data, progress, labelled=True, keep=listed(by), **options, **reading)
     if model.alarm:
         alarms = alarm_on_windows(model, found, interval, progress)
-    return _score(model, window_cases(model, found, by), alarms)
+    return _score(model, window_cases(model, found, by), alarms, listed(positive))
 
 
-def _score(model: Model, cases: Cases, alarms: AlarmEvaluation | None) -> Evaluation:
+def _score(model: Model, cases: Cases, alarms: AlarmEvaluation | None, positive: list[Name]) -> Evaluation:
     task, truth, results = task_of_head(model.head), cases.truth, cases.results
+    check_positive(model, positive, truth, results)
     margins = model.margins(results)
 
     def figures(part: Part) -> Figures:
@@ -126,12 +130,14 @@ def _score(model: Model, cases: Cases, alarms: AlarmEvaluation | None) -> Evalua
 
     calibration, brier = task.calibration(model, results, truth)
     warnings = [*cases.warnings, *input_warnings(model, cases.values)]
-    if cases.digest == model.origin.data_sha256:
+    warnings += given_rows_warnings(model, cases.digest, cases.values)
+    if cases.digest == model.origin.data_sha256 and not model.origin.is_imported:
         data = "recordings" if cases.signals else "rows"
         warnings.append(f"These are the {data} that the model was trained on, so they flatter it.")
     return Evaluation(
         overall=figures(Part(np.arange(len(truth)), cases.draws)),
         subgroups={name: figures(part) for name, part in cases.parts.items()},
+        positive=positive,
         group=cases.group,
         subjects=cases.subjects,
         calibration=calibration,

@@ -16,7 +16,7 @@ from ..data.schema import Schema, as_schema
 from ..errors import FirmfitError, InputError
 from ..fitting.estimator import FirmfitEstimator
 from ..fitting.training import choices_of
-from ..heads.labels import target_of
+from ..heads.labels import Name, target_of
 from ..heads.protocol import Head
 from ..inputs.reading import read_inputs
 from ..model.float_model import FloatModel
@@ -31,6 +31,7 @@ from .checking import answers_of, check_export
 from .forests import read_trees
 from .heads import cut_threshold, head_of, with_fine_table
 from .lineage import Findings, Lineage
+from .mirroring import is_first_class, with_positive
 from .networks import folded, read_network
 from .probing import Prober, make_prober
 from .reading import Reading
@@ -43,15 +44,17 @@ _TRACED_ROWS = 500
 _WORTH_WIDENING = 0.1  # of E, in log-odds
 
 
-def from_estimator(estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None) -> Model:
+def from_estimator(
+    estimator: Any, X: Any, y: Any, name: str, schema: Schema | PathLike | None, positive: Name | None = None
+) -> Model:
     with warnings.catch_warnings():
         for category in UserWarning, RuntimeWarning:  # the source's, about our odd probes
             warnings.simplefilter("ignore", category)
         parts, rows = take_apart(estimator), _as_rows(X)
         if isinstance(parts.last, FirmfitEstimator):
-            model = _from_ours(parts, rows, name, schema)
+            model = _from_ours(parts, rows, name, schema, positive)
         else:
-            source = source_of(parts)
+            source = with_positive(source_of(parts), positive)
             if not source.has_steps:
                 source = source.for_rows(X if issparse(X) else rows)
             model = _export_in_enough_bits(source, rows, y, name, as_schema(schema))
@@ -192,7 +195,9 @@ def _quantise(prober: Prober, reading: Reading, head: Head, name: str, names: li
     return quantise(fitted, values, name=name, columns=names, origin=origin)
 
 
-def _from_ours(parts: Parts, X: Any, name: str, schema: Schema | PathLike | None) -> Model:
+def _from_ours(
+    parts: Parts, X: Any, name: str, schema: Schema | PathLike | None, positive: Name | None
+) -> Model:
     ours = parts.last
     if not hasattr(ours, "float_model_"):
         raise InputError(f"{type(ours).__name__} is not a fitted scikit-learn estimator.")
@@ -200,6 +205,11 @@ def _from_ours(parts: Parts, X: Any, name: str, schema: Schema | PathLike | None
         raise InputError(
             f"{type(ours).__name__} takes raw columns, with text and gaps, and its own schema. "
             "Fit it without other steps, and give the schema to it."
+        )
+    if positive is not None and is_first_class(getattr(ours, "classes_", None), positive):
+        raise InputError(
+            f"{type(ours).__name__} has learnt its second class as the positive one. Fit it on y == {positive!r}, "
+            "or use train, which takes any positive label."
         )
     fitted = ours.float_model_
     if parts.cut:

@@ -19,7 +19,7 @@ from ..tasks.regression.target import quantity_of
 from ..tasks.request import TargetRequest
 from .wrappers import Cut, Source
 
-_TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
+TIE = 1e-9  # a threshold classifier gives a tie to its positive label, and a model never does
 
 
 def head_of(source: Source, scores: Floats, y: Any, rules: ColumnSchema) -> Head:
@@ -79,7 +79,7 @@ def _truth(source: Source, y: Any, rows: int) -> Ints:
 def cut_threshold(cut: Cut, positive: Any, calibration: Calibration | None, name: str) -> float:
     """The score above which a threshold classifier gives its second class, `positive`."""
     upper = cut.label is None or cut.label == positive
-    tie = -_TIE if upper else _TIE
+    tie = -TIE if upper else TIE
     if not cut.on_probability:
         return (cut.level if upper else -cut.level) + tie
     level = cut.level if upper else 1 - cut.level

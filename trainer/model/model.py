@@ -15,6 +15,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from ..errors import InputError
 from ..heads import AnyHead, AnyIntegerHead
+from ..heads.labels import Name
 from ..heads.protocol import Decider, Head
 from ..heads.results import Results
 from ..inputs.input import Flag, Input
@@ -144,15 +145,17 @@ class Model(Frozen):
         *,
         name: str = "model",
         schema: Schema | PathLike | None = None,
+        positive: Name | None = None,
     ) -> Model:
         """Export a fitted firmfit estimator, scikit-learn model or pipeline.
 
         `X` holds raw rows like those that it was fitted on. `y`, their labels, names the target, and
         calibrates a classifier that has no probabilities of its own. `schema` adds units and ranges.
+        Of two classes, the second is positive unless `positive` names the first.
         """
         from ..importing.estimator import from_estimator
 
-        return from_estimator(estimator, X, y, name, schema)
+        return from_estimator(estimator, X, y, name, schema, positive)
 
     @classmethod
     def load(cls, path: PathLike) -> Model:

@@ -25,3 +25,8 @@ class Origin(Frozen):
     limits: dict[str, PositiveInt] = Field(default_factory=dict)
     board: str | None = None
     warnings: tuple[str, ...] = ()
+
+    @property
+    def is_imported(self) -> bool:
+        """From another library's file. Its data is then what `import` was given, which it may not have learnt from."""
+        return "file_sha256" in self.settings

@@ -19,6 +19,11 @@ _PYTHON_TRUTHS = {"False": False, "True": True}  # as pandas writes and reads th
 _MOST_LISTED = 20
 
 
+def obvious_positive(keys: Collection[str]) -> str | None:
+    """Of two labels' `category_key`s, where the words leave no doubt."""
+    return next((yes for no, yes in _OBVIOUS if {no, yes} == set(keys)), None)
+
+
 class TargetColumn:
     """The labels that a table holds, by their `category_key`."""
 
@@ -35,7 +40,7 @@ class TargetColumn:
         self._codes, self._rows = codes, table.rows
         self.counts = count_categories(codes, keys)
         self.spellings = dict(zip(keys, _as_the_user_has_them(table, self.name, codes, names), strict=True))
-        self.obvious_positive = next((yes for no, yes in _OBVIOUS if {no, yes} == set(keys)), None)
+        self.obvious_positive = obvious_positive(keys)
         self.rare = set() if self.obvious_positive else set(map(category_key, rare_texts(codes, names)))
 
     def listing(self, keys: Sequence[str]) -> str:

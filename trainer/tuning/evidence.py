@@ -9,7 +9,10 @@ import numpy as np
 from ..alarms.choosing import Scored
 from ..alarms.rows import RowOrder
 from ..data.row_keys import RowKeys
+from ..errors import InputError
 from ..evaluation.following import follow_rows, follow_windows
+from ..evaluation.known_rows import given_rows_warnings
+from ..evaluation.sides import check_positive
 from ..heads.labels import Name
 from ..heads.results import Results
 from ..model.drift import input_warnings
@@ -52,9 +55,17 @@ class Evidence:
 
 
 def read_evidence(model: Model, data: object, options: DataOptions, progress: Progress) -> Evidence:
-    if model.front_end:
-        return _of_recordings(model, data, options, progress)
-    return _of_table(model, data, options)
+    evidence = (
+        _of_recordings(model, data, options, progress) if model.front_end else _of_table(model, data, options)
+    )
+    if (options.positive or options.negative) and not len(evidence.truth):
+        option = "--positive" if options.positive else "--negative"
+        raise InputError(
+            f"{option} says how to read the labels of DATA, and none are found. Name their column with --target."
+        )
+    if options.positive:
+        check_positive(model, options.positive, evidence.truth, evidence.labelled_results(model))
+    return evidence
 
 
 def _of_table(model: Model, data: object, options: DataOptions) -> Evidence:
@@ -75,7 +86,7 @@ def _of_table(model: Model, data: object, options: DataOptions) -> Evidence:
         follow=lambda tuned, truths: follow_rows(tuned, table, order(), labelled, truth, truths),
         row_order=order,
         digest=table.digest,
-        warnings=input_warnings(model, values),
+        warnings=[*input_warnings(model, values), *given_rows_warnings(model, table.digest, values)],
     )
 
 

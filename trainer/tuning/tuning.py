@@ -40,6 +40,7 @@ class Tuning:
     before: OnData | None  # this and the next need data
     after: OnData | None
     warnings: list[str]
+    positive: Sequence[Name] = ()  # what the data calls the positive label, if that was given
 
 
 def tune(
@@ -99,12 +100,13 @@ def tune(
         return Tuning(tuned, earlier, None, None, None, [])
 
     warnings = [*evidence.warnings, *cautions]
-    if evidence.digest == earlier.origin.data_sha256:
+    if evidence.digest == earlier.origin.data_sha256 and not earlier.origin.is_imported:
         warnings.append(
             "The model was trained on this data, which flatters it, so new subjects will do worse at this operating "
             "point. Give other data, or the same option to train, which sets it out of fold."
         )
-    return Tuning(tuned, earlier, choice, _on_data(earlier, evidence), _on_data(tuned, evidence), warnings)
+    before, after = _on_data(earlier, evidence), _on_data(tuned, evidence)
+    return Tuning(tuned, earlier, choice, before, after, warnings, options.positive)
 
 
 def _check_aim(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import brier_score_loss, confusion_matrix
 
-from firmfit.trainer import evaluate, load_dataset, train
+from firmfit.trainer import evaluate, load_dataset, train, tune
 from firmfit.trainer.errors import InputError
 from support import clinic, firmfit
 
@@ -45,6 +45,19 @@ def test_labels_that_the_model_does_not_know_are_not_guessed(models):
         evaluate(models["rank"], table, positive=["dead"]).overall
         == evaluate(models["rank"], clinic()).overall
     )
+
+
+def test_the_models_negative_label_is_positive_only_in_data_that_is_coded_so(models):
+    model, table = models["rank"], clinic()
+    for rows in table, table[table.died == 0]:
+        with pytest.raises(InputError, match=r'takes "0" for negative.*--positive to train or import'):
+            evaluate(model, rows, positive=0)
+    with pytest.raises(InputError, match='takes "0" for negative'):
+        tune(model, table, min_recall=0.9, positive="0")
+    with pytest.raises(InputError, match="labels of DATA, and none are found"):
+        tune(model, table.drop(columns="died"), probability=0.3, positive=1)
+    recoded = table.assign(died=1 - table.died)
+    assert evaluate(model, recoded, positive=0).overall == evaluate(model, table).overall
 
 
 def test_negative_alone_leaves_the_other_labels_out(models):

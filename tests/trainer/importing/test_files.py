@@ -259,7 +259,7 @@ def test_named_columns(named):
 @pytest.mark.parametrize("labels", [(0, 1), (1, 2), ("alive", "dead"), ("survived", "died"), (False, True)])
 def test_classes_get_the_targets_labels(labels, named):
     table = TABLE.assign(died=TABLE.died.map(dict(enumerate(labels))))
-    model = import_model(named, table, target="died").model
+    model = import_model(named, table, target="died", positive=labels[1]).model
     assert list(model.predict(X)) == [labels[at] for at in xgboost_fit(X, TABLE.died).predict(X)]
     assert evaluate(model, table).overall.metrics["auc"].value > 0.85
 
@@ -268,7 +268,7 @@ def test_labels_that_the_answers_do_not_settle_are_asked_for(named):
     noisy = (TABLE.died ^ (X.index % 5 < 2)).astype(int)
     table = TABLE.assign(died=noisy.map({0: "survived", 1: "died"}))
     assert import_model(
-        named, table, target="died", classes="survived, died"
+        named, table, target="died", classes="survived, died", positive="died"
     ).model.head.labels.positives == ("died",)
     for rows, options, message in [
         (table, {}, 'The best fit is --classes "survived,died"'),

@@ -73,8 +73,8 @@ def test_rarer_forms_of_the_operators(graph, task, link, path):
 
 @pytest.mark.parametrize("labels", [["ill", "well"], ["urgent", "home", "observe"]])
 def test_skl2onnx_brings_its_own_labels_and_column_names(labels, path):
-    graph = skl2onnx(X, labels)
-    model = import_model(save(graph, path), X.iloc[:, ::-1].assign(other=1)).model
+    graph, positive = skl2onnx(X, labels), "well" if len(labels) == 2 else None
+    model = import_model(save(graph, path), X.iloc[:, ::-1].assign(other=1), positive=positive).model
     answers, mappings = run(graph, UNSEEN)
     assert_same_answers(model, pd.DataFrame(list(mappings))[labels].to_numpy(), answers)
     assert verify(model, board="native").passed

@@ -35,7 +35,9 @@ class Merit:
     baseline: float  # of always giving the same answer
 
 
-def agreement_of(model: Model, results: Results, member: Foreign, rows: pd.DataFrame) -> SourceAgreement:
+def agreement_of(
+    model: Model, results: Results, member: Foreign, rows: pd.DataFrame, is_mirrored: bool
+) -> SourceAgreement:
     """`results` are of the whole table, and `rows` are those of it that the library can take."""
     answered = ~results.lacking[rows.index]
     compared = rows.index[answered]
@@ -44,6 +46,8 @@ def agreement_of(model: Model, results: Results, member: Foreign, rows: pd.DataF
     if probabilities is None:
         same_labels, differences = None, ours - theirs
     else:
+        if is_mirrored:
+            probabilities = probabilities[:, ::-1]
         same_labels = int(np.sum(ours == theirs))
         differences = model.probabilities(results)[compared] - probabilities[answered]
     return SourceAgreement(

@@ -18,7 +18,7 @@ from ...tables import Table, category_key
 from ...tables.cells import quoted
 from ...tasks.registry import TASKS, task_of_table
 from ...tasks.request import TargetRequest
-from ...tasks.target import TargetColumn
+from ...tasks.target import TargetColumn, obvious_positive
 from ..foreign import Foreign
 from .columns import listing
 
@@ -129,6 +129,17 @@ def name_classes(member: Foreign, given: Sequence[Name], target: Target | None) 
         pairs = ", ".join(f"{index} is {quoted(str(name))}" for index, name in enumerate(member.classes))
         notes.append(f"Its file only numbers its classes. By its answers, {pairs}. If not, give --classes.")
     return notes
+
+
+def choose_positive(classes: Sequence[Name] | None, given: Name | None) -> Name | None:
+    """By the rule of training. Which class a library has numbered 1 is often an accident of the alphabet."""
+    if given is not None or classes is None or len(classes) != 2:
+        return given
+    if obvious := obvious_positive([category_key(name) for name in classes]):
+        return obvious
+    raise InputError(
+        f"The model's classes are {listing(classes)}. Name the one that it is to detect with --positive."
+    )
 
 
 def _matched_labels(member: Foreign, column: TargetColumn, target: Target, count: int) -> list[Name]:
