@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from ...trainer.heads.labels import Name
 from ...trainer.heads.threshold import ThresholdHead
 from ...trainer.model.model import Model
-from ...trainer.tables import category_key
-from ...trainer.tasks.registry import task_of_head
 from .blocks import Block, Grid, Paragraph
 
 
@@ -20,10 +18,8 @@ def model_blocks(model: Model) -> list[Block]:
 
 
 def positive_labels(model: Model) -> Sequence[Name] | None:
-    """None unless it has two classes."""
-    if not task_of_head(model.head).has_two_classes:
-        return None
-    return model.head_as(ThresholdHead).labels.positives
+    """None unless it has two classes. The task is not asked, since verify must start without pandas."""
+    return model.head.labels.positives if isinstance(model.head, ThresholdHead) else None
 
 
 def positive_blocks(model: Model, in_data: Sequence[Name] = ()) -> list[Block]:
@@ -32,7 +28,7 @@ def positive_blocks(model: Model, in_data: Sequence[Name] = ()) -> list[Block]:
     if own is None:
         return []
     text = f"The positive label is {_any_of(own)}"
-    if in_data and set(map(category_key, in_data)) != set(map(category_key, own)):
+    if in_data and _any_of(in_data) != _any_of(own):
         text += f" in the model, and {_any_of(in_data)} in this data"
     return [Paragraph(f"{text}.")]
 

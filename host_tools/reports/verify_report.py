@@ -8,6 +8,7 @@ from ..checks.verdict import Answer, Verification
 from ..heads import host_head
 from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .html_page import html_page
+from .model_words import positive_blocks
 
 _NO_INPUT = "no single input: a shared constant, the decision or the no-result rule"
 _FAULTS = {
@@ -125,6 +126,7 @@ def _three_links(model: Model, found: Verification) -> Grid:
 def verification_blocks(model: Model, found: Verification) -> list[Block]:
     blocks: list[Block] = [
         Paragraph(f"{found.model} (fingerprint {found.fingerprint}) on {found.setup}"),
+        *positive_blocks(model),
         _three_links(model, found),
         *warnings(found.warnings),
     ]

@@ -23,7 +23,7 @@ from xgboost import XGBClassifier
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import verify
-from firmfit.trainer import Label, Model, evaluate, import_model, tune
+from firmfit.trainer import Label, Model, RankLinearClassifier, evaluate, import_model, tune
 from firmfit.trainer.errors import InputError
 from onnx_graphs import run, skl2onnx
 from support import clinic, firmfit
@@ -132,9 +132,10 @@ def test_wide_sums_are_mirrored_too():
     assert chance == pytest.approx(source.predict_proba(flagged)[:, 0], abs=0.005)
 
 
-def test_a_positive_label_that_is_no_class_of_two_is_refused():
+def test_a_positive_label_that_cannot_be_had_is_refused():
     for source, message in [
         (GaussianNB().fit(X, Y), '"ill" cannot be the positive one'),
+        (RankLinearClassifier().fit(X, Y.replace("sick", "ill")), "Fit it on y == 'ill'"),
         (GaussianNB().fit(X, X.index % 3), "has 3 classes"),
         (LinearRegression().fit(X, X.index), "estimates a value"),
     ]:
@@ -160,6 +161,7 @@ def test_every_report_names_the_positive_label():
     ]:
         assert 'The positive label is "sick".' in firmfit(command).stdout
         assert firmfit(command, "--json").json["positive"] == ["sick"]
+    assert 'The positive label is "sick".' in firmfit("verify m.json unseen.csv --board native").stdout
     for page in "import.html", "evaluate.html":
         assert 'The positive label is "sick".' in html.unescape(Path(page).read_text())
     recall = evaluate("m.json", "unseen.csv").overall.metrics["recall"].value
