@@ -1,6 +1,7 @@
 """Choosing a study's stride and features: on all its windows, and again without each fold."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import get_args
 
@@ -106,7 +107,13 @@ class Chooser:
         setting = straight_lines(data, len(chosen))
         fitted = Search(data, [setting], Trials(data, [])).fit(setting)
         columns = [candidates.columns[index] for index in chosen]
-        return signal_model(self._study, data, columns, setting, fitted, name)
+        try:
+            return signal_model(self._study, data, columns, setting, fitted, name)
+        except InputError:
+            if fitted.score_bits is None:
+                raise
+            # An earlier model's scale is too fine for them. They only gauge costs, and another scorer may fit it.
+            return signal_model(self._study, data, columns, setting, replace(fitted, score_bits=None), name)
 
     def _lines(self, rows: Ints, stride: int) -> Lines:
         truth = self._study.truth[self._rows[rows]]

@@ -64,3 +64,16 @@ def test_a_signal_model_keeps_a_stride_that_it_was_given_and_takes_top(tmp_path,
     firmfit(f"{TRAIN} --like old.json --top 1 --stride 1 -o every.json")
     kept, every = (Model.load(f"{name}.json").front_end for name in ("kept", "every"))
     assert (kept.stride, every.stride, len(kept.features)) == (2, 1, 1)
+
+
+def test_straight_lines_that_outgrow_the_old_scale_do_not_end_the_search_within_a_budget():
+    need_board("microbit")
+    labels = np.arange(4096) // 512 % 2
+    # Rare bursts make the feature's range wide, and with it the largest score of a straight line.
+    strength = np.where(np.arange(4096) // 64 == 15, 3000, 5 + 10 * labels)
+    table = pd.DataFrame({"wave": np.random.default_rng(0).normal(0, strength).round(), "y": labels})
+    old = train(load_recordings(table, "y", window=32), method="trees", top=1).model
+    finest = old.integer.scorer.model_copy(update={"bits": 27})
+    old = old.model_copy(update={"integer": old.integer.model_copy(update={"scorer": finest})})
+    study, admit = load_recordings(table, "y", like=old), Budget(max_flash=4000).admit
+    assert train(study, method="trees", top=1, admit=admit).model.integer.scorer.bits == 27
