@@ -21,5 +21,5 @@ def table_model(*rule, shape="curves", **labels):
     return with_alarm(random_model(shape, [1, 2], 2), *rule, **labels)
 
 
-def signal_model(*rule, head="", **labels):
+def walker_with_alarm(*rule, head="", **labels):
     return with_alarm(walker(head), *rule, **labels)

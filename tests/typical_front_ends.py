@@ -1,4 +1,4 @@
-"""Signal models of the sizes that training gives, with made-up weights, and synthetic samples for them."""
+"""Signal models of the sizes that training gives, with made-up weights."""
 
 import numpy as np
 
@@ -57,12 +57,6 @@ MORE = [
     feature("differing", MAGNITUDE, 2, 2, lag=8),
     feature("exceeding", MAGNITUDE, 2, 2, 1, threshold=5000),
 ]
-MOST = [
-    *MORE,
-    *(feature("size", source, 4) for source in (X, Y, Z, TURN)),
-    *(feature("differing", source, 4, lag=3) for source in (X, Y, Z, TURN)),
-    *(feature("most", source, 4) for source in (X, Y, Z, TURN)),
-]
 _HEART = {"detector": Detector(decay=8, rest=40)}
 BEATS = [feature(pool, X, 2, **_HEART) for pool in ("beats", "longest", "change")] + [feature("size", X, 2)]
 
@@ -82,7 +76,7 @@ def _six_classes(random, inputs):
     return CurvesPerClass(sums=sums), LargestHead(classes=Classes(names=ACTIVITIES), calibration=calibration)
 
 
-def two_classes(random, inputs):
+def lines_and_threshold(random, inputs):
     return _lines(random, inputs), ThresholdHead(
         labels=labels_of_classes([0, 1]), threshold=0.1, calibration=None
     )
@@ -99,7 +93,7 @@ def activity_model(features, window=128, hop=64, stride=1):
 def rhythm_model(features=BEATS):
     channels = [Channel(name="iegm", type="int16", low=-20000, high=21000)]
     front_end = FrontEnd(channels=channels, rate=250, window=1250, hop=1250, features=features)
-    return signal_model(front_end, 0, two_classes)
+    return signal_model(front_end, 0, lines_and_threshold)
 
 
 def edge_model():
@@ -115,12 +109,4 @@ def edge_model():
         features.append(feature("exceeding", (index,), 0, threshold=spans[index] - 1))
         features.append(feature("differing", (index,), shift, lag=lag))
     front_end = FrontEnd(channels=channels, rate=None, window=40, hop=40, features=features)
-    return signal_model(front_end, 0, two_classes)
-
-
-def usual_samples(front_end, hops):
-    """Noise well within range, with a spike every 200 samples."""
-    shape = hops * front_end.hop, len(front_end.channels)
-    samples = np.random.default_rng(0).normal(0, 60, shape).astype(np.int64)
-    samples[::200] += 1500
-    return samples
+    return signal_model(front_end, 0, lines_and_threshold)

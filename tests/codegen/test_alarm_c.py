@@ -6,7 +6,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from alarm_models import RULES, signal_model, table_model, with_alarm
+from alarm_models import RULES, table_model, walker_with_alarm, with_alarm
 from compiling import C99, COMPILERS, CXX11, WARNINGS, run
 from level_models import two_classes
 
@@ -102,7 +102,7 @@ def test_every_form_equals_the_reference_on_random_results(every_rule):
 def test_no_warning(every_rule, compiler, language):
     need(COMPILERS[compiler][0])
     folder, _ = every_rule
-    generate(signal_model(9, 17, 40), folder)
+    generate(walker_with_alarm(9, 17, 40), folder)
     options = [*language, *WARNINGS, "-fsyntax-only", "-include", "random.h"]
     run(*COMPILERS[compiler], *options, "all.c", cwd=folder)
 
@@ -124,7 +124,7 @@ def test_each_alarm_is_taken_once_however_many_windows_end_in_a_push(tmp_path):
 
 
 def test_an_alarm_changes_the_fingerprint_and_not_the_interface():
-    for model in table_model(2, 3), signal_model(2, 3):
+    for model in table_model(2, 3), walker_with_alarm(2, 3):
         plain, other = model.model_copy(update={"alarm": None}), with_alarm(model, 2, 3, 9)
         assert len({each.fingerprint for each in (plain, model, other)}) == 3
         assert len({interface_of(each).id for each in (plain, model, other)}) == 1
@@ -136,7 +136,7 @@ def _prose(model):
 
 
 def test_the_header_gives_the_rule_in_words():
-    text = _prose(signal_model(2, 3, 25, head="classes", labels=(1, 3)))  # 8 samples a hop, at 50 Hz
+    text = _prose(walker_with_alarm(2, 3, 25, head="classes", labels=(1, 3)))  # 8 samples a hop, at 50 Hz
     assert (
         'at least 2 of the last 3 results (0.48 s) are RANDOM_CLASS_A ("a") or RANDOM_CLASS_C ("c")' in text
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from same_bits import assert_same_records
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, verify
@@ -11,7 +12,7 @@ from firmfit.trainer.model.origin import Origin
 from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import CurvesPerClass, SumOfCurves
 from firmfit.trainer.scorers.curves.term import Curve
-from random_models import HEADS, any_bits, assert_same_answers
+from random_models import HEADS, any_bits
 
 INPUTS = [
     Input(name="small", type="int16", low=-500, high=2000),
@@ -47,4 +48,4 @@ def test_a_device_gives_the_same_bits_without_lengths(head, has_fraction):
     assert ("lines_fractions" in code) == has_fraction
     assert verify(model, optimize="size").passed
     with connect(model, optimize="size") as device:
-        assert_same_answers(device.predict(records), model.reference(records))
+        assert_same_records(device, records)

@@ -5,7 +5,7 @@ import subprocess
 
 import pandas as pd
 import pytest
-from alarm_models import signal_model, table_model
+from alarm_models import table_model, walker_with_alarm
 from forest_models import forest
 from sklearn.tree import DecisionTreeClassifier
 
@@ -183,7 +183,7 @@ def test_a_front_end_with_a_stride_and_many_hops(tmp_path):
         (table_model, (3, 3, 600), "avr"),
         (table_model, (2, 9, 65_536), "avr"),
         (table_model, (7, 8, 20), "cortex-m0"),
-        (signal_model, (9, 17, 40), "cortex-m0"),
+        (walker_with_alarm, (9, 17, 40), "cortex-m0"),
     ],
 )
 def test_alarms(tmp_path, make, rule, target):

@@ -1,10 +1,11 @@
 """The front end's C, through real compilers, against the integer reference."""
 
 import re
-import subprocess
 
 import numpy as np
 import pytest
+from compiling import COMPILERS, WARNINGS, run
+from same_bits import assert_same_windows
 
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
@@ -17,19 +18,11 @@ from firmfit.trainer.signals.tallies import Detector
 from mutants import planted
 from pushing import application, output_of, script
 from random_front_ends import WINDOWS, hard_samples, random_front_end, random_signal_model, signal_model
-from random_models import SHAPES, assert_same_answers
+from random_models import SHAPES
 from support import need, need_board
-from typical_front_ends import FEW, MORE, X, activity_model, edge_model, feature, two_classes
+from typical_front_ends import FEW, MORE, X, activity_model, edge_model, feature, lines_and_threshold
 
-WARNINGS = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror"]
 SANITISED = ["-fsanitize=undefined", "-fno-sanitize-recover=all"]
-COMPILERS = {
-    "gcc": ["gcc"],
-    "clang": ["clang"],
-    "cortex-m0": ["arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb"],
-    "cortex-m4": ["arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb"],
-    "avr": ["avr-gcc", "-mmcu=atmega328p"],
-}
 USE = """#include "{p}.h"
 unsigned use_{p}({p}_state_t *state, const {p}_sample_t *samples, unsigned count, {p}_result_t *result) {{
     {p}_init(state);
@@ -39,17 +32,11 @@ unsigned use_{p}({p}_state_t *state, const {p}_sample_t *samples, unsigned count
 BLOCKS = [0, 1, 1, 2, 7, 31, 32, 33, 200]
 
 
-def _run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8")
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def _check(model, runs, folder, optimize=None, compiler=("gcc", *SANITISED)):
     need(compiler[0])
     generate(model, folder, optimize=optimize)
     (folder / "main.c").write_text(application(model))
-    _run(*compiler, "-std=c99", *WARNINGS, "main.c", "-o", "main", cwd=folder)
+    run(*compiler, "-std=c99", *WARNINGS, "main.c", "-o", "main", cwd=folder)
     random = np.random.default_rng(0)
     given, wanted = script(model, runs, lambda: int(random.choice(BLOCKS)))
     np.testing.assert_array_equal(output_of(folder / "main", given), wanted)
@@ -61,7 +48,7 @@ def _hard_runs(model):
 
 @pytest.mark.parametrize("seed", range(len(WINDOWS)))
 def test_push_equals_the_reference_however_samples_are_split(tmp_path, seed):
-    model = signal_model(random_front_end(seed), seed, two_classes)
+    model = signal_model(random_front_end(seed), seed, lines_and_threshold)
     _check(model, _hard_runs(model), tmp_path, ["speed", "size"][seed % 2])
 
 
@@ -70,30 +57,26 @@ def test_push_equals_the_reference_however_samples_are_split(tmp_path, seed):
     [(0, 4, "speed"), (1, 2, "size"), (4, 16, "size"), (6, 2, "speed"), (6, 2, "size"), (6, 8, "speed")],
 )
 def test_a_stride_reads_the_same_samples_and_none_beyond_a_block(tmp_path, seed, stride, optimize):
-    model = signal_model(random_front_end(seed, stride=stride), seed, two_classes)
+    model = signal_model(random_front_end(seed, stride=stride), seed, lines_and_threshold)
     _check(model, _hard_runs(model), tmp_path, optimize, ("gcc", "-fsanitize=address", *SANITISED))
 
 
 def _check_on_board(model, board, optimize, seed):
     need_board(board)
-    runs = [hard_samples(model.front_end, seed)]
     with connect(model, board=board, optimize=optimize) as device:
-        results, features = device.windows(runs)
+        assert_same_windows(device, [hard_samples(model.front_end, seed)])
         assert device.self_test()
-    wanted = model.front_end.windows(runs)
-    np.testing.assert_array_equal(features, wanted.features)
-    assert_same_answers(results, model.window_results(wanted, integer=True))
 
 
 @pytest.mark.parametrize(("board", "seed", "stride"), [("uno", 4, 4), ("microbit", 3, 1), ("stm32f4", 4, 1)])
 def test_a_16_bit_int_and_thumbs_carry_give_the_same_bits(board, seed, stride):
-    model = signal_model(random_front_end(seed, stride=stride), seed, two_classes)
+    model = signal_model(random_front_end(seed, stride=stride), seed, lines_and_threshold)
     _check_on_board(model, board, "size" if seed % 2 else "speed", seed)
 
 
 def _model(channels, window, hop, features):
     front_end = FrontEnd(channels=channels, rate=None, window=window, hop=hop, features=features)
-    return signal_model(front_end, 0, two_classes)
+    return signal_model(front_end, 0, lines_and_threshold)
 
 
 @pytest.mark.parametrize("board", ["mega", "microbit", "stm32f4"])
@@ -163,15 +146,15 @@ def variety(tmp_path_factory):
 @pytest.mark.parametrize("compiler", COMPILERS)
 def test_no_warning_as_c99_or_cxx11(variety, compiler):
     need(COMPILERS[compiler][0])
-    _run(*COMPILERS[compiler], "-xc++", "-std=c++11", *WARNINGS, "-fsyntax-only", "all.c", cwd=variety)
-    _run(*COMPILERS[compiler], "-std=c99", *WARNINGS, "-fsyntax-only", "all.c", cwd=variety)
+    run(*COMPILERS[compiler], "-xc++", "-std=c++11", *WARNINGS, "-fsyntax-only", "all.c", cwd=variety)
+    run(*COMPILERS[compiler], "-std=c99", *WARNINGS, "-fsyntax-only", "all.c", cwd=variety)
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
 def test_cortex_m0_needs_no_helper_and_no_ram(variety, level):
     need("arm-none-eabi-gcc")
-    _run(*COMPILERS["cortex-m0"], level, *WARNINGS, "-c", "all.c", cwd=variety)
-    symbols = _run("arm-none-eabi-nm", "all.o", cwd=variety)
+    run(*COMPILERS["cortex-m0"], level, *WARNINGS, "-c", "all.c", cwd=variety)
+    symbols = run("arm-none-eabi-nm", "all.o", cwd=variety)
     assert set(re.findall(r" (\w) ", symbols)) <= set("tTr"), symbols
 
 
@@ -182,7 +165,7 @@ def test_the_assembly_suits_each_thumb_compiler(tmp_path, compiler, cpu, level):
     need(compiler.split()[0])
     generate(edge_model(), tmp_path, optimize="speed")
     (tmp_path / "use.c").write_text('#include "random.h"\nvoid *use = (void *)random_push;')
-    _run(*compiler.split(), f"-mcpu={cpu}", "-mthumb", level, "-Wall", "-Werror", "-c", "use.c", cwd=tmp_path)
+    run(*compiler.split(), f"-mcpu={cpu}", "-mthumb", level, "-Wall", "-Werror", "-c", "use.c", cwd=tmp_path)
 
 
 def test_plain_c_gives_the_same_bits(tmp_path):
@@ -196,8 +179,8 @@ def test_push_takes_none_of_the_screening(tmp_path):
     tables = {}
     for function in "push", "predict":
         (tmp_path / "use.c").write_text(f'#include "random.h"\nvoid *use = (void *)random_{function};')
-        _run(*COMPILERS["cortex-m0"], "-O2", "-c", "use.c", cwd=tmp_path)
-        tables[function] = _run("arm-none-eabi-nm", "use.o", cwd=tmp_path)
+        run(*COMPILERS["cortex-m0"], "-O2", "-c", "use.c", cwd=tmp_path)
+        tables[function] = run("arm-none-eabi-nm", "use.o", cwd=tmp_path)
     assert "random_inputs" in tables["predict"]
     assert "random_inputs" not in tables["push"]
 
@@ -207,7 +190,7 @@ def test_the_self_test_fails_on_a_mistake_in_the_front_end(tmp_path):
     model = activity_model(FEW)
     (tmp_path / "random.h").write_text(planted(header(model), "value, 2u,", "value, 3u,"))
     (tmp_path / "main.c").write_text(application(model))
-    _run("gcc", "main.c", "-o", "main", cwd=tmp_path)
+    run("gcc", "main.c", "-o", "main", cwd=tmp_path)
     assert output_of(tmp_path / "main", b"").tolist() == [0]
 
 

@@ -388,9 +388,9 @@ static const int16_t synthetic_slopes[] SYNTHETIC_ROM = {
 /* The rise along so many steps of a segment. */
 SYNTHETIC_INLINE uint32_t synthetic_rise(unsigned segment, synthetic_at_t steps)
 {
-    uint32_t rise = (uint32_t)steps * synthetic_modular((int32_t)SYNTHETIC_READ_I16(synthetic_slopes, synthetic_slopes[segment]));
+    const uint32_t slope = synthetic_modular((int32_t)SYNTHETIC_READ_I16(synthetic_slopes, synthetic_slopes[segment]));
 
-    return rise;
+    return (uint32_t)steps * slope;
 }
 
 /* The rise along as much of a segment as *at reaches. Those steps are taken off *at. */
@@ -470,8 +470,13 @@ SYNTHETIC_INLINE uint32_t synthetic_climb(uint32_t sum, unsigned steps, int32_t 
     moved = synthetic_climb_byte(moved, steps, slope, 2u);
     return synthetic_climb_byte(moved, steps, slope, 3u);
 #else
-    uint32_t moved = (slope < 0) ? (sum - synthetic_times(steps, 0u - synthetic_modular(slope))) : (sum + synthetic_times(steps, synthetic_modular(slope)));
+    uint32_t moved = sum;
 
+    if (slope < 0) {
+        moved -= synthetic_times(steps, 0u - synthetic_modular(slope));
+    } else {
+        moved += synthetic_times(steps, synthetic_modular(slope));
+    }
 #ifdef SYNTHETIC_THUMB1
     __asm__("" : "+l"(moved)); /* or GCC would load every slope before it adds the first product */
 #endif

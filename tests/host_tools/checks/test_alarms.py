@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from alarm_models import RULES, signal_model, table_model, with_alarm
+from alarm_models import RULES, table_model, walker_with_alarm, with_alarm
 from level_models import recording, two_classes
 
 from firmfit.codegen.header import header
@@ -44,7 +44,7 @@ def test_the_made_sequences_reach_every_state(rule):
         ("microbit", table_model, (128, 255, 2**31 - 1)),
         ("uno", table_model, (2, 9, 65_536)),
         ("uno", lambda *rule: with_alarm(two_classes(), *rule), (9, 17, 40)),
-        ("native", signal_model, (1, 4, 600)),
+        ("native", walker_with_alarm, (1, 4, 600)),
     ],
 )
 def test_a_generated_alarm_passes(board, make, rule):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from compiling import nops
 from level_models import three_classes
 from signal_models import recordings, walker, with_other_push
 
@@ -220,8 +221,7 @@ def test_a_hop_counts_each_instruction_of_push_once(model):
     need_board("microbit")
 
     def with_nops(count):
-        nops = '__asm__ volatile("' + "nop\\n" * count + '");'
-        Path("random.h").write_text(with_other_push(model, f"{PUSH} {nops} return windows;"))
+        Path("random.h").write_text(with_other_push(model, f"{PUSH} {nops(count)} return windows;"))
         return profile(model, header="random.h")
 
     few, more = with_nops(2), with_nops(12)

@@ -3,13 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, strategies as st
 from scipy.stats import ttest_1samp
 
 from firmfit import trainer
 from firmfit.trainer.alarms.figures import poisson
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.signals.alarm import Alarm, AlarmState
 from watched_models import level_model, row_model, rows, samples
 
 
@@ -185,31 +183,3 @@ def test_the_interval_of_the_delay_is_students():
     table = _subjects([("-" * delay).ljust(8, "+") for delay in delays], "E" * 8)
     found = figures(row_model("1/1"), table, rate=1).metrics["delay"]
     assert (found.low, found.high) == pytest.approx(ttest_1samp(delays, 0).confidence_interval())
-
-
-def step_by_step(results, needed, last, refractory):
-    """The rule as its words have it."""
-    states = []
-    for mark in results:
-        if mark == " " or not states:
-            history, has_lapsed, since, is_on = "", True, refractory, False
-        history += mark.strip() or "-"
-        since += 1
-        if history[-last:].count("+") < needed:
-            has_lapsed, is_on = True, False
-            is_blind = history[-last:].count("?") > last - needed or set(history) == {"?"}
-            states.append(AlarmState.NO_SIGNAL if is_blind else AlarmState.QUIET)
-        elif has_lapsed and since >= refractory:
-            has_lapsed, since, is_on = False, 0, True
-            states.append(AlarmState.RAISED)
-        else:
-            states.append(AlarmState.ON if is_on else AlarmState.HELD)
-    return states
-
-
-@given(st.text("+++--? ", max_size=60), st.integers(1, 4), st.integers(0, 3), st.integers(0, 9))
-def test_the_states_are_those_of_the_rule_followed_step_by_step(results, needed, spare, refractory):
-    marks = np.array(list(results), dtype=str)
-    alarm = Alarm(needed=needed, last=needed + spare, refractory=refractory, labels=[2])
-    states = alarm.states(marks == "+", marks == "?", marks == " ")
-    assert states.tolist() == step_by_step(results, needed, needed + spare, refractory)

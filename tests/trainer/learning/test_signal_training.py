@@ -8,15 +8,6 @@ from firmfit.codegen.interface import interface_of
 from firmfit.host_tools import Budget, verify
 from firmfit.trainer import Model, load_recordings, train
 from firmfit.trainer.errors import InputError
-from firmfit.trainer.learning.bank import MOST_CANDIDATES, bank, three_axes
-from firmfit.trainer.learning.costs import Costs
-from firmfit.trainer.learning.lines import Line
-from firmfit.trainer.learning.strides import best_stride
-from firmfit.trainer.signals.features import Feature
-from firmfit.trainer.signals.front_end import FrontEnd
-from firmfit.trainer.signals.pace import Pace
-from firmfit.trainer.signals.streams import Channel, Scaling, Stream
-from firmfit.trainer.signals.words import describe_feature
 from support import firmfit, need_board
 
 RATE, WINDOW = 50, 50
@@ -102,16 +93,6 @@ def test_a_stride_leaves_out_a_quiet_channel_that_it_would_take_for_stuck():
         train(_study(table, channels="posture"), stride=2, **QUICK)
 
 
-@pytest.mark.parametrize("start", [1, 4, 16])
-def test_the_stride_of_the_least_loss_is_found_from_any_start(start):
-    losses = {1: 9, 2: 9, 4: 5, 8: 3, 16: 4}  # within the first two, no feature fits
-
-    def line_at(stride):
-        return Line([0] if stride > 2 else [], np.zeros((1, 1)), losses[stride])
-
-    assert best_stride(line_at, list(losses), start)[0] == 8
-
-
 def test_a_value_can_follow():
     options = {"label": lambda hertz, subject, random: round(hertz, 2)}
     training = train(_study(_recordings(**options)), **QUICK)
@@ -195,53 +176,3 @@ def test_compare_sets_it_beside_statistics_which_cannot_see_a_frequency(tmp_path
     assert by_name["auto"]["metrics"]["auc"] > 0.95 > by_name["statistics, random forest"]["metrics"]["auc"]
     assert by_name["auto"]["flash_bytes"] > 0
     assert "24 held-out windows" in report.read_text("utf-8")
-
-
-def _channels(*names):
-    return [Channel(name=name, type="int16", low=-999, high=999) for name in names]
-
-
-@pytest.mark.parametrize(
-    "names",
-    [
-        ("acc_x", "acc_y", "acc_z"),
-        ("ax", "ay", "az"),
-        ("X (g)", "Y (g)", "Z (g)"),
-        ("accZ", "accX", "accY"),
-        ("accX (g)", "accY (g)", "accZ (g)"),
-        ("ax_mg", "ay_mg", "az_mg"),
-    ],
-)
-def test_three_axes_are_found_by_their_names(names):
-    assert three_axes(_channels("oxy", *names, "gyro_x", "gyro_y")) == [(1, 2, 3)]
-
-
-@pytest.mark.parametrize("channels", [1, 8, 64, 128])
-def test_the_bank_stays_bounded(channels):
-    features = bank(Scaling(_channels(*(f"c{index}" for index in range(channels))), 7680), rate=256)
-    assert len(set(features)) == len(features) <= MOST_CANDIDATES
-
-
-def test_a_stage_that_is_paid_for_is_free():
-    band, other = Stream(channels=[0], highpass=2), Stream(channels=[1], highpass=2)
-    features = [Feature(pool="size", stream=band), *(Feature(pool="peak", stream=s) for s in (band, other))]
-    costs = Costs(features, Pace(RATE, 128, 64), outputs=1)
-    _, on_same_stream, on_another = costs.added([0])
-    assert (on_same_stream < on_another).all()
-    np.testing.assert_allclose(costs.total([0, 1]), costs.total([0]) + on_same_stream)
-
-
-@pytest.mark.parametrize(("rate", "stride"), [(50, 1), (200, 4)])
-def test_a_band_is_named_by_the_frequency_that_it_passes_best(rate, stride):
-    feature = Feature(pool="size", stream=Stream(channels=[0], smoothing=[2], highpass=2))
-    window = 20 * rate
-    front_end = FrontEnd(
-        channels=_channels("gyro_x"), rate=rate, window=window, hop=window, stride=stride, features=[feature]
-    )
-    hertz = np.arange(0.5, 8, 0.1)
-    runs = [
-        np.rint(900 * np.sin(2 * np.pi * each * np.arange(window) / rate))[:, np.newaxis] for each in hertz
-    ]
-    energies = front_end.windows(runs).features[:, 0]
-    assert hertz[energies == energies.max()].mean() == pytest.approx(2.3, abs=0.2)
-    assert describe_feature(feature, front_end) == "energy of gyro_x near 2.3 Hz"

@@ -1,7 +1,8 @@
-"""The alarm's states, on cases worked by hand."""
+"""The alarm's states, on cases worked by hand and against its rule followed step by step."""
 
 import numpy as np
 import pytest
+from hypothesis import given, strategies as st
 
 from firmfit.trainer.signals.alarm import Alarm, AlarmState
 
@@ -51,3 +52,31 @@ def follow(results, needed, last, refractory=0):
 )
 def test_states(rule, results, states):
     assert follow(results, *rule) == states
+
+
+def step_by_step(results, needed, last, refractory):
+    """The rule as its words have it."""
+    states = []
+    for mark in results:
+        if mark == " " or not states:
+            history, has_lapsed, since, is_on = "", True, refractory, False
+        history += mark.strip() or "-"
+        since += 1
+        if history[-last:].count("+") < needed:
+            has_lapsed, is_on = True, False
+            is_blind = history[-last:].count("?") > last - needed or set(history) == {"?"}
+            states.append(AlarmState.NO_SIGNAL if is_blind else AlarmState.QUIET)
+        elif has_lapsed and since >= refractory:
+            has_lapsed, since, is_on = False, 0, True
+            states.append(AlarmState.RAISED)
+        else:
+            states.append(AlarmState.ON if is_on else AlarmState.HELD)
+    return states
+
+
+@given(st.text("+++--? ", max_size=60), st.integers(1, 4), st.integers(0, 3), st.integers(0, 9))
+def test_the_states_are_those_of_the_rule_followed_step_by_step(results, needed, spare, refractory):
+    marks = np.array(list(results), dtype=str)
+    alarm = Alarm(needed=needed, last=needed + spare, refractory=refractory, labels=[2])
+    states = alarm.states(marks == "+", marks == "?", marks == " ")
+    assert states.tolist() == step_by_step(results, needed, needed + spare, refractory)
