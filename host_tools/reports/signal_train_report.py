@@ -13,8 +13,10 @@ from .blocks import Block, Grid, Heading, Paragraph, warnings
 from .train_report import bound_block, common_fields, cost_blocks, left_out_blocks, metric_blocks
 
 if TYPE_CHECKING:  # these are slow to import
+    from ...trainer.learning.sizes import Size
     from ...trainer.learning.training import SignalTraining
     from ...trainer.recordings.study import Study
+    from ...trainer.tasks.protocol import Task
     from ..checks.cost import Cost
 
 
@@ -49,29 +51,48 @@ def _needed_channels(training: SignalTraining, study: Study) -> list[str]:
     return [channel.name for channel in study.channels if channel.name not in training.unneeded_channels]
 
 
-def _size_blocks(training: SignalTraining, study: Study) -> list[Block]:
-    if not training.sizes:
+def _size_row(scorer: str, size: Size, is_measured: bool = False) -> tuple[str | int, ...]:
+    instructions = f"{size.instructions:,}" if size.has_straight_lines else f"{size.instructions:,} + scorer"
+    costs = [instructions, f"{size.flash_bytes:,}", f"{size.ram_bytes:,}"]
+    if is_measured:
+        costs = ["", "measured below", ""]
+    return scorer, size.features, f"{size.merit:.3f}", *costs
+
+
+def _why_not_the_best_row(training: SignalTraining, task: Task) -> list[Block]:
+    assert training.chosen_size
+    if max(round(size.merit, 3) for size in training.sizes) <= round(training.chosen_size.merit, 3):
+        return []
+    rule = "The smallest model within 0.001 of the best wins, if it fits any budget."
+    if task.has_classes and not task.has_two_classes:
+        rule = (
+            "Models are ranked by the Brier score of their probabilities, which is steadier than a count of hits, "
+            "and must fit any budget."
+        )
+    return [
+        Paragraph(
+            f"Another row scores higher than the chosen model. {rule} --top sets the number of features."
+        )
+    ]
+
+
+def _size_blocks(training: SignalTraining, study: Study, is_measured: bool) -> list[Block]:
+    if training.chosen_size is None:
         return []
     assert study.task is not None
     merit = study.task.metric_names[study.task.merit_name]
-    rows = [
-        (
-            size.features,
-            f"{size.merit:.3f}",
-            f"{size.instructions:,}",
-            f"{size.flash_bytes:,}",
-            f"{size.ram_bytes:,}",
-        )
-        for size in training.sizes
-    ]
+    rows = [_size_row("simplest", size) for size in training.sizes]
+    rows.append(_size_row("CHOSEN", training.chosen_size, is_measured))
     return [
         Heading("Accuracy against cost"),
-        Grid(["features", merit, "instructions per hop", "flash bytes", "RAM bytes"], rows, text_columns=0),
+        Grid(["scorer", "features", merit, "instructions per hop", "flash bytes", "RAM bytes"], rows),
         Paragraph(
-            "Each size is cross-validated with its simplest scorer. Costs are estimates for a Cortex-M0: "
+            "Each size is cross-validated with its simplest scorer, and the last row is the chosen model with its own. "
+            "Costs are rough estimates for a Cortex-M0, and an AVR may take three times the flash. "
             "--max-instructions, --max-flash and --max-ram hold a model to measured ones. "
             "The first also lets it pass over samples, which is often the largest saving."
         ),
+        *_why_not_the_best_row(training, study.task),
     ]
 
 
@@ -95,7 +116,7 @@ def signal_training_blocks(training: SignalTraining, study: Study, cost: Cost | 
         Heading(f"The model ({model.origin.method})"),
         Paragraph(f"{scorer}\n{model.head.describe(model.scorer)}"),
         bound_block(model),
-        *_size_blocks(training, study),
+        *_size_blocks(training, study, is_measured=cost is not None),
         *metric_blocks(training, study.task, where, UNITS[study.unit_kind]),
         *training_alarm_blocks(model, training.alarm),
         *warnings(model.origin.warnings),
@@ -120,6 +141,7 @@ def signal_training_object(training: SignalTraining, study: Study, cost: Cost | 
         "channels": _needed_channels(training, study),
         "unneeded_channels": training.unneeded_channels,
         "sizes": [asdict(size) for size in training.sizes],
+        "chosen_size": asdict(training.chosen_size) if training.chosen_size else None,
         "left_out": study.left_out,
         "notes": study.notes,
     }

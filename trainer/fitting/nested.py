@@ -51,6 +51,7 @@ class Training:
     """A model, and what `train` reports of it."""
 
     model: Model
+    setting: Setting  # that it was fitted with
     metrics: dict[str, float]  # empty when there are too few rows to cross-validate
     intervals: dict[str, tuple[float, float]]  # 95%, over subjects where there are any
     usual_metrics: dict[str, float]  # at the threshold that `min_recall` replaced
@@ -121,6 +122,7 @@ def choose_and_test(
     )
     return Training(
         model=model.model_copy(update={"origin": origin, "optimize": wishes.optimize or model.optimize}),
+        setting=winner,
         metrics=nested.metrics,
         intervals=nested.intervals,
         usual_metrics=nested.usual_metrics,

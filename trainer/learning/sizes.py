@@ -1,7 +1,7 @@
 """The sizes of front end that are tried, the scorers that follow each, and how they did."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Size:
     instructions: int  # per hop
     flash_bytes: int
     ram_bytes: int
+    has_straight_lines: bool  # or else the instructions leave out what its scorer takes beyond those
 
 
 def straight_lines(data: Dataset, features: int) -> Setting:
@@ -71,15 +72,31 @@ def _suits_auto(setting: Setting, outputs: int) -> bool:
 
 def sizes_tried(search: Search, costs: Costs) -> list[Size]:
     """Each with the first of its scorers, which is the simplest."""
-    chosen = search.data.shortlist or []
     simplest = {setting.features: setting for setting in reversed(search.settings)}
     merits = search.merits(list(simplest.values()))
     sizes: dict[int, Size] = {}
     for setting in sorted(merits, key=lambda setting: setting.features):
-        # Under a budget, a fold may have found room for more features than the whole study did.
-        own = chosen[: setting.features]
-        sizes.setdefault(len(own), Size(len(own), merits[setting], *_rounded(costs.total(own))))
+        size = _size(search.data, costs, setting, merits[setting])
+        sizes.setdefault(size.features, size)
     return list(sizes.values())
+
+
+def chosen_size(search: Search, costs: Costs, setting: Setting, features: int) -> Size | None:
+    """Its scorer may use fewer `features` than it was offered."""
+    merits = search.merits([setting])
+    if not merits:
+        return None
+    return replace(_size(search.data, costs, setting, merits[setting]), features=features)
+
+
+def _size(data: Dataset, costs: Costs, setting: Setting, merit: float) -> Size:
+    # Under a budget, a fold may have found room for more features than the whole study did.
+    own = (data.shortlist or [])[: setting.features]
+    setting, lines = replace(setting, features=len(own)), straight_lines(data, len(own))
+    estimates = costs.total(own)  # with straight lines
+    estimates[FLASH] += max(0.0, setting.flash(data.outputs) - lines.flash(data.outputs))
+    instructions, flash, ram = _rounded(estimates)
+    return Size(len(own), merit, instructions, flash, ram, has_straight_lines=setting == lines)
 
 
 def _rounded(estimates: Floats) -> list[int]:

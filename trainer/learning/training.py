@@ -21,7 +21,7 @@ from ..support.options import check_whole
 from .assembling import signal_model
 from .candidates import compute_windows
 from .shortlisting import shortlist
-from .sizes import Size, sizes_tried
+from .sizes import Size, chosen_size, sizes_tried
 
 _MOST_FEATURES = 128
 
@@ -29,6 +29,7 @@ _MOST_FEATURES = 128
 @dataclass(frozen=True)
 class SignalTraining(Training):
     sizes: list[Size]
+    chosen_size: Size | None  # of the model itself. None when there are too few rows to cross-validate.
     unneeded_channels: list[str]
 
 
@@ -71,6 +72,7 @@ def train_on_signals(
     return SignalTraining(
         **vars(training),
         sizes=sizes_tried(search, found.costs),
+        chosen_size=chosen_size(search, found.costs, training.setting, len(training.model.inputs)),
         unneeded_channels=[channel.name for channel in study.channels if channel.name not in used],
     )
 
