@@ -1,6 +1,6 @@
 """What a run of `verify` found."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
 from ...trainer.errors import CheckError, ToolError
@@ -9,7 +9,7 @@ from ...trainer.signals.alarm import AlarmState
 from ...trainer.support.arrays import Ints
 from ...trainer.support.plurals import counted
 from ..link.exchange import LinkCounts
-from .choosing import Choice
+from .choosing import Choice, Part
 from .connecting import Setup
 
 Fault = Literal["tool", "link", "protocol", "model", "firmware", "reset", "quantisation"]
@@ -50,12 +50,30 @@ class SignalCounts:
     most_windows_in_a_call: int = 0
     other_mismatches: int = 0  # in long calls, and in calls that should end no window
 
+    @property
+    def sent_parts(self) -> list[Part]:
+        """Those of the choice, as far as the run got."""
+        parts, left = [], self.windows
+        for part in self.choice.parts if self.choice else []:
+            if left > 0:
+                parts.append(replace(part, windows=min(part.windows, left)))
+            left -= part.windows
+        return parts
+
+    @property
+    def sent(self) -> str:
+        """How much of the recordings, in words."""
+        assert self.choice
+        if self.windows < self.choice.chosen_windows:
+            return f"{self.windows:,} of {self.choice.windows:,} windows, since the run ended early"
+        return str(self.choice)
+
     def as_dict(self) -> dict[str, Any]:
         content = {name: value for name, value in vars(self).items() if name != "choice"}
         if self.choice is None:
             return content
         return content | {
-            "sent": str(self.choice),
+            "sent": self.sent,
             "seed": self.choice.seed,
             "recordings_in_data": self.choice.recordings,
             "windows_in_data": self.choice.windows,
@@ -67,7 +85,7 @@ class SignalCounts:
                     "windows": part.windows,
                     "windows_in_data": part.of_windows,
                 }
-                for part in self.choice.parts
+                for part in self.sent_parts
             ],
         }
 
@@ -149,6 +167,10 @@ class Verification:
         return self.vectors + self.rows + windows
 
     @property
+    def has_sent_all(self) -> bool:
+        return self.records >= self.planned
+
+    @property
     def passed(self) -> bool:
         return not self.problems and self.records == self.planned > 0
 
@@ -170,6 +192,10 @@ class Verification:
             for name, value in vars(self).items()
             if name not in ("failed_records", "failed_runs", "signals", "alarm", "setup", "link")
         }
+        if not self.records:
+            content["largest_error"] = None
+        if not self.records and self.signals:  # a table's labels are compared before the device is asked
+            content["rows_labelled_otherwise"] = None
         return {
             "passed": self.passed,
             "fault": self.fault,

@@ -34,7 +34,7 @@ def _cases(model: Model, found: Verification) -> dict[str, list[str]]:
 def _has_run(case: str, found: Verification) -> bool:
     if case == _ALARM_CASE and found.alarm and not found.alarm.is_complete:
         return False
-    return case == "link" or found.records >= found.planned
+    return case == "link" or found.has_sent_all
 
 
 def _class_name(found: Verification) -> str:

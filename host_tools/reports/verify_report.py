@@ -80,6 +80,8 @@ def _alarm_comparisons(found: Verification) -> list[str]:
 
 
 def _comparisons(found: Verification) -> list[str]:
+    if not found.records:
+        return ["nothing was compared"]
     equal, signals = f"{found.records - found.mismatches:,} of {found.planned:,}", found.signals
     if signals is None:
         return [f"{equal} records equal bit for bit ({found.rows:,} rows, {found.vectors:,} test vectors)"]
@@ -89,7 +91,7 @@ def _comparisons(found: Verification) -> list[str]:
         f"{found.vectors:,} test vectors",
     ]
     if signals.choice:
-        lines.append(f"recordings: {signals.choice}")
+        lines.append(f"recordings: {signals.sent}")
     if signals.most_windows_in_a_call > 1:
         lines.append(f"up to {signals.most_windows_in_a_call:,} windows ended in one call of push")
     elif found.passed:
@@ -105,16 +107,16 @@ def _three_links(model: Model, found: Verification) -> Grid:
     if found.data_metrics:
         data = "these recordings" if found.signals else "these rows"
         labels.append(f"on {data} {metrics_text(found.data_metrics)}")
-    bound = [f"proven bound E = {bound_text(found.bound)}, largest error seen {found.largest_error:.3g}"]
+    bound = [f"proven bound E = {bound_text(found.bound)}"]
+    if found.records:
+        bound[0] += f", largest error seen {found.largest_error:.3g}"
     scored, things = (found.signals.windows, "windows") if found.signals else (found.rows, "rows")
-    if scored:
+    if scored and (found.signals or found.has_sent_all):  # of a table, all rows were counted beforehand
         differing = f"{found.rows_labelled_otherwise:,} of {scored:,} {things}"
         bound.append(f"their {host_head(model).outcome_name}s differ on {differing}")
-    device = [
-        *_comparisons(found),
-        *_alarm_comparisons(found),
-        f"{found.link.retries:,} retries, {found.link.resets:,} resets, {found.seconds:.1f} s",
-    ]
+    device = [*_comparisons(found), *_alarm_comparisons(found)]
+    if found.records or found.link.retries or found.link.resets:
+        device.append(f"{found.link.retries:,} retries, {found.link.resets:,} resets, {found.seconds:.1f} s")
     links = {
         "labels and float model": labels,
         "float and integer model": bound,
@@ -141,13 +143,13 @@ def verification_blocks(model: Model, found: Verification) -> list[Block]:
 
 def verification_page(model: Model, data_facts: dict[str, str], found: Verification) -> str:
     blocks = verification_blocks(model, found)
-    if found.signals and found.signals.choice:
+    if found.signals and found.signals.sent_parts:
         rows = [
             (part.recording, part.windows_before + 1, part.windows, part.of_windows)
-            for part in found.signals.choice.parts
+            for part in found.signals.sent_parts
         ]
         blocks += [
-            Heading("The recordings that were chosen"),
+            Heading("The recordings that were sent"),
             Grid(["recording", "from window", "windows", "of"], rows),
         ]
     return html_page(f"Verification of {model.name}", blocks, data_facts)
