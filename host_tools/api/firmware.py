@@ -14,9 +14,10 @@ from ...trainer.model.model import Model, Optimize, as_model
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
 from ..emulators.running import boot
-from ..toolchain.building import Firmware, build_firmware, model_header
+from ..toolchain.building import Firmware, model_header
 from ..toolchain.flashing import Upload, upload
 from ..toolchain.images import save_images
+from ..toolchain.room import build_firmware
 
 _LAST_PORT = 65_535
 

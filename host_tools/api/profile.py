@@ -8,7 +8,8 @@ from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
 from ..checks.connecting import ProfileOptions
 from ..checks.cost import check_limits
-from ..checks.profiling import Profile, broken_limits, measure_predict, measure_push
+from ..checks.profiling import Profile, broken_limits, measure_predict, measure_push, sizes_only
+from ..toolchain.room import OnlyModelFitsError
 from .arguments import table_or_study
 
 
@@ -28,7 +29,8 @@ def profile(
     """Measure predict, with any alarm, on the device that the `DeviceOptions` choose.
 
     The mean is over rows of `data`, or else over records spread over the valid ranges. A limit that is broken
-    is listed in `over_budget`. One that cannot be checked on that device is an error.
+    is listed in `over_budget`. One that cannot be checked on that device is an error. On an AVR,
+    `max_instructions` limits cycles. If the board has room for the model alone, only its sizes are given.
 
     Of a signal model, a hop is measured. `rate`, `time` and `recording` say how to read its recordings.
     """
@@ -39,9 +41,14 @@ def profile(
             f'--rate, --time and --recording change nothing in what "{model.name}" costs. Leave them out.'
         )
     table, study = table_or_study(model, data, progress, rate=rate, time=time, recording=recording)
-    if model.front_end:
-        found = measure_push(model, study, options, progress)
-    else:
-        found = measure_predict(model, table, options, progress)
+    try:
+        if model.front_end:
+            found = measure_push(model, study, options, progress)
+        else:
+            found = measure_predict(model, table, options, progress)
+    except OnlyModelFitsError as error:
+        if max_instructions is not None:
+            raise
+        found = sizes_only(model, error)
     found.over_budget = broken_limits(found, max_flash, max_ram, max_instructions)
     return found

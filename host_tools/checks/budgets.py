@@ -21,7 +21,7 @@ def _share(used: int | None, limit: int | None) -> float:
 class Budget:
     """Pass `admit` to `train`. The limits are on what `profile` measures: predict, or init and push for a hop.
 
-    Either includes any alarm.
+    Either includes any alarm. On an AVR, `max_instructions` limits cycles.
     """
 
     max_flash: int | None = None
@@ -36,10 +36,8 @@ class Budget:
         check_limits(max_flash=self.max_flash, max_instructions=self.max_instructions, max_ram=self.max_ram)
         check_mode(self.optimize)
         board = find_board(self.board)
-        if self.max_instructions is not None and not board.counts_instructions:
-            raise InputError(
-                f"Instructions cannot be counted on {board.name}. Use --max-flash, or another board."
-            )
+        if self.max_instructions is not None and not board.is_microcontroller:
+            raise InputError(f"Instructions cannot be counted on {board.name}. Use another board.")
 
     @classmethod
     def of(cls, model: Model | PathLike) -> Self | None:
@@ -64,7 +62,7 @@ class Budget:
                 break  # both modes have the same state
             if exceeds(cost.flash_bytes, self.max_flash):
                 continue
-            if exceeds(cost.instructions_max, self.max_instructions):
+            if exceeds(cost.time_max, self.max_instructions):
                 break  # the table-driven kernel is slower still
             return model.model_copy(update={"optimize": optimize, "origin": self._noted_in(model.origin)})
         if not measured:
@@ -93,7 +91,7 @@ class Budget:
     def _shares(self, cost: Cost) -> tuple[float, float, float]:
         return (
             _share(cost.flash_bytes, self.max_flash),
-            _share(cost.instructions_max, self.max_instructions),
+            _share(cost.time_max, self.max_instructions),
             _share(cost.ram_bytes, self.max_ram),
         )
 
@@ -102,12 +100,14 @@ class Budget:
 
     def _shortfall(self) -> str:
         costs, board = [cost for each in self.costs.values() for cost in each], find_board(self.board).name
+        if not costs and self.max_instructions is not None:
+            return f"No model fits {board} together with the firmware that its time is counted in."
         if not costs:
             return f"No model fits the flash of {board} at all."
-        counted = [cost for cost in costs if cost.instructions_max is not None]
+        counted = [cost for cost in costs if cost.time_max is not None]
         if counted:
-            least = min(counted, key=lambda cost: cost.instructions_max or 0)
-            needs = f"{least.flash_bytes:,} bytes of flash and {least.instructions_max:,} instructions"
+            least = min(counted, key=lambda cost: cost.time_max or 0)
+            needs = f"{least.flash_bytes:,} bytes of flash and {least.time_max:,} {least.time_unit}"
         else:
             needs = f"{min(cost.flash_bytes for cost in costs):,} bytes of flash"
         if self.max_ram is not None:

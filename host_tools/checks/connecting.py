@@ -18,7 +18,8 @@ from ..link.finding import open_link
 from ..link.ports import DEFAULT_BAUD, is_hardware, ports_meant
 from ..link.session import Session
 from ..toolchain.boards import Counter, find_board
-from ..toolchain.building import Firmware, build_firmware
+from ..toolchain.building import Firmware, Recipe
+from ..toolchain.room import build_firmware
 
 # The CPU behind a port is not known, so neither are the cycles of its return.
 _HARDWARE_COUNTER = Counter("cycles", "the board's cycle counter", return_cost=0)
@@ -80,14 +81,15 @@ class Setup:
     counter: Counter | None = None
     elf: Path | None = None  # what the device runs, which is not known behind a port
     built: Firmware | None = None  # if firmfit built that
+    recipe: Recipe | None = None  # how firmfit compiled the model, if it did
 
     @property
     def compiler(self) -> str | None:
-        return self.built.recipe.compiler.name if self.built else None
+        return self.recipe.compiler.name if self.recipe else None
 
     @property
     def optimize(self) -> Optimize | None:
-        return self.built.recipe.optimize if self.built else None
+        return self.recipe.optimize if self.recipe else None
 
     def as_dict(self) -> dict[str, str | None]:
         return {name: getattr(self, name) for name in ("board", "emulator", "compiler", "optimize", "port")}
@@ -98,7 +100,7 @@ class Setup:
             text += f" in {self.emulator}"
         if self.port:
             text += f" on {self.port}"
-        if self.built:
+        if self.recipe:
             text += f" ({self.compiler}, optimised for {self.optimize})"
         return text
 
@@ -139,5 +141,5 @@ def _elf_to_boot(model: Model, options: DeviceOptions, setup: Setup, progress: P
     if options.elf is not None:
         return Path(options.elf)
     firmware = build_firmware(model, options.board, options.cc, options.optimize, options.header, progress)
-    setup.built = firmware
+    setup.built, setup.recipe = firmware, firmware.recipe
     return firmware.elf

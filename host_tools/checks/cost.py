@@ -25,6 +25,16 @@ class Cost:
     ram_bytes: int
     # A bound for records in range, or the worst hop seen on hard signals. None when there was no need for it.
     instructions_max: int | None
+    cycles_max: int | None = None  # in place of those, on an AVR
+
+    @property
+    def time_max(self) -> int | None:
+        """In the board's own unit, which is what `max_instructions` limits."""
+        return self.instructions_max or self.cycles_max
+
+    @property
+    def time_unit(self) -> str:
+        return "cycles" if self.cycles_max else "instructions"
 
 
 def check_limits(**limits: int | None) -> None:
@@ -94,7 +104,9 @@ def with_instructions(cost: Cost | None, model: Model, firmware: Firmware | None
     if cost is None or firmware is None:
         return cost
     most = _worst_hop(model, firmware) if model.front_end else _worst_record(model, firmware)
-    return replace(cost, instructions_max=most)
+    if firmware.recipe.board.counts_instructions:
+        return replace(cost, instructions_max=most)
+    return replace(cost, cycles_max=most)
 
 
 def _worst_record(model: Model, firmware: Firmware) -> int:

@@ -17,8 +17,10 @@ from ..link.alarm_steps import RESTART
 from ..link.device import Device
 from ..link.samples import front_end_of, samples_from
 from ..toolchain.boards import find_board
-from ..toolchain.building import recipe_for
+from ..toolchain.building import Recipe, recipe_for
 from ..toolchain.footprint import predict_footprint
+from ..toolchain.room import OnlyModelFitsError
+from ..toolchain.sizes import Footprint
 from . import alarm_timing
 from .connecting import DeviceOptions, Setup, open_device
 from .hop_timing import HopTimer, counts_hops, deepest_stack
@@ -65,6 +67,7 @@ class Profile:
     alarm_cycles_max: int | None = None
     max_is_bound: bool = False  # or else each maximum is only the worst seen
     sources: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
     over_budget: list[str] = field(default_factory=list)  # a line for each limit that is broken
 
     def as_dict(self) -> dict[str, Any]:
@@ -185,6 +188,22 @@ def _measure_footprint(model: Model, options: DeviceOptions, found: Profile) -> 
         footprint, caveat = predict_footprint(model, recipe), ", not the firmware on the port"
     else:
         return
+    _note_footprint(footprint, recipe, found, caveat)
+
+
+def sizes_only(model: Model, error: OnlyModelFitsError) -> Profile:
+    """What is known of a model that the board has no room to run beside the link."""
+    found = Profile(
+        Setup(error.recipe.board.name, recipe=error.recipe),
+        hop=model.front_end.hop if model.front_end else None,
+        has_alarm=bool(model.alarm),
+        warnings=[f"Stack and time were not measured. {str(error).splitlines()[0]}"],
+    )
+    _note_footprint(error.footprint, error.recipe, found)
+    return found
+
+
+def _note_footprint(footprint: Footprint, recipe: Recipe, found: Profile, caveat: str = "") -> None:
     found.flash_bytes, found.ram_bytes = footprint.flash, footprint.ram
     linked = "predict and its helpers"
     if found.hop:
@@ -204,16 +223,18 @@ def broken_limits(
     """
     broken = _over(found.flash_bytes, max_flash, "bytes of flash", found)
     broken += _over(found.ram_bytes, max_ram, "bytes of RAM", found)
+    unit, most = "instructions", found.instructions_max
+    # Not on a port, where any CPU gives cycles, so that a limit keeps its unit from the emulator to the desk.
+    if found.setup.emulator and found.cycles_max is not None:
+        unit, most = "cycles", found.cycles_max
     if found.hop:
-        return broken + _over(
-            found.instructions_max, max_instructions, "instructions for the worst hop seen", found
-        )
-    if max_instructions is not None and found.instructions_max is not None and not found.max_is_bound:
+        return broken + _over(most, max_instructions, f"{unit} for the worst hop seen", found)
+    if max_instructions is not None and most is not None and not found.max_is_bound:
         raise InputError(
-            f"The budget on instructions cannot be checked: {found.instructions_max:,} is only the worst seen "
+            f"The budget on {unit} cannot be checked: {most:,} is only the worst seen "
             f"({found.sources['max']}). Profile the generated header, with neither --elf nor --header."
         )
-    return broken + _over(found.instructions_max, max_instructions, "instructions", found)
+    return broken + _over(most, max_instructions, unit, found)
 
 
 def _over(used: int | None, limit: int | None, unit: str, found: Profile) -> list[str]:

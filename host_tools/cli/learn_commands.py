@@ -115,6 +115,7 @@ def train(
     from ..reports.blocks import Paragraph, warnings
     from ..reports.terminal import progress_display
     from ..reports.trainings import training_report
+    from ..toolchain.room import sketch_warnings
 
     if features is not None and (top is not None or like is not None):
         raise InputError("Give only one of --features, --top and --like.")
@@ -159,10 +160,12 @@ def train(
     elif names_tools:
         cost = cost_as_it_is(trained.model, board, cc, optimize)
     content, blocks = training_report(trained, dataset, cost)
-    if names_tools and cost is None:
-        too_large = "The model does not fit the board. Give --max-flash, and train chooses one that does."
-        content["warnings"] = [*trained.model.origin.warnings, too_large]
-        blocks += warnings([too_large])
+    if names_tools:
+        too_large = ["The model does not fit the board. Give --max-flash, and train chooses one that does."]
+        if cost:
+            too_large = sketch_warnings(trained.model, board, cc, cost.optimize)
+        content["warnings"] = [*trained.model.origin.warnings, *too_large]
+        blocks += warnings(too_large)
     closing = Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")
     print_report(as_json, {"model": str(output), **content}, [*blocks, closing])
 

@@ -33,7 +33,8 @@ Group = Annotated[
 ]
 MaxFlash = Annotated[int | None, Option(min=1, metavar="BYTES", help="The budget for predict's flash.")]
 MaxInstructions = Annotated[
-    int | None, Option(min=1, metavar="N", help="The budget for its worst record in range.")
+    int | None,
+    Option(min=1, metavar="N", help="The budget for its worst record in range, or hop. In cycles on an AVR."),
 ]
 AllowResets = Annotated[bool, Option("--allow-resets", help="Do not fail when the device resets.")]
 BoardName = Annotated[

@@ -1,7 +1,7 @@
 """The report of profile."""
 
 from ..checks.profiling import Profile
-from .blocks import Block, Grid, Paragraph
+from .blocks import Block, Grid, Paragraph, warnings
 
 
 def _title(name: str, found: Profile) -> str:
@@ -10,7 +10,7 @@ def _title(name: str, found: Profile) -> str:
     if found.hop is None:
         return f"One prediction of {name} on {found.setup}"
     calls = "one call of push"
-    if found.samples_per_call != found.hop:
+    if found.samples_per_call not in (None, found.hop):
         calls = f"calls of push with {found.samples_per_call:,}, since the device's FIFO holds no more"
     return f"One hop of {name} on {found.setup}: {found.hop:,} samples in {calls}"
 
@@ -49,5 +49,6 @@ def profile_blocks(name: str, found: Profile) -> list[Block]:
     return [
         Paragraph(_title(name, found)),
         Grid(["", "", "source"], rows, text_columns=3),
+        *warnings(found.warnings),
         *(Paragraph(f"FAILED: {line}", "bad") for line in found.over_budget),
     ]

@@ -99,8 +99,8 @@ def cost_blocks(cost: Cost | None, per: str = "") -> list[Block]:
     measured = [f"{cost.flash_bytes:,} bytes of flash"]
     if cost.ram_bytes:
         measured.append(f"{cost.ram_bytes:,} bytes of RAM")
-    if cost.instructions_max:
-        measured.append(f"at most {cost.instructions_max:,} instructions{per}")
+    if cost.time_max:
+        measured.append(f"at most {cost.time_max:,} {cost.time_unit}{per}")
     return [Paragraph(f"\nMeasured: {' and '.join(measured)}, optimised for {cost.optimize}.")]
 
 

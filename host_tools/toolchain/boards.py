@@ -80,6 +80,11 @@ class Board:
         return self._region("FLASH")
 
     @property
+    def flash_bytes(self) -> int:
+        """That a program may take. 0 on the native board."""
+        return self.room.flash if self.room else len(self.flash or ())
+
+    @property
     def ram_bytes(self) -> int | None:
         if self.room:
             return self.room.ram
@@ -166,3 +171,13 @@ def next_with_ram(board: Board, needed: int) -> Board | None:
         if other.cpu.gcc == board.cpu.gcc and (other.ram_bytes or 0) >= needed
     ]
     return min(roomy, key=lambda other: other.ram_bytes or 0, default=None)
+
+
+def next_with_flash(board: Board) -> Board | None:
+    """The smallest board with the same compiler and more flash."""
+    roomy = [
+        other
+        for other in BOARDS.values()
+        if other.cpu.gcc == board.cpu.gcc and other.flash_bytes > board.flash_bytes
+    ]
+    return min(roomy, key=lambda other: other.flash_bytes, default=None)

@@ -12,8 +12,7 @@ from ...firmware import FOLDER
 from ...trainer.errors import InputError, ToolError
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.files import PathLike, read_file
-from ...trainer.support.progress import Progress, silent
-from .boards import Board, find_board, next_with_ram
+from .boards import Board, find_board, next_with_flash, next_with_ram
 from .compilers import Compiler, find_compiler
 from .sizes import elf_footprint, symbol_size
 
@@ -64,9 +63,10 @@ class Recipe:
 
     def too_large(self, cause: str) -> TooLargeError:
         advice = "--optimize size, a smaller model" if self.optimize == "speed" else "a smaller model"
+        roomier = next_with_flash(self.board)
+        other = f"--board {roomier.name}" if roomier else "another --board"
         return TooLargeError(
-            f"The firmware does not fit the memory of {self.board.name}. "
-            f"Try {advice} or another --board.\n{cause}"
+            f"The firmware does not fit the memory of {self.board.name}. Try {advice} or {other}.\n{cause}"
         )
 
     def firmware(self, files: Mapping[str, bytes], arguments: Sequence[str] = ()) -> Path:
@@ -159,17 +159,3 @@ def _check_room_for_stack(elf: Path, board: Board) -> None:
             f"{board.ram_bytes:,}. It holds the model's state of {state:,} bytes twice, once for the "
             f"self-test. Try a smaller model or {other}."
         )
-
-
-def build_firmware(
-    model: Model,
-    board: str | None,
-    cc: str | None,
-    optimize: Optimize | None,
-    shipped: PathLike | None,
-    progress: Progress = silent,
-) -> Firmware:
-    """The verification firmware, around a fresh header or the `shipped` one."""
-    recipe = recipe_for(model, board, cc, optimize, shipped)
-    progress(f"Building for {recipe.board.name}, optimised for {recipe.optimize}", 0, 1)
-    return link_firmware(model, recipe, model_header(model, recipe.optimize, shipped))

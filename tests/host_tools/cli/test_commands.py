@@ -277,7 +277,7 @@ def test_compare_and_reports_keep_text_as_text_and_patients_out(folder):
         (f"{TRAIN} --method owod --top 2", "three features"),
         (f"{TRAIN} --min-recall 90", "such as 0.9"),
         (f"{TRAIN} --schema clinic.csv", "not a usable schema"),
-        (f"{TRAIN} --max-instructions 99 --board uno", "cannot be counted on uno"),
+        (f"{TRAIN} --max-instructions 99 --board native", "cannot be counted on native"),
         ("predict clinic.csv clinic.csv", "not a usable firmfit model"),
         ("verify heart.json --board teensy", "The boards are microbit"),
         ("verify heart.json --emulator renode", "runs in unicorn or qemu"),
