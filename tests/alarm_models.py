@@ -1,9 +1,8 @@
 """Models with an alarm of a given rule."""
 
-from signal_models import walker
-
 from firmfit.trainer.signals.alarm import Alarm
 from random_models import random_model
+from signal_models import walker
 
 # K, N and the refractory time. Between them they take every form of history, and every width of counter.
 RULES = [

@@ -7,8 +7,8 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pytest
 from hypothesis import HealthCheck, settings
-from stopped_clock import StoppedClock
 
+from stopped_clock import StoppedClock
 from support import clinic
 
 settings.register_profile(

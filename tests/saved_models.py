@@ -6,12 +6,12 @@ It never writes over one: once a release has saved such files, every later one m
 import json
 
 import numpy as np
-from alarm_models import with_alarm
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from alarm_models import with_alarm
 from firmfit.host_tools import verify
 from firmfit.trainer import Model, Schema, load_dataset, train
 from random_front_ends import hard_samples, random_signal_model

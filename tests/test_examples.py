@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from compiling import run
 
+from compiling import run
 from firmfit.trainer import Label, predict
 from firmfit.trainer.errors import InputError
 from support import ROOT, firmfit, need_board, public_table, with_firmfit_on_path

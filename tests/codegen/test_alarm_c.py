@@ -6,16 +6,16 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+
 from alarm_models import RULES, table_model, walker_with_alarm, with_alarm
 from compiling import C99, COMPILERS, CXX11, WARNINGS, run
-from level_models import two_classes
-
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import from_coefficients
 from firmfit.trainer.heads.results import Results
 from firmfit.trainer.signals.alarm import AlarmState
+from level_models import two_classes
 from support import need
 
 SANITISED = ["gcc", "-std=c99", "-fsanitize=undefined,bounds", "-fno-sanitize-recover=all", *WARNINGS]

@@ -3,9 +3,9 @@
 import json
 
 import pytest
-from forest_models import FORESTS, forest
 
 from firmfit.host_tools import profile
+from forest_models import FORESTS, forest
 from support import ROOT, need_board
 
 CEILINGS = json.loads((ROOT / "tests/saved/costs.json").read_text())

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from same_bits import assert_same_records
 
 from firmfit.host_tools import connect
 from firmfit.host_tools.checks.cost import measure_cost
@@ -12,6 +11,7 @@ from firmfit.trainer.fitting.search import Search
 from firmfit.trainer.fitting.settings import Setting
 from firmfit.trainer.fitting.training import make_model
 from random_models import any_bits
+from same_bits import assert_same_records
 from support import need_board
 
 CLASSES = 8

@@ -2,16 +2,16 @@
 
 import numpy as np
 import pytest
-from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
-from forest_models import forest
-from same_bits import assert_same_records
 
+from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.kernels import kernel_of
 from firmfit.codegen.kernels.nesting import inner_of
 from firmfit.host_tools import connect, profile, verify
+from forest_models import forest
 from random_models import any_bits
+from same_bits import assert_same_records
 from support import need, need_board
 
 

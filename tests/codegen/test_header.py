@@ -7,10 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
 from elftools.elf.elffile import ELFFile
-from same_bits import assert_same_records
 
+from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
 from firmfit.codegen import generate
 from firmfit.codegen.c.identifiers import name_inputs
 from firmfit.codegen.interface import interface_of
@@ -26,6 +25,7 @@ from firmfit.trainer.model.model import IntegerModel
 from firmfit.trainer.scorers import SumOfTrees
 from firmfit.trainer.scorers.trees.tree import FloatSplit, FloatTree
 from random_models import KIND_COUNT, SHAPES, any_bits, random_model
+from same_bits import assert_same_records
 from support import METHODS, ROOT, need, need_board
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from same_bits import assert_same_records
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, verify
@@ -13,6 +12,7 @@ from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import CurvesPerClass, SumOfCurves
 from firmfit.trainer.scorers.curves.term import Curve
 from random_models import HEADS, any_bits
+from same_bits import assert_same_records
 
 INPUTS = [
     Input(name="small", type="int16", low=-500, high=2000),

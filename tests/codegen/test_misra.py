@@ -5,13 +5,13 @@ import subprocess
 
 import pandas as pd
 import pytest
-from alarm_models import table_model, walker_with_alarm
-from forest_models import forest
 from sklearn.tree import DecisionTreeClassifier
 
+from alarm_models import table_model, walker_with_alarm
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
 from firmfit.trainer import Model, Schema, from_coefficients
+from forest_models import forest
 from mutants import planted
 from random_front_ends import POOLS, random_signal_model
 from random_imports import IMPORTED_SHAPES, random_import

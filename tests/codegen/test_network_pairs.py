@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 import pytest
-from same_bits import assert_same_records
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, profile
 from firmfit.trainer.inputs.input import Input
 from random_models import any_bits, with_random_head
 from random_networks import random_network
+from same_bits import assert_same_records
 from support import need_board
 
 

@@ -5,12 +5,12 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
-from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
-from same_bits import assert_same_records
 
+from compiling import C99, COMPILERS, CXX11, WARNINGS, run, write_application
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect
 from random_models import SHAPES, any_bits, random_model, two_lines
+from same_bits import assert_same_records
 from support import need, need_board
 
 EXTENSION = re.compile(r"\b(?:__\w+|asm|_Pragma)\b|#\s*pragma")

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from compiling import COMPILERS, WARNINGS, run, write_application
-from same_bits import assert_same_records
 
+from compiling import COMPILERS, WARNINGS, run, write_application
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, profile
 from firmfit.trainer import from_coefficients
 from mutants import planted
 from random_models import any_bits
+from same_bits import assert_same_records
 from support import need, need_board
 
 # Each input's ends and weight: steps of one byte and of two, and slopes of one to four bytes with either sign.

@@ -3,16 +3,16 @@
 from functools import partial
 
 import pytest
-from compiling import WARNINGS, run, write_application
 from elftools.elf.elffile import ELFFile
-from same_bits import assert_same_records
-from signal_models import walker
 
+from compiling import WARNINGS, run, write_application
 from firmfit.codegen.header import header
 from firmfit.host_tools import build, connect
 from firmfit.host_tools.toolchain.building import TooLargeError
 from random_models import SCORERS, any_bits, assert_same_answers, random_model, two_lines
 from random_networks import random_network
+from same_bits import assert_same_records
+from signal_models import walker
 from support import need, need_board
 
 BANK = 2**16  # what an AVR's pointer reaches

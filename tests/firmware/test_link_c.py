@@ -5,15 +5,15 @@ import subprocess
 import zlib
 
 import pytest
-from alarm_models import with_alarm
 from cobs import cobs
-from signal_models import random_run, walker
 
+from alarm_models import with_alarm
 from firmfit.codegen.interface import interface_of
 from firmfit.codegen.packages.generating import link_sources
 from firmfit.firmware import FOLDER
 from firmfit.host_tools.toolchain.building import model_header, recipe_for
 from firmfit.host_tools.toolchain.footprint import elf_footprint
+from signal_models import random_run, walker
 from support import ROOT, clinic, need, need_board
 
 # These and the frames below are from docs/protocol.md, without the host's code. A request's sequence number follows.

@@ -4,9 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from compiling import COMPILERS, WARNINGS, run
-from same_bits import assert_same_windows
 
+from compiling import COMPILERS, WARNINGS, run
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
 from firmfit.codegen.interface import interface_of
@@ -19,6 +18,7 @@ from mutants import planted
 from pushing import application, output_of, script
 from random_front_ends import WINDOWS, hard_samples, random_front_end, random_signal_model, signal_model
 from random_models import SHAPES
+from same_bits import assert_same_windows
 from support import need, need_board
 from typical_front_ends import FEW, MORE, X, activity_model, edge_model, feature, lines_and_threshold
 

@@ -11,11 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import serial
+
 from alarm_models import with_alarm
 from compiling import run
-from level_models import two_classes
-from offline_platformio import install_platforms
-
 from firmfit.codegen import generate
 from firmfit.codegen.packages import generating
 from firmfit.host_tools import verify
@@ -23,7 +21,9 @@ from firmfit.host_tools.emulators.running import boot
 from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.sizes import elf_footprint
 from firmfit.trainer import Schema, from_coefficients
+from level_models import two_classes
 from mutants import planted
+from offline_platformio import install_platforms
 from support import ROOT, firmfit, need, need_board
 from typical_front_ends import FEW, activity_model
 

@@ -3,15 +3,15 @@
 from xml.etree import ElementTree
 
 import pytest
-from alarm_models import RULES, table_model, walker_with_alarm, with_alarm
-from level_models import recording, two_classes
 
+from alarm_models import RULES, table_model, walker_with_alarm, with_alarm
 from firmfit.codegen.header import header
 from firmfit.codegen.stages.alarm.sequences import Sequences
 from firmfit.host_tools import Budget, profile, verify
 from firmfit.host_tools.checks import choosing
 from firmfit.trainer.fitting.admission import Refusal
 from firmfit.trainer.signals.alarm import AlarmState
+from level_models import recording, two_classes
 from mutants import planted
 from support import need, need_board
 

@@ -5,7 +5,6 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from signal_models import recordings, walker, with_other_push
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import verify
@@ -13,6 +12,7 @@ from firmfit.host_tools.link import resets, session
 from firmfit.host_tools.link.exchange import Link
 from firmfit.host_tools.link.frames import Operation
 from mutants import planted
+from signal_models import recordings, walker, with_other_push
 from support import need_board
 
 PREDICT, EXPLAIN = "    uint32_t sum = HEART_START;", "    heart_term_t explanation ="

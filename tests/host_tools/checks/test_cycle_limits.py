@@ -1,10 +1,10 @@
 """On an AVR, the limit on instructions is one on cycles."""
 
 import pytest
-from signal_models import walker
 
 from firmfit.host_tools import Budget, profile
 from firmfit.trainer import Model
+from signal_models import walker
 from support import firmfit, need_board
 
 

@@ -4,9 +4,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from compiling import nops
 from sklearn.ensemble import RandomForestClassifier
 
+from compiling import nops
 from firmfit.codegen.header import header
 from firmfit.host_tools import Budget, build, profile
 from firmfit.host_tools.checks import connecting

@@ -8,10 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from compiling import nops
-from level_models import three_classes
-from signal_models import recordings, walker, with_other_push
 
+from compiling import nops
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
 from firmfit.host_tools import build, connect, profile, stream, verify
@@ -20,8 +18,10 @@ from firmfit.host_tools.checks.cost import measure_cost
 from firmfit.host_tools.toolchain.building import TooLargeError
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.signals.words import describe_feature
+from level_models import three_classes
 from mutants import planted
 from random_models import assert_same_answers
+from signal_models import recordings, walker, with_other_push
 from support import firmfit, need, need_board
 
 

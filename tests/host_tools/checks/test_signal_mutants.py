@@ -1,10 +1,10 @@
 """Any mistake in a front end that changes some result makes verify fail. Here a seeded part of them is tried."""
 
 import pytest
-from signal_models import walker
 
 from firmfit.codegen.header import header
 from mutants import assert_each_kind_is_caught, mutants
+from signal_models import walker
 from support import need
 
 

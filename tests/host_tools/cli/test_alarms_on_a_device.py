@@ -5,16 +5,16 @@ import re
 
 import pandas as pd
 import pytest
-from alarm_models import with_alarm
-from level_models import recording, two_classes
 from rich.console import Console
 
+from alarm_models import with_alarm
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, stream
 from firmfit.host_tools.reports import stream_report
 from firmfit.host_tools.reports.stream_report import record_display
 from firmfit.trainer import from_coefficients
 from firmfit.trainer.signals.alarm import AlarmState
+from level_models import recording, two_classes
 from mutants import planted
 from support import firmfit
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from level_models import recording, two_classes
 
 from firmfit.host_tools.cli.demo_signals import wrist_recordings
+from level_models import recording, two_classes
 from support import clinic, firmfit, need_board
 
 TRAIN = "train study.csv --target activity --window 1s --method additive --top 3 -o wrist.json"

@@ -9,10 +9,10 @@ import subprocess
 import time
 
 import pytest
-from same_bits import assert_same_records
 
 from firmfit.host_tools import connect, emulate
 from random_models import any_bits
+from same_bits import assert_same_records
 from support import FIRMFIT, firmfit, interruptible, need_board
 
 EMULATED = [

@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from headed_models import model_and_table
 
 from firmfit.codegen.header import header
 from firmfit.host_tools import connect, stream, verify
+from headed_models import model_and_table
 from random_models import assert_same_answers
 from support import firmfit
 

@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from alarm_models import table_model, with_alarm
-from level_models import two_classes
 
+from alarm_models import table_model, with_alarm
 from cable import Cable, Gremlin, hidden_reset, once, refusing, reset
 from firmfit.host_tools import build, connect, verify
 from firmfit.host_tools.link.alarm_steps import Action, Step
@@ -16,6 +15,7 @@ from firmfit.host_tools.link.frames import Operation
 from firmfit.trainer import Label
 from firmfit.trainer.heads.results import Results
 from firmfit.trainer.signals.alarm import AlarmState
+from level_models import two_classes
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the test cable needs ptys and select on pipes")
 

@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle
 
 import pytest
-from same_bits import assert_same_windows
-from signal_models import many_channels, random_run, recordings, walker
 
 from cable import Cable, Gremlin, hidden_reset, once, operation_of, refusing, reset
 from firmfit.codegen.header import header
 from firmfit.host_tools import build, connect, verify
 from firmfit.host_tools.link.frames import REPLY, Operation
+from same_bits import assert_same_windows
+from signal_models import many_channels, random_run, recordings, walker
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the test cable needs ptys and select on pipes")
 

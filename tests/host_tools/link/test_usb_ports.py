@@ -8,10 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from same_bits import assert_same_records
 from serial.tools.list_ports_common import ListPortInfo
-from stopped_clock import StoppedClock
-from usb_ports import ARDUINO, CH340, DAPLINK, J_LINK, plug_in, usb
 
 from cable import Cable
 from firmfit.firmware import FOLDER
@@ -20,7 +17,10 @@ from firmfit.host_tools.emulators.launches import link_with_simavr
 from firmfit.host_tools.link import ports
 from firmfit.host_tools.toolchain.boards import BOARDS
 from random_models import any_bits
+from same_bits import assert_same_records
+from stopped_clock import StoppedClock
 from support import firmfit, need_board
+from usb_ports import ARDUINO, CH340, DAPLINK, J_LINK, plug_in, usb
 
 BOOT_LOADERS = Path("/usr/share/arduino/hardware/arduino/avr/bootloaders")
 LOADER_OF = {"uno": "optiboot/optiboot_atmega328.hex", "mega": "stk500v2/stk500boot_v2_mega2560.hex"}

@@ -1,11 +1,11 @@
 """Every board and emulator, with real compilers."""
 
 import pytest
-from headed_models import model_and_table
-from signal_models import recordings, walker
 
 from firmfit.host_tools import profile, verify
 from firmfit.trainer import Model, OWODClassifier
+from headed_models import model_and_table
+from signal_models import recordings, walker
 from support import METHODS, clinic, firmfit, need_board
 
 # Each CPU meets every kernel in its quickest emulator. Its other emulators and boards run the same code.

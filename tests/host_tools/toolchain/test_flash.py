@@ -4,8 +4,6 @@ import threading
 from pathlib import Path
 
 import pytest
-from offline_platformio import install_platforms
-from usb_ports import ARDUINO, CH340, DAPLINK, J_LINK, ST_LINK, plug_in, usb
 
 from cable import Cable
 from firmfit.codegen.packages.platformio import find_environment
@@ -13,7 +11,9 @@ from firmfit.host_tools import build
 from firmfit.host_tools.toolchain import flashing
 from firmfit.host_tools.toolchain.aiming import aim
 from firmfit.trainer.errors import InputError
+from offline_platformio import install_platforms
 from support import firmfit
+from usb_ports import ARDUINO, CH340, DAPLINK, J_LINK, ST_LINK, plug_in, usb
 
 FLASH = "flash heart.json --board nrf52840dk"
 

@@ -5,8 +5,6 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from signal_models import recordings, walker
-from uno_models import bent_model
 
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
@@ -18,7 +16,9 @@ from firmfit.host_tools.toolchain.building import TooLargeError, recipe_for
 from firmfit.host_tools.toolchain.footprint import predict_footprint
 from firmfit.host_tools.toolchain.room import sketch_warnings
 from mutants import planted
+from signal_models import recordings, walker
 from support import firmfit, need, need_board
+from uno_models import bent_model
 
 UNO_FLASH = 32_256
 

@@ -3,8 +3,6 @@
 from xml.etree import ElementTree
 
 import pytest
-from same_bits import assert_same_records, assert_same_windows
-from signal_models import random_run, walker
 
 from firmfit.firmware import boards_with
 from firmfit.host_tools import build, connect, verify
@@ -12,6 +10,8 @@ from firmfit.host_tools.toolchain.boards import BOARDS
 from firmfit.host_tools.toolchain.building import TooLargeError
 from firmfit.trainer.errors import InputError
 from random_models import any_bits, random_model
+from same_bits import assert_same_records, assert_same_windows
+from signal_models import random_run, walker
 from support import firmfit, need_board
 
 FIRST_OF_THEIR_FAMILY = {"microbit", "nrf52840dk", "stm32f4", "hifive1", "uno", "native"}

@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from compiling import nops
 
+from compiling import nops
 from firmfit.host_tools import build
 from firmfit.host_tools.checks.connecting import DeviceOptions, Setup, open_device
 from firmfit.host_tools.checks.timing import whole_costs

@@ -8,11 +8,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from level_models import recording, regression, three_classes, two_classes
 from sklearn import metrics
 
 from firmfit.trainer import Flag, evaluate, predict
 from firmfit.trainer.errors import InputError
+from level_models import recording, regression, three_classes, two_classes
 from support import ROOT, clinic, firmfit
 
 pytestmark = pytest.mark.usefixtures("empty_folder")

@@ -4,12 +4,12 @@ import json
 
 import numpy as np
 import pytest
-from json_numbers import changed, places
 
 from firmfit.codegen.header import header
 from firmfit.trainer import Model
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.evaluation.predictions import predict
+from json_numbers import changed, places
 from support import ROOT, clinic
 
 FORMAT_1 = ["curves", "spread", "trees"]  # the files in tests/saved

@@ -6,10 +6,10 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 import pytest
 from pydantic import BaseModel
-from saved_models import ANSWERS, FOLDER, RECIPES, answers_to
 
 from firmfit.trainer import Model, Schema
 from firmfit.trainer.tasks.registry import TASKS, task_of_head
+from saved_models import ANSWERS, FOLDER, RECIPES, answers_to
 from support import ROOT, clinic
 
 FORMAT_1 = ["curves", "spread", "trees"]  # its names for the shapes of scorer; "spread" is OWOD

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from level_models import TOP, two_classes
 
 from firmfit.trainer import Flag, Model, load_dataset
 from firmfit.trainer.errors import InputError
+from level_models import TOP, two_classes
 from support import ROOT, clinic
 
 SAMPLES = np.array([[10], [20], [30], [40], [2000], [50], [60], [9000]])

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import wfdb
-from studies import truths
 
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.recordings.loading import load_recordings
 from firmfit.trainer.recordings.protecting import protected
 from firmfit.trainer.support.notices import ReadingWarning
 from firmfit.trainer.training import train
+from studies import truths
 
 pytestmark = pytest.mark.usefixtures("empty_folder")
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
-from studies import truths
 
 from firmfit.trainer.errors import InputError
 from firmfit.trainer.recordings.folds import folds
 from firmfit.trainer.recordings.loading import load_recordings
+from studies import truths
 
 
 def noise(rows, seed=0):

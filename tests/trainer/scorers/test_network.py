@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from json_numbers import changed, places
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -22,6 +21,7 @@ from firmfit.trainer.model.quantising import quantise
 from firmfit.trainer.scorers import IntegerNetwork, Network
 from firmfit.trainer.scorers.network.feeds import IntegerRamp, IntegerTable, Ramp, Table
 from firmfit.trainer.scorers.network.layers import IntegerLayer, Layer
+from json_numbers import changed, places
 from random_models import any_bits
 from random_networks import random_network
 
