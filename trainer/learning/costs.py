@@ -32,6 +32,7 @@ _COMBINING = 6  # instructions for each hop of a window but the last
 
 _FOR_SPEED = {
     "fixed": _Part(per_hop=90, flash=555, ram=12),
+    "ranking": _Part(),  # of several classes' scores. Unrolled, it is counted among their weights.
     "striding": _Part(per_hop=15, flash=30, ram=4),
     "channel": _Part(5, 45, flash=4, ram=4),  # the search for a change, which on a live channel ends at once
     "source": _Part(6, flash=40),
@@ -53,7 +54,8 @@ _FOR_SPEED = {
     "weight": _Part(per_hop=3, flash=10),  # of a feature in one score
 }
 _FOR_SIZE = _FOR_SPEED | {
-    "fixed": _Part(per_hop=90, flash=500, ram=12),
+    "fixed": _Part(per_hop=90, flash=360, ram=12),
+    "ranking": _Part(flash=115),
     "source": _Part(6, flash=36),
     "magnitude": _Part(16, flash=95),
     "stage": _Part(5.5, flash=18, ram=4),
@@ -63,7 +65,7 @@ _FOR_SIZE = _FOR_SPEED | {
     "extreme": _Part(5, 20, flash=18, combination="extreme"),
     "count": _Part(4, 14, flash=14, combination="sum"),
     "logarithmic": _Part(per_hop=50, flash=4),
-    "feature": _Part(per_hop=10, ram=2),
+    "feature": _Part(per_hop=10, flash=4, ram=2),
     "weight": _Part(per_hop=10, flash=4),
 }
 _PARTS = {"speed": _FOR_SPEED, "size": _FOR_SIZE}
@@ -125,7 +127,11 @@ class Costs:
             row[: len(parts)] = parts
         self._prices = np.array([*(cost(kind) for kind, _ in places), np.zeros(3)])
         self._each = cost("feature") + max(1, outputs - 1) * cost("weight")
-        self._fixed = cost("fixed") if pace.stride == 1 else cost("fixed") + cost("striding")
+        self._fixed = cost("fixed")
+        if pace.stride > 1:
+            self._fixed += cost("striding")
+        if outputs > 1:
+            self._fixed += cost("ranking")
         self.read, self.optimize = read, optimize
         self._sources = [place for (kind, _), place in places.items() if kind in ("source", "magnitude")]
 
