@@ -64,6 +64,8 @@ def _why_not_the_best_row(training: SignalTraining, task: Task) -> list[Block]:
     if max(round(size.merit, 3) for size in training.sizes) <= round(training.chosen_size.merit, 3):
         return []
     rule = "The smallest model within 0.001 of the best wins, if it fits any budget."
+    if task.has_two_classes and training.alarm and training.alarm.choice:
+        rule += " It gets more features if its alarm then misses clearly fewer events."
     if task.has_classes and not task.has_two_classes:
         rule = (
             "Models are ranked by the Brier score of their probabilities, which is steadier than a count of hits, "

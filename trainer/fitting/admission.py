@@ -1,7 +1,7 @@
 """Finding the best setting that has an integer form and meets the budget, with few fits and compilations."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ..errors import CheckError, FirmfitError, InputError
@@ -25,6 +25,8 @@ class Refusal:
 
 # Given a candidate: the same model in an optimize mode that meets the budget, or else a refusal.
 Admit = Callable[[Model], Model | Refusal]
+# A search's best among some settings, or among all of them for None.
+Best = Callable[[Search, Sequence[Setting] | None], Setting]
 
 _SURELY_OVER = 1.1  # times the limit, for a cost that is foreseen from another setting's
 _MOST_FAILURES = 2  # of one method's models to be certified
@@ -34,9 +36,15 @@ class Admission:
     """It builds only settings that would win, on all rows. Its verdicts hold for the searches inside folds too."""
 
     def __init__(
-        self, build: Callable[[Setting], Model], admit: Admit | None, outputs: int, progress: Progress
+        self,
+        build: Callable[[Setting], Model],
+        admit: Admit | None,
+        outputs: int,
+        progress: Progress,
+        best: Best = Search.best,
     ) -> None:
         self._build, self._admit, self._outputs, self._progress = build, admit, outputs, progress
+        self._best = best
         self.models: dict[Setting, Model] = {}
         self.failures: dict[Setting, InputError] = {}
         self._refusals: dict[Setting, Refusal] = {}
@@ -51,7 +59,7 @@ class Admission:
     def favourite(self, search: Search) -> Setting:
         """The search's best among those that have not been ruled out."""
         if not (self._admit or self.failures):
-            return search.best()
+            return self._best(search, None)
         failures = Counter(setting.method for setting in self.failures)
         untried = [
             setting
@@ -60,7 +68,7 @@ class Admission:
             and failures[setting.method] < _MOST_FAILURES
         ]  # fmt: skip
         if hopeful := [*self.models, *(setting for setting in untried if not self._is_surely_over(setting))]:
-            return search.best([setting for setting in search.settings if setting in hopeful])
+            return self._best(search, [setting for setting in search.settings if setting in hopeful])
         # Before giving up, measure the smallest of each method, so that the refusal can say what would do.
         for method in dict.fromkeys(setting.method for setting in untried):
             own = [setting for setting in search.settings if setting.method == method]

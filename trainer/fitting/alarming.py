@@ -1,5 +1,6 @@
 """Giving a model its alarm. The operating point comes from scores of results that their model has never seen."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -35,6 +36,7 @@ class Watched:
     values: Callable[[Input], Floats]
     sampled: Ints  # which results the rows of the trials are
     units: Ints  # per result, what the folds keep together
+    chooses_size: bool = False  # as `size_for_events` does
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,12 @@ class Armed:
     fitted: FloatModel
     alarm: Alarm | None = None
     choice: Choice | None = None  # where a rate of false alarms was asked for
+
+    @property
+    def missed(self) -> int:
+        """Events, out of fold."""
+        assert self.choice
+        return self.choice.events - self.choice.point.found
 
 
 @dataclass(frozen=True)
@@ -131,6 +139,21 @@ class Alarming:
         chosen = np.isin(self._folds, folds)
         results = fitted.results([self._watched.values(input)[chosen] for input in fitted.inputs])
         return Scored.of(self._watched.course.take(chosen), results)
+
+
+def size_for_events(winner: Setting, among: Sequence[Setting], missed: Callable[[Setting], int]) -> Setting:
+    """The winner, unless the same with more features misses clearly fewer events.
+
+    Settings are ranked on a sample of the windows, which hardly shows the few that an alarm turns on. Each try
+    costs a sweep over all windows, so only the largest and one halfway to it are tried.
+    """
+    larger = [each for each in among if each.family == winner.family and each.features > winner.features]
+    if not larger or not missed(winner):
+        return winner
+    larger.sort(key=lambda each: each.features)
+    tried = [winner, larger[(len(larger) - 1) // 2], larger[-1]]
+    fewest = min(map(missed, tried))
+    return next(each for each in tried if missed(each) <= fewest + math.sqrt(fewest + 1))
 
 
 def _at(fitted: FloatModel, point: Point) -> FloatModel:

@@ -17,7 +17,7 @@ from ..support.options import check_choice, check_min_recall
 from ..support.progress import Progress
 from ..tasks.protocol import Task
 from .admission import Admission, Admit
-from .alarming import Alarming, AlarmTraining, Armed, Watched
+from .alarming import Alarming, AlarmTraining, Armed, Watched, size_for_events
 from .search import Search
 from .settings import Setting
 
@@ -92,7 +92,13 @@ def choose_and_test(
         armed = fit(search, setting)
         return make(setting, armed.fitted).model_copy(update={"alarm": armed.alarm})
 
-    admission = Admission(build, admit, data.outputs, progress)
+    def best(own: Search, among: Sequence[Setting] | None) -> Setting:
+        winner = own.best(among)
+        if not (watched and watched.chooses_size):
+            return winner
+        return size_for_events(winner, among or own.settings, lambda setting: fit(own, setting).missed)
+
+    admission = Admission(build, admit, data.outputs, progress, best)
     with threadpool_limits(1):  # the matrices are small, and BLAS's threads only wait for each other
         _run_trials([search, *inner], every_setting=admit is not None)
         progress("Fitting the model", 0, 1)

@@ -63,7 +63,13 @@ def train_on_signals(
         every = compute_windows(study, found.columns, np.arange(len(study)), wishes.progress)
         sampled = np.flatnonzero(study.labelled)[found.tested_rows]
         watched = Watched(
-            wishes.alarm, alarm, course, lambda input: every.column(int(input.name)), sampled, study.units
+            wishes.alarm,
+            alarm,
+            course,
+            lambda input: every.column(int(input.name)),
+            sampled,
+            study.units,
+            chooses_size=wishes.alarm.max_false_alarms is not None and task_of(study).has_two_classes,
         )
     training = choose_and_test(search, make, wishes, lambda model, metrics: found.cautions, watched)
     front_end = training.model.front_end
