@@ -57,6 +57,12 @@ MORE = [
     feature("differing", MAGNITUDE, 2, 2, lag=8),
     feature("exceeding", MAGNITUDE, 2, 2, 1, threshold=5000),
 ]
+MOST = [
+    *MORE,
+    *(feature("size", source, 4) for source in (X, Y, Z, TURN)),
+    *(feature("differing", source, 4, lag=3) for source in (X, Y, Z, TURN)),
+    *(feature("most", source, 4) for source in (X, Y, Z, TURN)),
+]
 _HEART = {"detector": Detector(decay=8, rest=40)}
 BEATS = [feature(pool, X, 2, **_HEART) for pool in ("beats", "longest", "change")] + [feature("size", X, 2)]
 
