@@ -116,8 +116,9 @@ class Chooser:
             return signal_model(self._study, data, columns, setting, replace(fitted, score_bits=None), name)
 
     def _lines(self, rows: Ints, stride: int) -> Lines:
-        truth = self._study.truth[self._rows[rows]]
-        return Lines(self.bank(stride).values[rows], truth, self._task.loss(truth))
+        windows, study = self._rows[rows], self._study
+        units = study.units[study.labelled][windows]
+        return Lines(self.bank(stride).values[rows], study.truth[windows], units, self._task)
 
     def _choose(
         self, lines_at: Callable[[int], Lines], optimize: Optimize, limits: Floats, start: int

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from ..methods.per_class.quasi_newton import quasi_newton
 from ..support.arrays import Floats, Ints
-from ..tasks.loss import Loss
-from ..tasks.protocol import Truth
+from ..tasks.protocol import Task, Truth
+from .agreement import Agreement, trust
 
-_PENALTY_PER_ROW = (
-    2e-4  # of a squared weight. Windows are near copies, so more of them are little more evidence.
-)
+# Of a squared weight. Windows are near copies, so more of them are little more evidence.
+_PENALTY_PER_ROW = 4e-4
 _BIAS_PENALTY = 1e-6  # only keeps the Hessian invertible
 _TOLERANCE = 5e-4  # of the loss
 _STEPS, _ROUNDS = 10, 4  # the Hessian is formed anew for each round
@@ -36,9 +35,11 @@ class Line:
 class Lines:
     """Over a table of candidates with a row per window."""
 
-    def __init__(self, candidates: NDArray[np.int16], truth: Truth, loss: Loss) -> None:
-        self._truth, self._loss, self._penalty = truth, loss, _PENALTY_PER_ROW * len(truth)
-        self._standard = candidates.astype(np.float32)
+    def __init__(self, candidates: NDArray[np.int16], truth: Truth, units: Ints, task: Task) -> None:
+        self._agreement = Agreement(units, task.strata(truth))
+        self._truth = truth[self._agreement.order]
+        self._loss, self._penalty = task.loss(self._truth), _PENALTY_PER_ROW * len(truth)
+        self._standard = candidates[self._agreement.order].astype(np.float32)
         self._standard -= self._standard.mean(axis=0, dtype=np.float64).astype(np.float32)
         deviations = np.sqrt(np.einsum("ij,ij->j", self._standard, self._standard) / len(truth))
         self.varies = deviations > 0
@@ -57,18 +58,25 @@ class Lines:
         return self._fitted(list(chosen), np.zeros((len(chosen) + 1, self._loss.outputs)))
 
     def gains(self, line: Line, among: Ints) -> Floats:
-        """For each of these candidates, twice the fall in loss that a Newton step promises, score by score."""
+        """For each of these candidates, twice the fall in loss that a Newton step promises, score by score.
+
+        It counts only as far as the units agree on it.
+        """
         design = self._design(line.chosen)
         _, pulls, curvatures = self._slopes(design @ line.weights)
         rows, weights = self._standing_for_all(curvatures)
-        gradients = (pulls.T.astype(np.float32) @ self._standard)[:, among]
+        gradients, deviations = self._agreement.gradients(pulls.astype(np.float32), self._standard)
+        _, known_deviations = self._agreement.gradients(pulls, design)
         candidates, known = self._standard[rows][:, among], design[rows]
         own = weights.T.astype(np.float32) @ np.square(candidates)
         gains = np.zeros(len(among))
         for score, inverse in enumerate(self._inverse_hessians(known, weights)):
             shared = (known.T * weights[:, score]).astype(np.float32) @ candidates
-            left = own[score] - (shared * (inverse @ shared)).sum(axis=0)
-            gains += gradients[score] ** 2 / (left.clip(min=0) + self._penalty)
+            explained = inverse @ shared  # each candidate as a line in the chosen features
+            left = own[score] - (shared * explained).sum(axis=0)
+            gradient = gradients[score, among]
+            trusted = trust(gradient, deviations[score][:, among] - known_deviations[score] @ explained)
+            gains += trusted * gradient**2 / (left.clip(min=0) + self._penalty)
         return gains
 
     def _design(self, chosen: list[int]) -> Floats:
