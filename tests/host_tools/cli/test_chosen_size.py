@@ -1,11 +1,14 @@
 """The table of accuracy against cost has a row for the model that was saved."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from firmfit.host_tools.reports.signal_train_report import signal_training_blocks
+from firmfit.trainer import load_recordings, train
 from support import firmfit, need_board
 
 TRAIN = "train raw.csv --target kind --window 20 --rate 10 --method additive --top 4 -o new.json"
@@ -35,3 +38,12 @@ def test_the_chosen_row_counts_the_models_own_scorer():
 def test_no_estimate_stands_beside_a_measurement():
     need_board("microbit")
     assert re.search(r"CHOSEN +\d +[\d.]+ +measured below", firmfit(TRAIN, "--board microbit").stdout)
+
+
+@pytest.mark.parametrize(("lead", "is_explained"), [(0.01, True), (0, False)])
+def test_a_row_that_scores_higher_than_the_chosen_one_is_explained(lead, is_explained):
+    study = load_recordings("raw.csv", "kind", window=20, rate=10)
+    training = train(study, method="additive", top=1)
+    rival = replace(training.sizes[0], merit=training.chosen_size.merit + lead)
+    blocks = signal_training_blocks(replace(training, sizes=[rival]), study, None)
+    assert ("ranked by the Brier score" in str(blocks)) == is_explained
