@@ -8,13 +8,13 @@ from random_front_ends import signal_model
 from typical_front_ends import MOST, activity_model
 
 
-def bent_model(features=24):
-    """Six classes, each a curve of three segments in every feature."""
+def bent_model(features=24, knots=4):
+    """Six classes, each a curve with so many knots in every feature."""
     lines = activity_model(MOST[:features])
 
     def curve(random, input):
-        knots = np.linspace(*input.bounds, 4).round()
-        return Curve(knots=knots, values=random.normal(0, 1, len(knots)), missing=0)
+        places = np.linspace(*input.bounds, knots).round()
+        return Curve(knots=places, values=random.normal(0, 1, knots), missing=0)
 
     def curves(random, inputs):
         sums = [SumOfCurves(bias=0, terms=[curve(random, input) for input in inputs]) for _ in range(6)]

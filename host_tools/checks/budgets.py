@@ -10,18 +10,22 @@ from ...trainer.model.model import Model, Optimize, as_model
 from ...trainer.model.origin import Origin
 from ...trainer.support.files import PathLike
 from ..toolchain.boards import find_board
+from ..toolchain.room import room_for_model
 from .cost import Cost, check_limits, exceeds, measure_cost
 
+_SHARE_IF_UNLINKED = 1.2  # a guess, by which the next candidate is smaller
 
-def _share(used: int | None, limit: int | None) -> float:
-    return used / limit if used and limit else 0
+
+def _share(used: int | None, limit: int | None, is_given: bool = True) -> float:
+    """0 for no limit. One that was not given steers the training only once a model exceeds it."""
+    return used / limit if used and limit and (is_given or used > limit) else 0
 
 
 @dataclass
 class Budget:
     """Pass `admit` to `train`. The limits are on what `profile` measures: predict, or init and push for a hop.
 
-    Either includes any alarm. On an AVR, `max_instructions` limits cycles.
+    Either includes any alarm. On an AVR, `max_instructions` limits cycles. The board's own memory is a limit too.
     """
 
     max_flash: int | None = None
@@ -52,31 +56,33 @@ class Budget:
         """The model in a mode that fits, or else how far it is from one."""
         modes: list[Optimize] = [self.optimize] if self.optimize else ["speed", "size"]
         counting, measured = self.max_instructions is not None, []
+        most_flash, most_ram = self._most_bytes()
         for optimize in modes:
-            cost = measure_cost(model, self.board, self.cc, optimize, counting, self.max_flash, self.max_ram)
+            cost = measure_cost(model, self.board, self.cc, optimize, counting, most_flash, most_ram)
             if cost is None:
                 continue
             measured.append(cost)
             self.costs.setdefault(model.fingerprint, []).append(cost)
-            if exceeds(cost.ram_bytes, self.max_ram):
+            if exceeds(cost.ram_bytes, most_ram):
                 break  # both modes have the same state
-            if exceeds(cost.flash_bytes, self.max_flash):
+            if exceeds(cost.flash_bytes, most_flash):
                 continue
             if exceeds(cost.time_max, self.max_instructions):
                 break  # the table-driven kernel is slower still
             return model.model_copy(update={"optimize": optimize, "origin": self._noted_in(model.origin)})
         if not measured:
-            return Refusal(self._shortfall(), flash=1)
+            return Refusal(self._shortfall(), flash=_SHARE_IF_UNLINKED, optimize=modes[-1])
         nearest = min(measured, key=lambda cost: max(self._shares(cost)))
         return Refusal(self._shortfall(), *self._shares(nearest), nearest.optimize)
 
     @property
     def words(self) -> str:
         """As the command line gives it."""
-        options = [f"--{name.replace('_', '-')} {limit}" for name, limit in self._limits().items()]
+        options = [f"--{name.replace('_', '-')} {limit}" for name, limit in self.limits.items()]
         return " ".join([*options, f"--board {find_board(self.board).name}"])
 
-    def _limits(self) -> dict[str, int]:
+    @property
+    def limits(self) -> dict[str, int]:
         given = {
             "max_flash": self.max_flash,
             "max_instructions": self.max_instructions,
@@ -86,13 +92,21 @@ class Budget:
 
     def _noted_in(self, origin: Origin) -> Origin:
         """Without the compiler, whose path holds on one computer only."""
-        return origin.model_copy(update={"limits": self._limits(), "board": find_board(self.board).name})
+        return origin.model_copy(update={"limits": self.limits, "board": find_board(self.board).name})
+
+    def _most_bytes(self) -> tuple[int | None, int | None]:
+        """Of flash and of RAM."""
+        room = room_for_model(find_board(self.board))
+        if room is None:
+            return self.max_flash, self.max_ram
+        return min(self.max_flash or room.flash, room.flash), min(self.max_ram or room.ram, room.ram)
 
     def _shares(self, cost: Cost) -> tuple[float, float, float]:
+        most_flash, most_ram = self._most_bytes()
         return (
-            _share(cost.flash_bytes, self.max_flash),
+            _share(cost.flash_bytes, most_flash, self.max_flash is not None),
             _share(cost.time_max, self.max_instructions),
-            _share(cost.ram_bytes, self.max_ram),
+            _share(cost.ram_bytes, most_ram, self.max_ram is not None),
         )
 
     def cost_of(self, model: Model) -> Cost:
@@ -110,6 +124,7 @@ class Budget:
             needs = f"{least.flash_bytes:,} bytes of flash and {least.time_max:,} {least.time_unit}"
         else:
             needs = f"{min(cost.flash_bytes for cost in costs):,} bytes of flash"
-        if self.max_ram is not None:
-            needs += f", and {min(cost.ram_bytes for cost in costs):,} bytes of RAM"
+        least_ram = min(cost.ram_bytes for cost in costs)
+        if self.max_ram is not None or exceeds(least_ram, self._most_bytes()[1]):
+            needs += f", and {least_ram:,} bytes of RAM"
         return f"No model fits the budget on {board}. The smallest one needs {needs}."

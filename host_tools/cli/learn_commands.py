@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option, echo
 
@@ -24,6 +24,9 @@ from .options import (
     Report,
 )
 from .printing import print_report
+
+if TYPE_CHECKING:  # slow to import
+    from ..checks.budgets import Budget
 
 Features = Annotated[list[str] | None, Option(metavar="A,B", help="Use exactly these columns.")]
 
@@ -115,21 +118,14 @@ def train(
     from ..reports.blocks import Paragraph, warnings
     from ..reports.terminal import progress_display
     from ..reports.trainings import training_report
-    from ..toolchain.room import sketch_warnings
+    from ..toolchain.room import room_warnings
 
     if features is not None and (top is not None or like is not None):
         raise InputError("Give only one of --features, --top and --like.")
     check_outputs([output], [data, dataset_options.schema])
-    budget = None
-    old_budget = host_tools.Budget.of(like) if like else None
-    if old_budget:
-        board = board or old_budget.board
-    if max_flash or max_instructions or max_ram:
-        budget = host_tools.Budget(max_flash, max_instructions, board, cc, optimize, max_ram)
-    elif old_budget:
-        budget = replace(old_budget, board=board, cc=cc, optimize=optimize)
-    if budget and old_budget:  # now, so that it also explains a budget that cannot be met
-        echo(_budget_note(old_budget.words, budget.words), err=True)
+    budget = _budget(host_tools.Budget(max_flash, max_instructions, board, cc, optimize, max_ram), like)
+    if budget:
+        board = budget.board
     names_tools = board is not None or cc is not None
     if names_tools:
         check_measurable(board, cc)
@@ -161,19 +157,25 @@ def train(
         cost = cost_as_it_is(trained.model, board, cc, optimize)
     content, blocks = training_report(trained, dataset, cost)
     if names_tools:
-        too_large = ["The model does not fit the board. Give --max-flash, and train chooses one that does."]
-        if cost:
-            too_large = sketch_warnings(trained.model, board, cc, cost.optimize)
+        too_large = room_warnings(trained.model, board, cc, cost.optimize if cost else optimize)
         content["warnings"] = [*trained.model.origin.warnings, *too_large]
         blocks += warnings(too_large)
     closing = Paragraph(f"\nWrote {output}. Next: firmfit verify {output}", "good")
     print_report(as_json, {"model": str(output), **content}, [*blocks, closing])
 
 
-def _budget_note(old: str, new: str) -> str:
-    if new == old:
-        return f"Keeping the old model's budget: {old}. Limits that you give replace it."
-    return f"The budget is {new}, in place of the old model's {old}."
+def _budget(given: "Budget", like: Path | None) -> "Budget | None":
+    """The given limits, or else the old model's. It says which at once, to explain one that cannot be met."""
+    old = given.of(like) if like else None
+    if old is None:
+        return given if given.limits else None
+    kept = given if given.limits else old
+    budget = replace(kept, board=given.board or old.board, cc=given.cc, optimize=given.optimize)
+    if budget.words == old.words:
+        echo(f"Keeping the old model's budget: {old.words}. Limits that you give replace it.", err=True)
+    else:
+        echo(f"The budget is {budget.words}, in place of the old model's {old.words}.", err=True)
+    return budget
 
 
 def compare(

@@ -19,7 +19,7 @@ from .sizes import elf_footprint, symbol_size
 _MAX_HEADER_BYTES = 256 * 2**20
 _OPENING_BYTES = 500  # a header names its mode within these
 _NATIVE_FIFO_BYTES = 2**18
-_STACK_BYTES = 300  # at least, besides the state that a signal model's self-test puts there
+STACK_BYTES = 300  # at least, besides the state that a signal model's self-test puts there
 _PORT = "port"  # the folder of the board's own files in a build, where no model's header can replace one
 _DOES_NOT_FIT = re.compile("will not fit in region|is not within region|overflowed")  # as linkers say it
 _TABLE_TOO_LARGE = re.compile("size of (variable|array) .* is too large")
@@ -150,7 +150,7 @@ def _check_room_for_stack(elf: Path, board: Board) -> None:
     if board.ram_bytes is None:
         return
     state = symbol_size(elf, "state")
-    needed = elf_footprint(elf).ram + state + _STACK_BYTES
+    needed = elf_footprint(elf).ram + state + STACK_BYTES
     if needed > board.ram_bytes:
         roomier = next_with_ram(board, needed)
         other = f"--board {roomier.name}, which has {roomier.ram_bytes:,}" if roomier else "another --board"

@@ -8,8 +8,8 @@ from ...codegen.c.identifiers import model_prefix
 from ...trainer.model.model import Model, Optimize
 from ...trainer.support.files import PathLike
 from ...trainer.support.progress import Progress, silent
-from .boards import find_board
-from .building import Firmware, Recipe, TooLargeError, link_firmware, model_header, recipe_for
+from .boards import Board, find_board
+from .building import STACK_BYTES, Firmware, Recipe, TooLargeError, link_firmware, model_header, recipe_for
 from .footprint import link_alone, predict_footprint
 from .sizes import Footprint, elf_footprint
 
@@ -26,6 +26,11 @@ class OnlyModelFitsError(TooLargeError):
             f"flash. Testing it needs firmware that also holds the link and all of the header's functions. {cause}"
         )
         self.recipe, self.footprint = recipe, footprint
+
+
+def room_for_model(board: Board) -> Footprint | None:
+    """The most that one may take. An AVR's linker does not check that of a model alone."""
+    return Footprint(board.flash_bytes, board.ram_bytes - STACK_BYTES) if board.ram_bytes else None
 
 
 def build_firmware(
@@ -49,14 +54,25 @@ def build_firmware(
 
 
 def _footprint_that_fits(model: Model, recipe: Recipe, header_file: Mapping[str, bytes]) -> Footprint | None:
-    board = recipe.board
-    if board.ram_bytes is None:
+    room = room_for_model(recipe.board)
+    if room is None:
         return None
     try:
         footprint = predict_footprint(model, recipe, header_file)
     except TooLargeError:
         return None
-    return footprint if footprint.flash <= board.flash_bytes and footprint.ram <= board.ram_bytes else None
+    return footprint if footprint.flash <= room.flash and footprint.ram <= room.ram else None
+
+
+def room_warnings(model: Model, board: str | None, cc: str | None, optimize: Optimize | None) -> list[str]:
+    """Whether the model is too large for the board, or else whether its example is."""
+    recipe = recipe_for(model, board, cc, optimize)
+    if _footprint_that_fits(model, recipe, model_header(model, recipe.optimize)):
+        return sketch_warnings(model, board, cc, recipe.optimize)
+    name = recipe.board.name
+    return [
+        f"The model does not fit {name}. Give a budget, such as --max-flash, and train chooses one that does."
+    ]
 
 
 def sketch_warnings(model: Model, board: str | None, cc: str | None, optimize: Optimize) -> list[str]:
@@ -73,7 +89,12 @@ def sketch_warnings(model: Model, board: str | None, cc: str | None, optimize: O
         smaller = ", generate with --optimize size" if optimize == "speed" else ""
         warnings.append(f"{too_large} flash. Remove that call{smaller}, or give a lower --max-flash.")
     # The self-test has a second state, on the stack.
-    if 2 * predict_footprint(model, recipe, header_file).ram + _SKETCH.ram > room.ram:
+    state = predict_footprint(model, recipe, header_file).ram
+    if state + _SKETCH.ram > room.ram:
+        warnings.append(
+            f"The model's state leaves a sketch too little of {recipe.board.name}'s RAM. Lower it with --max-ram."
+        )
+    elif 2 * state + _SKETCH.ram > room.ram:
         warnings.append(f"{too_large} RAM. Remove that call, or give a lower --max-ram.")
     return warnings
 

@@ -4,17 +4,19 @@ import re
 import subprocess
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from firmfit.codegen import generate
 from firmfit.codegen.header import header
-from firmfit.host_tools import profile, verify
+from firmfit.host_tools import Budget, profile, verify
 from firmfit.host_tools.checks.choosing import Choice, Part
 from firmfit.host_tools.checks.verdict import SignalCounts
 from firmfit.host_tools.reports.verify_report import verification_blocks
 from firmfit.host_tools.toolchain.building import TooLargeError, recipe_for
 from firmfit.host_tools.toolchain.footprint import predict_footprint
-from firmfit.host_tools.toolchain.room import sketch_warnings
+from firmfit.host_tools.toolchain.room import room_warnings
 from mutants import planted
 from signal_models import recordings, walker
 from support import firmfit, need, need_board
@@ -50,7 +52,7 @@ def _sketch_builds(model, folder, edit=str):
 
 def test_the_example_fits_because_it_has_one_scorer(model, tmp_path):
     assert _sketch_builds(model, tmp_path / "one")
-    assert sketch_warnings(model, "uno", None, "speed") == []
+    assert room_warnings(model, "uno", None, "speed") == []
     assert not _sketch_builds(model, tmp_path / "two", lambda text: planted(text, "#define RANDOM_ONE", "//"))
 
 
@@ -59,14 +61,43 @@ def test_a_model_that_fits_without_its_example_is_warned_of(tmp_path):
     larger = bent_model(32)
     assert predict_footprint(larger, recipe_for(larger, "uno", None, "speed")).flash < UNO_FLASH
     assert not _sketch_builds(larger, tmp_path)
-    (warning,) = sketch_warnings(larger, "uno", None, "speed")
+    (warning,) = room_warnings(larger, "uno", None, "speed")
     assert "not fit uno's flash" in warning
 
 
 def test_a_state_that_fits_only_once_is_warned_of():
     need_board("uno")
-    (warning,) = sketch_warnings(walker(window=6400, hop=100), "uno", None, "speed")
+    (warning,) = room_warnings(walker(window=6400, hop=100), "uno", None, "speed")
     assert "not fit uno's RAM" in warning
+
+
+@pytest.mark.parametrize(
+    ("options", "warning"),
+    [
+        ("", "The model does not fit uno"),
+        ("--max-flash 20000", "leaves a sketch too little"),
+        ("--max-instructions 90000", None),
+    ],
+)
+def test_train_knows_the_unos_ram(options, warning, tmp_path):
+    """Synthetic. 32 features over 64 hops need about 3.6 KB, and an Uno has 2."""
+    need_board("uno")
+    moving, data = np.arange(2_000) // 200 % 2, tmp_path / "raw.csv"
+    level = np.random.default_rng(0).normal(0, 10 + 90 * moving).round()
+    pd.DataFrame({"level": level, "moving": moving}).to_csv(data, index=False)
+    shape = "--target moving --window 64 --hop 1 --rate 10 --top 32 --method additive --board uno --json"
+    trained = firmfit("train", data, shape, options, "-o", tmp_path / "m.json").json
+    assert (trained["cost"]["ram_bytes"] < 2048) == bool(options)
+    assert warning is None or warning in trained["warnings"][-1]
+
+
+def test_a_budget_above_the_boards_flash_admits_no_more_than_that():
+    need_board("uno")
+    budget = Budget(max_flash=60_000, board="uno", optimize="speed")
+    refusal = budget.admit(bent_model(32, knots=8))
+    ((cost,),) = budget.costs.values()
+    assert UNO_FLASH < cost.flash_bytes < 60_000
+    assert refusal.flash == cost.flash_bytes / UNO_FLASH
 
 
 @pytest.mark.parametrize("head", ["", "classes", "value"])
