@@ -160,7 +160,7 @@ def _start_times(model: Model) -> str:
             "generate": (_command(_FIRMFIT, "generate", path, "-o", folder), 8),
         }
     rows = [
-        (f"`firmfit {name}`", f"{own:.2f} s", f"{own / numpy:.1f}x", f"{most}x")
+        (f"`firmfit {name}`", f"{own:.2f} s", at_most(own / numpy, most, "x"), f"{most}x")
         for name, (own, most) in starts.items()
     ]
     return markdown(["command", "time", f"against `import numpy` ({numpy:.2f} s)", "at most"], rows)
