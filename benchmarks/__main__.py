@@ -41,6 +41,8 @@ if __name__ == "__main__":
             f"{__doc__}\nThe parts are {', '.join(PARTS)}.\n"
             "FIRMFIT_DATA must name the folder of public tables that the page describes."
         )
+    # pip gives an installed firmfit its bytecode, so a timed command should not compile it again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for part in sys.argv[1:] or PARTS:
         for name, table in PARTS[part]().items():
             print(table, flush=True)
